@@ -1,0 +1,19 @@
+/* Compiler hints, under names that say why they are used. */
+#ifndef SONDE_BASE_COMPILER_H
+#define SONDE_BASE_COMPILER_H
+
+#define SONDE_LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define SONDE_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+
+/* Part of the hot path: inlined whatever the optimiser's size estimate says. */
+#define SONDE_HOT static inline __attribute__((always_inline))
+
+/* Visible outside its shared library. Everything else is hidden. */
+#define SONDE_EXPORT __attribute__((visibility("default")))
+
+#define SONDE_PRINTF(format_index, first_index)                                                    \
+    __attribute__((format(printf, format_index, first_index)))
+
+#define SONDE_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+#endif

@@ -1,0 +1,53 @@
+/* The settings of a measurement. One table, in option_table.c, gives each its option of `sonde
+ * run`, its SONDE_ variable, its default and its help. */
+#ifndef SONDE_BASE_OPTIONS_H
+#define SONDE_BASE_OPTIONS_H
+
+#include "base/compiler.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* What --enable and --disable name. */
+enum sonde_feature {
+    SONDE_FEATURE_MPI = 1 << 0,
+};
+
+/* What --mpi-groups names. The groups are Score-P's. */
+enum sonde_mpi_group {
+    SONDE_MPI_GROUP_CG = 1 << 0,
+    SONDE_MPI_GROUP_COLL = 1 << 1,
+    SONDE_MPI_GROUP_ENV = 1 << 2,
+    SONDE_MPI_GROUP_ERR = 1 << 3,
+    SONDE_MPI_GROUP_EXT = 1 << 4,
+    SONDE_MPI_GROUP_IO = 1 << 5,
+    SONDE_MPI_GROUP_MISC = 1 << 6,
+    SONDE_MPI_GROUP_P2P = 1 << 7,
+    SONDE_MPI_GROUP_PERF = 1 << 8,
+    SONDE_MPI_GROUP_RMA = 1 << 9,
+    SONDE_MPI_GROUP_SPAWN = 1 << 10,
+    SONDE_MPI_GROUP_TOPO = 1 << 11,
+    SONDE_MPI_GROUP_TYPE = 1 << 12,
+};
+
+enum sonde_pcontrol {
+    SONDE_PCONTROL_IGNORED,
+    SONDE_PCONTROL_PAUSED,
+    SONDE_PCONTROL_RECORDING,
+};
+
+struct sonde_options {
+    const char *output; /* NULL for the default name */
+    bool quiet;
+    uint32_t features;   /* enum sonde_feature */
+    uint32_t mpi_groups; /* enum sonde_mpi_group; all by default */
+    enum sonde_pcontrol pcontrol;
+    bool pcontrol_log;    /* say each switch on standard error */
+    bool pcontrol_resume; /* levels without a meaning resume, as in mpiP; otherwise they do nothing
+                           */
+    bool sync_time;
+    uint64_t size_threshold; /* also count the messages of at least this size; 0 for none */
+    uint64_t record_limit;   /* the most bytes in one process's record */
+};
+
+#endif
