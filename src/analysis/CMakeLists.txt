@@ -1,0 +1,3 @@
+pkg_check_modules(ELFUTILS REQUIRED IMPORTED_TARGET libdw libelf)
+find_library(SONDE_LIBIBERTY NAMES libiberty.a REQUIRED)
+sonde_layer(analysis sonde_record sonde_base PkgConfig::ELFUTILS ${SONDE_LIBIBERTY} m)

@@ -1,0 +1,109 @@
+/* The measurements of a run, handed out one rank at a time so that no reader needs them all in
+ * memory. Tallies of every type come through, so a new type needs only a decoder of its own. */
+#ifndef SONDE_ANALYSIS_TALLIES_H
+#define SONDE_ANALYSIS_TALLIES_H
+
+#include "analysis/run.h"
+
+/* A tally with its ids translated. Several can have the same node, thread and key: add them up. */
+struct sonde_tally {
+    const struct sonde_rec_tally *entry;
+    const struct sonde_process *process;
+    uint32_t node;   /* run-wide, or 0 */
+    uint32_t thread; /* within the rank, from 0: the one to credit */
+};
+
+/* A call that had not returned at the last sign of life. */
+struct sonde_open_call {
+    uint32_t node;
+    uint32_t thread;
+    double time;
+};
+
+/* The run-wide ids of what one record defines, by the record's own ids. Element 0 is 0. */
+struct sonde_id_map {
+    const struct sonde_process *process;
+    uint32_t *nodes; /* a hidden frame has the id of the nearest node above it, or 0 */
+    size_t node_count;
+};
+
+struct sonde_rank_data {
+    const struct sonde_run *run;
+    const struct sonde_rank *rank;
+    struct sonde_tally *tallies; /* without those that a reset made void */
+    size_t tally_count;
+    struct sonde_open_call *open_calls;
+    size_t open_call_count;
+    struct sonde_id_map *maps; /* one for each of the rank's processes */
+    size_t map_count;
+};
+
+/* `data` is valid during the call only. */
+typedef void sonde_rank_visitor(void *context, const struct sonde_rank_data *data);
+
+/* Calls `visit` once for each element of `run->ranks`, IN NO PARTICULAR ORDER. May be called any
+ * number of times, with the same data each time. Fails if the run's files have changed. */
+bool sonde_run_visit(struct sonde_run *run, sonde_rank_visitor *visit, void *context,
+                     struct sonde_error *error);
+
+/* The tally's entry if it is of this type and holds `size` bytes, else NULL. */
+const void *sonde_tally_as(const struct sonde_tally *tally, enum sonde_rec_type type, size_t size);
+
+double sonde_tally_seconds(const struct sonde_tally *tally, uint64_t ticks);
+
+/* Each decoder below returns false for a tally of another type, or one that counted nothing.
+ * record/format.h and record/format_comm.h say what the numbers mean. */
+
+struct sonde_calls {
+    uint64_t calls;
+    uint64_t bytes_sent, bytes_received;
+    double time;     /* includes the regions below the node */
+    double min, max; /* of one call, if `timed` */
+    bool timed;      /* at least one call was */
+    bool estimated;  /* not every call was */
+};
+
+bool sonde_tally_calls(const struct sonde_tally *tally, struct sonde_calls *calls);
+
+/* A zeroed `sum` is an empty one. */
+void sonde_calls_add(struct sonde_calls *sum, const struct sonde_calls *calls);
+
+struct sonde_transfers {
+    uint32_t comm;      /* run-wide; 0 if unknown */
+    uint32_t comm_size; /* of this process's group; 0 if unknown */
+    uint8_t size_bin, volume_bin;
+    uint8_t flags; /* enum sonde_transfer_flag */
+    uint64_t count;
+    double time;
+    uint64_t size, volume; /* sums */
+    uint64_t min_size, max_size;
+};
+
+bool sonde_tally_transfers(const struct sonde_tally *tally, struct sonde_transfers *transfers);
+
+struct sonde_completions {
+    enum sonde_class call_class;
+    uint64_t requests;
+    double time;
+};
+
+bool sonde_tally_completions(const struct sonde_tally *tally,
+                             struct sonde_completions *completions);
+
+struct sonde_sync {
+    double wait;
+    double min_transfer, max_transfer;
+};
+
+bool sonde_tally_sync(const struct sonde_tally *tally, struct sonde_sync *sync);
+
+struct sonde_traffic {
+    enum sonde_peer_kind kind;
+    int64_t peer; /* a run-wide rank; -1 for a process of another world that left no record */
+    uint64_t messages, bytes;
+};
+
+bool sonde_tally_traffic(const struct sonde_run *run, const struct sonde_tally *tally,
+                         struct sonde_traffic *traffic);
+
+#endif
