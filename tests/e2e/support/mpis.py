@@ -1,0 +1,59 @@
+"""The MPIs that the tests know: how each compiles and launches a program."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from support import programs
+
+_CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+EXTRA = Path(os.environ.get("SONDE_MPI_CACHE") or _CACHE / "sonde/mpi")
+
+
+@dataclass(frozen=True)
+class Mpi:
+    name: str
+    family: str  # "openmpi" or "mpich"
+    standard: int  # The major version of the MPI standard whose functions it has.
+    compilers: dict  # Language to command.
+    launcher: list
+
+    def build(self, source, *flags, name=None):
+        """As programs.build, with this MPI's compiler wrappers."""
+        return programs.build(source, *flags, name=name, compilers=self.compilers)
+
+    def launch(self, ranks, *command):
+        """The command line that starts `command` on `ranks` ranks."""
+        return [*self.launcher, "-n", str(ranks), *map(str, command)]
+
+
+def _debian(name, standard):
+    wrappers = {"c": "mpicc", "c++": "mpicxx", "fortran": "mpif90"}
+    compilers = {language: [f"{wrapper}.{name}"] for language, wrapper in wrappers.items()}
+    return Mpi(name, name, standard, compilers, [f"mpiexec.{name}"])
+
+
+def _extra(name, folder, family, standard, wrappers):
+    env = str(EXTRA / folder / "with-env")  # Written by tools/install-mpis.
+    compilers = {language: [env, wrapper] for language, wrapper in wrappers.items()}
+    return Mpi(name, family, standard, compilers, [env, "mpiexec"])
+
+
+_WRAPPERS = {"c": "mpicc", "c++": "mpicxx", "fortran": "mpif90"}
+KNOWN = {
+    mpi.name: mpi
+    for mpi in (
+        _debian("openmpi", 3),
+        _debian("mpich", 4),
+        _extra("openmpi5", "openmpi5", "openmpi", 3, _WRAPPERS),
+        _extra("mpich5", "mpich5", "mpich", 5, _WRAPPERS),
+        _extra("mpich5-abi", "mpich5", "mpich", 5, {"c": "mpicc_abi", "c++": "mpicxx_abi"}),
+        _extra("intel", "intel", "mpich", 4, _WRAPPERS),
+    )
+}
+
+
+def under_test():
+    """The MPIs that SONDE_TEST_MPIS names: a list with commas, or `all`."""
+    names = os.environ.get("SONDE_TEST_MPIS", "openmpi,mpich")
+    return [KNOWN[name] for name in (KNOWN if names == "all" else names.split(","))]
