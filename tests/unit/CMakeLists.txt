@@ -4,6 +4,7 @@
 # A folder with special needs adds a CMakeLists.txt. That file runs after the folder's targets are
 # made, finds them listed in SONDE_UNIT_TARGETS, and may change them or add more.
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+add_custom_target(unit-tests)
 
 function(sonde_unit_folder layer)
   set(folder ${CMAKE_CURRENT_SOURCE_DIR}/${layer})
@@ -22,6 +23,7 @@ function(sonde_unit_folder layer)
     set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
     add_test(NAME ${layer}/${name} COMMAND ${target})
     set_tests_properties(${layer}/${name} PROPERTIES TIMEOUT 120)
+    add_dependencies(unit-tests ${target})
     list(APPEND SONDE_UNIT_TARGETS ${target})
   endforeach()
 

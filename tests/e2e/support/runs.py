@@ -1,6 +1,7 @@
 """An installed sonde, and the runs that it makes."""
 
 import json
+import os
 import tempfile
 from pathlib import Path
 
@@ -50,6 +51,7 @@ class Sonde:
     def __init__(self, prefix, scratch):
         self.prefix = Path(prefix).resolve()
         self.path = self.prefix / "bin/sonde"
+        self.library = Path(os.environ.get("SONDE_LIBRARY", self.prefix / "lib/libsonde.so"))
         self._scratch = scratch
 
     def __call__(self, *arguments, **keywords):

@@ -1,0 +1,85 @@
+# Short cuts around CMake. `make help` lists them.
+
+BUILD ?= build
+PREFIX ?= /usr/local
+VENV ?= .venv
+JOBS ?= $(shell nproc)
+MPICC ?= mpicc
+MPIEXEC ?= mpiexec
+SONDE_MPI_CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/sonde/mpi
+export VENV SONDE_MPI_CACHE
+
+STAGE = $(abspath $(BUILD))/prefix
+PYTHON = $(VENV)/bin/python
+PYTEST = SONDE_TEST_CACHE=$(abspath $(BUILD))/test-programs $(PYTHON) -m pytest -n $(JOBS)
+CTEST = ctest --output-on-failure --no-tests=error -j $(JOBS)
+
+# $(call configure,FOLDER,OPTIONS). A folder that exists keeps its generator.
+configure = CMAKE_GENERATOR="$$(command -v ninja >/dev/null && echo Ninja || echo Unix Makefiles)" \
+	cmake -S . -B $(1) $(2) $(CMAKE_FLAGS)
+
+.PHONY: all help install stage demo test test-all test-clang test-sanitized lint format bench clean
+.NOTPARALLEL:
+
+all: ## Build, with whatever is installed
+	@$(call configure,$(BUILD),$(OPTIONS)) || { tools/install-packages --list build; exit 1; }
+	@cmake --build $(BUILD) -j $(JOBS)
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-15s %s\n", $$1, $$2 }' Makefile
+
+install: all ## Build, and install into PREFIX
+	cmake --install $(BUILD) --prefix $(PREFIX)
+
+# The demo, the tests and the benchmarks use an install, as users do.
+stage: all
+	@rm -rf $(STAGE)
+	@cmake --install $(BUILD) --prefix $(STAGE) >/dev/null
+
+packages-%:
+	@tools/install-packages build $*
+
+demo: packages-build stage ## Profile a small program with an imbalance
+	@mkdir -p $(BUILD)/demo
+	@rm -rf $(BUILD)/demo/heat.sonde
+	$(MPICC) -O2 -g examples/heat.c -o $(BUILD)/demo/heat
+	@echo sonde run -o $(BUILD)/demo/heat.sonde $(MPIEXEC) -n 2 $(BUILD)/demo/heat
+	@set -a && . tools/local-mpi.env && \
+		$(STAGE)/bin/sonde run -o $(BUILD)/demo/heat.sonde $(MPIEXEC) -n 2 $(BUILD)/demo/heat
+	@echo "Next, try: $(BUILD)/bin/sonde report $(BUILD)/demo/heat.sonde --view paths"
+
+test: OPTIONS = -DSONDE_TESTS=ON
+test: packages-test stage ## Run the unit tests, and the end-to-end tests under Open MPI and MPICH
+	cd $(BUILD) && $(CTEST)
+	SONDE_TEST_PREFIX=$(STAGE) $(PYTEST) $(PYTEST_FLAGS)
+
+test-all: packages-test ## As test, and under Open MPI 5, MPICH 5 and Intel MPI too
+	@tools/install-mpis
+	SONDE_TEST_MPIS=all $(MAKE) test BUILD=$(BUILD)/all \
+		CMAKE_FLAGS="$(CMAKE_FLAGS) '-DSONDE_MPI_COMPILERS=$$(tools/install-mpis --compilers)'"
+
+test-clang: packages-test packages-lint ## Build with Clang, with warnings as errors
+	@CC=clang $(call configure,$(BUILD)/clang,-DSONDE_TESTS=ON -DSONDE_WERROR=ON \
+		-DCMAKE_BUILD_TYPE=Debug)
+	@cmake --build $(BUILD)/clang -j $(JOBS)
+
+# The measured programs get the plain library: a sanitizer's runtime cannot be preloaded into them.
+test-sanitized: packages-test stage ## Test the units and the command under ASan and UBSan
+	@$(call configure,$(BUILD)/sanitized,-DSONDE_TESTS=ON -DSONDE_SANITIZE=ON)
+	@cmake --build $(BUILD)/sanitized -j $(JOBS) --target sonde unit-tests
+	cd $(BUILD)/sanitized && $(CTEST)
+	SONDE_TEST_PREFIX=$(BUILD)/sanitized SONDE_LIBRARY=$(STAGE)/lib/libsonde.so \
+		$(PYTEST) -m command $(PYTEST_FLAGS)
+
+lint: OPTIONS = -DSONDE_TESTS=ON
+lint: packages-test packages-lint all ## Run clang-format, clang-tidy, ruff and mypy
+	$(PYTHON) tools/lint.py --build $(BUILD) --jobs $(JOBS)
+
+format: packages-lint ## Reformat the C and the Python
+	$(PYTHON) tools/lint.py --format
+
+bench: packages-bench stage ## Measure what sonde costs; BENCH="--quick call" chooses
+	python3 -m bench --prefix $(STAGE) $(BENCH)
+
+clean: ## Remove the build
+	rm -rf $(BUILD)

@@ -1,0 +1,86 @@
+"""Runs clang-format, clang-tidy, ruff and mypy over the project, or over the files named."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import os
+import shlex
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+FOLDERS = ("src", "include", "tools", "tests", "bench", "examples")
+
+
+def passes(*command: str | Path) -> bool:
+    """Runs a check, and shows its output only if it fails."""
+    result = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
+    if result.returncode:
+        print(result.stdout + result.stderr, end="", flush=True)
+    return result.returncode == 0
+
+
+def standalone_command(source: Path) -> dict[str, str]:
+    """How to compile a program that CMake does not build: a test's, a benchmark's, an example."""
+    mpi = subprocess.check_output(["pkg-config", "--cflags-only-I", "mpich"], text=True)
+    flags = [*mpi.replace("-I", "-isystem").split(), f"-I{ROOT}/src", f"-I{ROOT}/include"]
+    command = shlex.join(["cc", *flags, "-c", str(source)])
+    return {"directory": str(ROOT), "file": str(source), "command": command}
+
+
+def tidy(sources: list[Path], build: Path, jobs: int) -> bool:
+    # One command for each file: the MPI adapter is built once per MPI, and would be checked so.
+    built = json.loads((build / "compile_commands.json").read_text())
+    known = {Path(entry["file"]).resolve(): entry for entry in built}
+    commands = [known.get(source) or standalone_command(source) for source in sources]
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(jobs) as pool:
+        Path(folder, "compile_commands.json").write_text(json.dumps(commands))
+        checks = [
+            pool.submit(passes, "clang-tidy", "--quiet", "-p", folder, command["file"])
+            for command in commands
+        ]
+    return all(check.result() for check in checks)
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("files", nargs="*", type=Path)
+    parser.add_argument("--build", type=Path, default=ROOT / "build", help="a finished build")
+    parser.add_argument("--jobs", type=int, default=os.cpu_count())
+    parser.add_argument("--format", action="store_true", help="reformat, and check nothing")
+    return parser.parse_args()
+
+
+def main() -> int:
+    options = parse_arguments()
+    files = [file.resolve() for file in options.files]
+    files = files or sorted(file for folder in FOLDERS for file in (ROOT / folder).rglob("*"))
+    native = [file for file in files if file.suffix in (".c", ".h", ".cpp", ".hpp")]
+    python = [file for file in files if file.suffix == ".py"]
+    typed = [file for file in python if ROOT / "tests" not in file.parents]
+
+    def check(subjects: list[Path], *tool: str) -> bool:
+        return not subjects or passes(*tool, *subjects)
+
+    ruff, mypy = (sys.executable, "-m", "ruff"), (sys.executable, "-m", "mypy")
+    if options.format:
+        return not (check(native, "clang-format", "-i") and check(python, *ruff, "format"))
+    sources = [file for file in native if file.suffix == ".c"]
+    results = {
+        "clang-format": check(native, "clang-format", "--dry-run", "--Werror"),
+        "ruff format": check(python, *ruff, "format", "--check"),
+        "ruff check": check(python, *ruff, "check"),
+        "mypy": check(typed, *mypy),
+        "clang-tidy": not sources or tidy(sources, options.build, options.jobs),
+    }
+    for name, passed in results.items():
+        print(f"{name}: {'passed' if passed else 'FAILED'}")
+    return not all(results.values())
+
+
+if __name__ == "__main__":
+    sys.exit(main())
