@@ -32,4 +32,11 @@ void *sonde_writer_add(struct sonde_writer *writer, enum sonde_rec_type type, si
 
 void sonde_writer_publish(struct sonde_writer *writer);
 
+/* Removes the record's file. The mapping stays usable. */
+void sonde_writer_discard(struct sonde_writer *writer);
+
+/* Puts zeroed, private memory in place of the entries, which gives up this process's hold on the
+ * file and its lock. Old pointers stay valid, but nothing can be added. For the child of a fork. */
+void sonde_writer_abandon(struct sonde_writer *writer);
+
 #endif

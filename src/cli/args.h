@@ -1,0 +1,69 @@
+/* The command-line parser that all commands share. It takes --name VALUE, --name=VALUE, -n VALUE,
+ * -nVALUE and "--", answers --help, and suggests a name for one that is misspelt.
+ *
+ *     struct sonde_args args = {.syntax = &syntax, .argc = argc, .argv = argv};
+ *     while (sonde_args_next(&args)) {
+ *         switch (args.found) { case SONDE_OPERAND: ...; case FLAG_VIEW: ... args.value ... }
+ *     }
+ *     if (args.stop)
+ *         return args.status;
+ */
+#ifndef SONDE_CLI_ARGS_H
+#define SONDE_CLI_ARGS_H
+
+#include "base/diag.h"
+
+#include <stddef.h>
+
+enum sonde_exit {
+    SONDE_EXIT_OK,
+    SONDE_EXIT_FAILURE,
+    SONDE_EXIT_USAGE,
+};
+
+struct sonde_flag {
+    const char *name;  /* without the dashes */
+    char letter;       /* or 0 */
+    const char *value; /* what help calls its value; NULL if it takes none */
+    const char *help;
+};
+
+struct sonde_syntax {
+    const char *usage; /* such as "report RUN [OPTIONS]" */
+    const char *about;
+    const struct sonde_flag *flags;
+    size_t flag_count;
+    void (*more_help)(void); /* prints what follows the options; may be NULL */
+};
+
+enum {
+    SONDE_OPERAND = -1
+};
+
+struct sonde_args {
+    const struct sonde_syntax *syntax;
+    int argc;
+    char **argv; /* argv[0] is the command's name */
+
+    int found;         /* an index into the flags, or SONDE_OPERAND */
+    const char *value; /* the flag's value, or the operand */
+    int position;      /* the last element of argv that was used */
+    bool only_operands;
+
+    bool stop;  /* help was shown or a mistake reported: exit with `status` */
+    int status; /* enum sonde_exit */
+};
+
+/* Moves to the next flag or operand. Returns false at the end, and when `stop` is set. */
+bool sonde_args_next(struct sonde_args *args);
+
+/* Like sonde_args_next, but leaves a mistake (status SONDE_EXIT_USAGE) to the caller to show. */
+bool sonde_args_try_next(struct sonde_args *args, struct sonde_error *error);
+
+/* Reports a mistake in the arguments and sets `stop`. Returns SONDE_EXIT_USAGE. */
+int sonde_args_refuse(struct sonde_args *args, const char *format, ...) SONDE_PRINTF(2, 3);
+
+/* Prints one entry of a help text on standard output, with `text` wrapped in a second column. */
+void sonde_help_entry(const char *term, const char *text);
+
+#endif

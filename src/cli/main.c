@@ -1,0 +1,74 @@
+#include "base/suggest.h"
+#include "cli/args.h"
+#include "cli/commands.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+#pragma weak sonde_command_run
+#pragma weak sonde_command_report
+#pragma weak sonde_command_export
+#pragma weak sonde_command_doctor
+
+static const struct command {
+    const char *name;
+    int (*run)(int argc, char **argv);
+    const char *help;
+} commands[] = {
+    {"run", sonde_command_run, "Measure a command"},
+    {"report", sonde_command_report, "Show what a run measured"},
+    {"export", sonde_command_export, "Write a run in another tool's format"},
+    {"doctor", sonde_command_doctor, "Say what this install can measure here, and why not"},
+};
+
+static int print_help(void)
+{
+    puts("Usage: sonde COMMAND [OPTIONS]\n\n"
+         "Shows where the time of a parallel program goes. To begin:\n\n"
+         "  sonde run mpirun -n 4 ./app\n\n"
+         "Commands:");
+    for (size_t i = 0; i < SONDE_COUNT_OF(commands); i++)
+        sonde_help_entry(commands[i].name, commands[i].help);
+    puts("\nOptions:");
+    sonde_help_entry("-h, --help", "Show this help; after a command, that command's");
+    sonde_help_entry("    --version", "Show the version");
+    return SONDE_EXIT_OK;
+}
+
+static int dispatch(int argc, char **argv)
+{
+    const char *name = argv[0];
+    if (!strcmp(name, "--help") || !strcmp(name, "-h") || !strcmp(name, "help"))
+        return print_help();
+    if (!strcmp(name, "--version")) {
+        puts("sonde " SONDE_VERSION);
+        return SONDE_EXIT_OK;
+    }
+
+    struct sonde_suggestion suggestion = {.typed = name};
+    for (size_t i = 0; i < SONDE_COUNT_OF(commands); i++) {
+        if (!strcmp(name, commands[i].name))
+            return commands[i].run(argc, argv);
+        sonde_suggest(&suggestion, commands[i].name);
+    }
+    sonde_suggest(&suggestion, "--help");
+    sonde_suggest(&suggestion, "--version");
+    sonde_say("unknown %s '%s'%s", name[0] == '-' ? "option" : "command", name,
+              suggestion.hint[0] ? suggestion.hint : "; see 'sonde --help'");
+    return SONDE_EXIT_USAGE;
+}
+
+int main(int argc, char **argv)
+{
+    if (argc < 2) {
+        sonde_say("no command given; try 'sonde run ./app', or see 'sonde --help'");
+        return SONDE_EXIT_USAGE;
+    }
+    int status = dispatch(argc - 1, argv + 1);
+    if (status == SONDE_EXIT_OK && (fflush(stdout) != 0 || ferror(stdout))) {
+        sonde_say("cannot write to standard output: %s", strerror(errno));
+        return SONDE_EXIT_FAILURE;
+    }
+    return status;
+}

@@ -1,0 +1,1 @@
+sonde_layer(record sonde_base ${CMAKE_DL_LIBS})

@@ -1,0 +1,76 @@
+#include "record/live.h"
+
+#include "base/pages.h"
+#include "record/check.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+
+enum {
+    ID_DIGITS = 16
+};
+
+bool sonde_live_path(char path[PATH_MAX], const char *run, const char *host, uint64_t id)
+{
+    return sonde_path(path, "%s/%s.%016" PRIx64 SONDE_LIVE_SUFFIX, run, host, id);
+}
+
+bool sonde_live_parse_name(const char *name, char host[NAME_MAX + 1], uint64_t *id)
+{
+    int host_length = (int)strlen(name) - (int)strlen("." SONDE_LIVE_SUFFIX) - ID_DIGITS;
+    if (host_length < 1 || !sonde_path_has_suffix(name, SONDE_LIVE_SUFFIX))
+        return false;
+    snprintf(host, NAME_MAX + 1, "%.*s", host_length, name);
+    *id = strtoull(name + host_length + 1, NULL, 16);
+    return true;
+}
+
+bool sonde_live_open(struct sonde_live *live, const char *path, struct sonde_error *error)
+{
+    *live = (struct sonde_live){.fd = sonde_file_open(path, O_RDONLY, 0), .path = path};
+    error->text[0] = '\0';
+    if (live->fd < 0)
+        return errno != ENOENT && sonde_fail_to_read(path, error);
+
+    /* The lock is tested first: once it is free, what is read afterwards is final. Where the file
+     * system has no locks, the record counts as held, so that nobody removes it under its writer.
+     */
+    bool held = !sonde_file_lock(live->fd, LOCK_SH | LOCK_NB);
+    bool good = sonde_file_read(live->fd, &live->header, sizeof live->header, 0)
+                    ? sonde_header_check(&live->header, path, error)
+                    : sonde_fail_to_read(path, error);
+    live->alive = held && live->header.state != SONDE_PROCESS_EXITED &&
+                  live->header.state != SONDE_PROCESS_SNAPSHOT;
+    if (!good)
+        sonde_live_close(live);
+    return good;
+}
+
+struct sonde_rec_header *sonde_live_load(const struct sonde_live *live, struct sonde_error *error)
+{
+    size_t size = live->header.size;
+    struct sonde_rec_header *copy = sonde_pages_alloc(size);
+    if (!copy) {
+        sonde_fail(error, "cannot read %s: out of memory", live->path);
+        return NULL;
+    }
+    /* The header is not read again: its size may since have grown. */
+    *copy = live->header;
+    if (sonde_file_read(live->fd, copy + 1, size - sizeof *copy, sizeof *copy)
+            ? sonde_record_check(copy, size, live->path, error)
+            : sonde_fail_to_read(live->path, error))
+        return copy;
+    sonde_record_free(copy);
+    return NULL;
+}
+
+void sonde_live_close(struct sonde_live *live)
+{
+    sonde_file_close(live->fd);
+    live->fd = -1;
+}
