@@ -1,0 +1,12 @@
+/* Turns the linker's name of a function into the one in its source. */
+#ifndef SONDE_ANALYSIS_DEMANGLE_H
+#define SONDE_ANALYSIS_DEMANGLE_H
+
+#include <stdbool.h>
+
+/* Knows C++, Rust and the Fortran of GCC, Intel and flang. Symbol versions and the suffixes of
+ * clones are dropped; that of an OpenMP region stays. C allows a trailing underscore too, so it is
+ * dropped only with `maybe_fortran`. The result is released with free. */
+char *sonde_demangle(const char *symbol, bool maybe_fortran);
+
+#endif
