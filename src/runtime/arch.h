@@ -1,8 +1,11 @@
 /* Everything that differs between x86-64 and AArch64. */
-#pragma once
+#ifndef SONDE_RUNTIME_ARCH_H
+#define SONDE_RUNTIME_ARCH_H
 
 #include <elf.h>
+#include <signal.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 #include <ucontext.h>
 
@@ -17,7 +20,8 @@ enum {
     SONDE_REG_FP = 6,
     SONDE_REG_SP = 7,
     SONDE_REG_PC = 16,
-    SONDE_REG_COUNT = 17
+    SONDE_REG_COUNT = 17,
+    SONDE_REG_USUALLY_SAVED = 7 /* how many a function saves, the return address included */
 };
 
 /* The relocations that fill a slot of the global offset table with a function's address. */
@@ -55,13 +59,35 @@ SONDE_HOT uintptr_t sonde_arch_strip(uintptr_t return_address)
     return return_address;
 }
 
+/* Whether a caller's stack pointer lies just above its callee's frame record. */
+static inline bool sonde_arch_record_tops_frame(void)
+{
+    return true;
+}
+
+/* Where the function of a context fresh from makecontext will return to. */
+static inline uintptr_t sonde_arch_context_return(const ucontext_t *context)
+{
+    return *(const uintptr_t *)sonde_arch_register(context, SONDE_REG_SP);
+}
+
+/* Recognises, by its first 8 bytes, a signal trampoline that lacks full unwind information. If it
+ * is one, `offset` tells how far above the stack pointer the registers lie, in DWARF's order. */
+static inline bool sonde_arch_bare_trampoline(uint64_t code, int32_t *offset)
+{
+    (void)code;
+    *offset = 0;
+    return false; /* the C library describes its own */
+}
+
 #elif defined(__aarch64__)
 
 enum {
     SONDE_REG_FP = 29,
     SONDE_REG_SP = 31,
     SONDE_REG_PC = 32,
-    SONDE_REG_COUNT = 33
+    SONDE_REG_COUNT = 33,
+    SONDE_REG_USUALLY_SAVED = 12
 };
 
 enum {
@@ -97,6 +123,24 @@ SONDE_HOT uintptr_t sonde_arch_strip(uintptr_t return_address)
     return link;
 }
 
+static inline bool sonde_arch_record_tops_frame(void)
+{
+    return false;
+}
+
+static inline uintptr_t sonde_arch_context_return(const ucontext_t *context)
+{
+    return context->uc_mcontext.regs[30];
+}
+
+static inline bool sonde_arch_bare_trampoline(uint64_t code, int32_t *offset)
+{
+    *offset = sizeof(siginfo_t) + offsetof(ucontext_t, uc_mcontext.regs);
+    return code == UINT64_C(0xd4000001d2801168); /* mov x8, #SYS_rt_sigreturn; svc #0 */
+}
+
 #else
 #error "sonde runs on x86-64 and AArch64"
+#endif
+
 #endif
