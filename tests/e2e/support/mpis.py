@@ -1,10 +1,13 @@
 """The MPIs that the tests know: how each compiles and launches a program."""
 
+import functools
 import os
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
 from support import programs
+from support.processes import execute
 
 _CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
 EXTRA = Path(os.environ.get("SONDE_MPI_CACHE") or _CACHE / "sonde/mpi")
@@ -26,6 +29,15 @@ class Mpi:
         """The command line that starts `command` on `ranks` ranks."""
         return [*self.launcher, "-n", str(ranks), *map(str, command)]
 
+    def declares(self, function):
+        return function in _declared(self.compilers["c"][0])
+
+
+@functools.lru_cache(maxsize=None)
+def _declared(compiler):
+    header = execute([compiler, "-E", "-x", "c", "-"], stdin="#include <mpi.h>\n").stdout
+    return set(re.findall(r"\b(MPI_\w+)\s*\(", header))
+
 
 def _debian(name, standard):
     wrappers = {"c": "mpicc", "c++": "mpicxx", "fortran": "mpif90"}
@@ -34,9 +46,9 @@ def _debian(name, standard):
 
 
 def _extra(name, folder, family, standard, wrappers):
-    env = str(EXTRA / folder / "with-env")  # Written by tools/install-mpis.
-    compilers = {language: [env, wrapper] for language, wrapper in wrappers.items()}
-    return Mpi(name, family, standard, compilers, [env, "mpiexec"])
+    wrapped = EXTRA / folder / "wrapped"  # Written by tools/install-mpis.
+    compilers = {language: [wrapped / wrapper] for language, wrapper in wrappers.items()}
+    return Mpi(name, family, standard, compilers, [str(wrapped / "mpiexec")])
 
 
 _WRAPPERS = {"c": "mpicc", "c++": "mpicxx", "fortran": "mpif90"}
