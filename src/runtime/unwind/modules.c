@@ -255,6 +255,8 @@ static void start(void *lookup)
 
 void sonde_modules_start(void)
 {
+    if (context_start) /* the child of a fork must not wait for the loader's lock */
+        return;
     void *lookup = dlsym(RTLD_DEFAULT, "_dl_find_object");
     if (!lookup)
         dlerror(); /* the program must not find sonde's error */

@@ -7,7 +7,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Call once before the first walk, outside any signal handler. */
+/* Call before the first walk, outside any signal handler. Further calls do nothing. */
 void sonde_modules_start(void);
 
 /* Bracket every dlclose. From the first until the second returns, and once afterwards, all that was
