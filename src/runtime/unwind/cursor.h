@@ -39,6 +39,7 @@ sonde_cursor_unsigned(struct sonde_cursor *cursor, size_t size)
     struct sonde_cursor bytes = sonde_cursor_take(cursor, size);
     uint64_t value = 0;
     for (size_t i = 0; i < bytes.left; i++)
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): no bytes lie at address 0 */
         value |= (uint64_t)((const uint8_t *)bytes.at)[i] << (8 * i);
     return value;
 }

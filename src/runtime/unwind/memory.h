@@ -35,6 +35,7 @@ SONDE_HOT bool sonde_memory_has_word(struct sonde_memory *memory, uintptr_t addr
 /* A damaged stack may lead anywhere, also between the variables that a sanitizer watches. */
 __attribute__((no_sanitize_address)) static inline uintptr_t sonde_memory_word(uintptr_t address)
 {
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): no stack lies at address 0 */
     return *(const uintptr_t *)address;
 }
 

@@ -160,7 +160,8 @@ void sonde_module_files_identify(struct sonde_module *module)
     module->own = is_own(path);
     if (module->own)
         return;
-    struct sonde_rec_module version = {0};
+    struct sonde_rec_module version;
+    memset(&version, 0, sizeof version); /* all of its bytes are hashed */
     read_version(&module->image, gone ? NULL : path, &version);
     uint64_t path_hash = sonde_hash_bytes(0, path, strlen(path));
     uint64_t version_hash = sonde_hash_bytes(0, &version, sizeof version);

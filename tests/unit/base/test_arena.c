@@ -6,7 +6,7 @@
 
 static void assert_filled(const uint8_t *bytes, size_t size, uint8_t value)
 {
-    assert_true(!size || (bytes[0] == value && memcmp(bytes, bytes + 1, size - 1) == 0));
+    assert_true(!size || (bytes && bytes[0] == value && memcmp(bytes, bytes + 1, size - 1) == 0));
 }
 
 static void pieces_are_zeroed_aligned_and_apart(void **state)
@@ -22,7 +22,8 @@ static void pieces_are_zeroed_aligned_and_apart(void **state)
             pieces[i] = sonde_arena_alloc(&arena, sizes[i]);
             assert_true(pieces[i] && (uintptr_t)pieces[i] % 16 == 0);
             assert_filled(pieces[i], sizes[i], 0);
-            memset(pieces[i], (int)i + 1, sizes[i]);
+            if (pieces[i])
+                memset(pieces[i], (int)i + 1, sizes[i]);
         }
         assert_null(sonde_arena_alloc(&arena, SIZE_MAX));
         for (size_t i = 0; i < 255; i++)

@@ -81,7 +81,8 @@ NOINLINE static void large_link(void)
     hold(room);
 }
 
-NOINLINE static void alloca_link(void)
+/* GCC's sanitizer leaves its marks around these areas behind, and trips over them later. */
+__attribute__((noinline, no_sanitize_address)) static void alloca_link(void)
 {
     void *room = alloca(16 + 16 * sonde_random_below(&chain.random, 4));
     descend();
@@ -89,7 +90,7 @@ NOINLINE static void alloca_link(void)
 }
 
 /* GCC describes a frame that is both realigned and of varying size by expressions. */
-NOINLINE static void realigned_link(void)
+__attribute__((noinline, no_sanitize_address)) static void realigned_link(void)
 {
     _Alignas(64) char aligned[64] = "";
     void *room = alloca(16 + 16 * sonde_random_below(&chain.random, 4));
@@ -98,15 +99,21 @@ NOINLINE static void realigned_link(void)
     hold(room);
 }
 
+/* Descends only once, since a sanitizer's qsort compares the same pair again. */
 static int compare_by_descending(const void *left, const void *right)
 {
-    descend();
-    return *(const int *)left - *(const int *)right;
+    bool *pending = *(bool *const *)left;
+    if (*pending)
+        descend();
+    *pending = false;
+    hold(right);
+    return 0;
 }
 
 NOINLINE static void sorting_link(void)
 {
-    int pair[] = {2, 1};
+    bool pending = true;
+    bool *pair[] = {&pending, &pending};
     qsort(pair, 2, sizeof *pair, compare_by_descending);
 }
 
