@@ -12,6 +12,9 @@ SONDE_EXPORT struct sonde_rec_header *sonde_store_header(void);
 /* Sets flags of enum sonde_process_flag. */
 SONDE_EXPORT void sonde_store_flag(uint32_t flags);
 
+/* Counts one call or entry that could not be recorded. */
+SONDE_EXPORT void sonde_store_count_loss(void);
+
 /* Brackets the making of one entry; see sonde_writer_add. sonde_store_begin takes the record's lock
  * and sonde_store_commit releases it. A NULL result, which is counted as a loss, needs no commit.
  * `id`, if given, receives the next id of that type. Async-signal-safe, unless the interrupted code

@@ -1,0 +1,162 @@
+/* Measures one call of the program's, with its whole path. This is the hot path. A wrapper does:
+ *
+ *     struct sonde_call call;
+ *     if (!sonde_call_begin(&call, &region, SONDE_CALLER(), SONDE_TIME_ALL))
+ *         return real(...);
+ *     result = real(...);
+ *     sonde_call_stop(&call);
+ *     ... add bytes and further tallies ...
+ *     sonde_call_end(&call);
+ *
+ * Once a path is known there is no lock, atomic update, allocation or system call. errno is kept. */
+#ifndef SONDE_RUNTIME_CALL_H
+#define SONDE_RUNTIME_CALL_H
+
+#include "runtime/clock.h"
+#include "runtime/tally.h"
+#include "runtime/tree.h"
+
+/* Where the function that uses it was called from. A macro, since it speaks of that function. */
+#define SONDE_CALLER()                                                                             \
+    ((struct sonde_frame){__builtin_frame_address(0), (uintptr_t)__builtin_dwarf_cfa()})
+
+/* One thread's view of one REGION node. It lasts as long as the thread's slot. */
+struct sonde_path {
+    struct sonde_rec_calls *calls;
+    uint32_t node;
+    uint32_t polls_to_skip;
+    struct sonde_rec_tally *detail; /* the last result of sonde_path_detail */
+    uint64_t polls_skipped;         /* between the last timed poll and the next */
+    uint64_t last_poll_end;
+};
+
+enum sonde_timing {
+    SONDE_TIME_ALL,
+    SONDE_TIME_SOME, /* for polls: all are counted, and frequent ones are timed by sample */
+};
+
+struct sonde_call {
+    struct sonde_thread *thread;
+    struct sonde_path *path;
+    struct sonde_scope *scope;
+    enum sonde_timing timing;
+    bool timed;
+    uint64_t ticks; /* after sonde_call_stop: what the call adds to its path's time */
+};
+
+SONDE_HOT struct sonde_path_key sonde_call_key(const struct sonde_scope *outer,
+                                               const struct sonde_region *region,
+                                               struct sonde_frame from)
+{
+    return (struct sonde_path_key){from.record[1], from.sp, region, outer->frame.sp, outer->node};
+}
+
+/* The path of a call from a recently seen stack, with the guard now busy; else NULL. */
+SONDE_HOT struct sonde_path *sonde_path_recall(struct sonde_thread *thread,
+                                               const struct sonde_region *region,
+                                               struct sonde_frame from)
+{
+    if (SONDE_UNLIKELY(sonde_local.guard != SONDE_GUARD_OPEN ||
+                       atomic_load_explicit(&thread->attention, memory_order_relaxed)))
+        return NULL;
+    sonde_guard_set(SONDE_GUARD_BUSY);
+    const struct sonde_scope *outer = thread->scope;
+    struct sonde_path *path = NULL;
+    if (SONDE_LIKELY(outer == thread->scopes) ||
+        (outer < &thread->scopes[SONDE_MAX_SCOPES - 1] &&
+         sonde_frame_encloses(outer->frame, outer->return_address, from.sp)))
+        path = sonde_path_cache_peek(&thread->cache, sonde_call_key(outer, region, from));
+    if (SONDE_UNLIKELY(!path))
+        sonde_guard_set(SONDE_GUARD_OPEN);
+    return path;
+}
+
+/* The path of any call, by a walk of the stack if need be. NULL if the call is not to be recorded:
+ * in a pause, or for want of memory. The guard is busy, and `thread` has just been attended. */
+SONDE_EXPORT struct sonde_path *sonde_path_find(struct sonde_thread *thread,
+                                                const struct sonde_region *region,
+                                                struct sonde_frame from);
+
+/* The same for a caller that has not touched the guard; it is busy afterwards if there is a path. */
+SONDE_EXPORT struct sonde_path *sonde_path_find_guarded(const struct sonde_region *region,
+                                                        struct sonde_frame from);
+
+/* Starts the clock for a call on `path`, and opens the guard. */
+SONDE_HOT void sonde_call_enter(struct sonde_call *call, struct sonde_thread *thread,
+                                struct sonde_path *path, struct sonde_frame from,
+                                enum sonde_timing timing)
+{
+    struct sonde_scope *scope = ++thread->scope;
+    scope->node = path->node;
+    scope->frame = from;
+    scope->return_address = from.record[1];
+    thread->live->inside = path->node;
+
+    bool timed = timing == SONDE_TIME_ALL || !path->polls_to_skip;
+    *call = (struct sonde_call){thread, path, scope, timing, timed, 0};
+    if (timed)
+        thread->live->entered = scope->start = sonde_clock_ticks();
+    else
+        path->polls_to_skip--;
+    sonde_guard_set(SONDE_GUARD_OPEN);
+}
+
+/* False if the call is not to be recorded, in which case nothing more is to be done. */
+SONDE_HOT bool sonde_call_begin(struct sonde_call *call, const struct sonde_region *region,
+                                struct sonde_frame from, enum sonde_timing timing)
+{
+    struct sonde_path *path = sonde_path_recall(sonde_local.thread, region, from);
+    if (SONDE_UNLIKELY(!path) && !(path = sonde_path_find_guarded(region, from)))
+        return false;
+    sonde_call_enter(call, sonde_local.thread, path, from, timing);
+    return true;
+}
+
+/* What a timed poll adds to its path's time: its own, and an estimate for those skipped before. */
+SONDE_EXPORT uint64_t sonde_poll_weigh(struct sonde_thread *thread, struct sonde_path *path,
+                                       uint64_t ticks, uint64_t end);
+
+/* Stops the clock and sets the guard to busy. */
+SONDE_HOT void sonde_call_stop(struct sonde_call *call)
+{
+    uint64_t end = call->timed ? sonde_clock_ticks() : 0;
+    struct sonde_thread *thread = call->thread;
+    struct sonde_rec_calls *calls = call->path->calls;
+    sonde_guard_set(SONDE_GUARD_BUSY);
+    if (SONDE_UNLIKELY(atomic_load_explicit(&thread->attention, memory_order_relaxed)))
+        sonde_thread_attend();
+    if (!call->timed) {
+        calls->untimed++;
+        return;
+    }
+    uint64_t start = call->scope->start;
+    uint64_t ticks = SONDE_LIKELY(end > start) ? end - start : 0;
+    thread->live->last_ticks = end;
+    sonde_tally_extremes(&calls->inverted_min, &calls->max, ticks);
+    call->ticks =
+        call->timing == SONDE_TIME_ALL ? ticks : sonde_poll_weigh(thread, call->path, ticks, end);
+}
+
+/* Counts the call, last of all so that a counted call is a whole one, and opens the guard. */
+SONDE_HOT void sonde_call_end(const struct sonde_call *call)
+{
+    struct sonde_rec_calls *calls = call->path->calls;
+    struct sonde_scope *outer = call->scope - 1;
+    calls->ticks += call->ticks;
+    atomic_signal_fence(memory_order_seq_cst);
+    calls->calls++;
+    call->thread->scope = outer;
+    call->thread->live->inside = outer->node;
+    sonde_guard_set(SONDE_GUARD_OPEN);
+}
+
+/* sonde_tally for the path's node, quicker where the type and key are those of the last call. */
+SONDE_HOT void *sonde_path_detail(struct sonde_thread *thread, struct sonde_path *path,
+                                  enum sonde_rec_type type, uint64_t key, size_t size)
+{
+    if (SONDE_UNLIKELY(path->detail->key != key || path->detail->entry.type != type))
+        path->detail = sonde_tally(thread, type, path->node, key, size);
+    return path->detail;
+}
+
+#endif

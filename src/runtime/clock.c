@@ -1,0 +1,86 @@
+#include "runtime/clock.h"
+
+#include <time.h>
+
+enum {
+    PAIR_ATTEMPTS = 5,
+    COST_ATTEMPTS = 64,
+    FIRST_BASELINE_NS = 100 * 1000
+};
+
+struct sonde_clock sonde_clock;
+
+static uint64_t read_ns(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+uint64_t sonde_clock_monotonic_ns(void)
+{
+    return read_ns(CLOCK_MONOTONIC);
+}
+
+struct reading {
+    uint64_t ticks, ns;
+};
+
+/* The tightest of a few attempts, since an interruption between the two clocks would skew them. */
+static struct reading read_both(void)
+{
+    struct reading best = {0};
+    uint64_t best_gap = UINT64_MAX;
+    for (int i = 0; i < PAIR_ATTEMPTS; i++) {
+        uint64_t before = sonde_clock_ticks();
+        uint64_t ns = sonde_clock_monotonic_ns();
+        uint64_t gap = sonde_clock_ticks() - before;
+        if (gap < best_gap) {
+            best_gap = gap;
+            best = (struct reading){before + gap / 2, ns};
+        }
+    }
+    return best;
+}
+
+/* The mean of many, since some processors' counters advance in steps longer than one reading. */
+static uint64_t measure_read_cost(void)
+{
+    uint64_t best = UINT64_MAX;
+    for (int attempt = 0; attempt < PAIR_ATTEMPTS; attempt++) {
+        uint64_t start = sonde_clock_ticks();
+        uint64_t end = start;
+        for (int i = 0; i < COST_ATTEMPTS; i++)
+            end = sonde_clock_ticks();
+        if (end - start < best)
+            best = end - start;
+    }
+    return best / COST_ATTEMPTS;
+}
+
+void sonde_clock_start(struct sonde_rec_header *header)
+{
+    sonde_clock.uses_counter = sonde_arch_ticks_invariant();
+    struct reading start = read_both();
+    header->start_ticks = start.ticks;
+    header->start_monotonic_ns = start.ns;
+    header->start_realtime_ns = read_ns(CLOCK_REALTIME);
+    header->seconds_per_tick = 1e-9;
+
+    sonde_clock.read_cost = measure_read_cost();
+    while (sonde_clock.uses_counter && sonde_clock_monotonic_ns() - start.ns < FIRST_BASELINE_NS)
+        continue;
+    sonde_clock_refresh(header);
+    sonde_clock.ticks_per_micros = (uint64_t)(1e-6 / header->seconds_per_tick) + 1;
+}
+
+void sonde_clock_refresh(struct sonde_rec_header *header)
+{
+    struct reading now = read_both();
+    if (sonde_clock.uses_counter && now.ticks > header->start_ticks &&
+        now.ns > header->start_monotonic_ns) {
+        header->seconds_per_tick = 1e-9 * (double)(now.ns - header->start_monotonic_ns) /
+                                   (double)(now.ticks - header->start_ticks);
+    }
+    header->last_ticks = now.ticks;
+}

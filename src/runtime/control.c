@@ -1,0 +1,135 @@
+#include "runtime/control.h"
+
+#include "base/lock.h"
+#include "runtime/clock.h"
+#include "runtime/next.h"
+#include "runtime/store.h"
+#include "runtime/thread.h"
+#include "runtime/unwind/modules.h"
+
+#include <dlfcn.h>
+
+/* The pauses and the generation live in the record's header alone. */
+static struct shared {
+    struct sonde_lock lock;
+    uint64_t reset_ticks, paused_ticks_at_reset;
+    uint64_t unloads;
+    uint32_t unloading;
+} shared;
+
+static enum sonde_guard begin_change(void)
+{
+    enum sonde_guard guard = sonde_guard_enter();
+    sonde_lock(&shared.lock);
+    return guard;
+}
+
+static void end_change(enum sonde_guard guard)
+{
+    sonde_unlock(&shared.lock);
+    sonde_threads_alert();
+    sonde_guard_set(guard);
+}
+
+static uint64_t paused_ticks_at(const struct sonde_rec_header *header, uint64_t now)
+{
+    bool in_pause = header->paused_since && now > header->paused_since;
+    return header->paused_ticks + (in_pause ? now - header->paused_since : 0);
+}
+
+struct sonde_control sonde_control_read(void)
+{
+    const struct sonde_rec_header *header = sonde_store_header();
+    sonde_lock(&shared.lock);
+    struct sonde_control control = {.paused_since = header->paused_since,
+                                    .paused_ticks = paused_ticks_at(header, sonde_clock_ticks()),
+                                    .generation = header->generation,
+                                    .reset_ticks = shared.reset_ticks,
+                                    .paused_ticks_at_reset = shared.paused_ticks_at_reset,
+                                    .unloads = shared.unloads,
+                                    .unloading = shared.unloading};
+    sonde_unlock(&shared.lock);
+    return control;
+}
+
+bool sonde_control_is_paused(void)
+{
+    return __atomic_load_n(&sonde_store_header()->paused_since, __ATOMIC_RELAXED) != 0;
+}
+
+void sonde_control_pause(void)
+{
+    struct sonde_rec_header *header = sonde_store_header();
+    enum sonde_guard guard = begin_change();
+    if (!header->paused_since) {
+        sonde_clock_refresh(header);
+        __atomic_store_n(&header->paused_since, header->last_ticks, __ATOMIC_RELAXED);
+    }
+    end_change(guard);
+}
+
+void sonde_control_resume(void)
+{
+    struct sonde_rec_header *header = sonde_store_header();
+    enum sonde_guard guard = begin_change();
+    if (header->paused_since) {
+        sonde_clock_refresh(header);
+        header->paused_ticks = paused_ticks_at(header, header->last_ticks);
+        __atomic_store_n(&header->paused_since, 0, __ATOMIC_RELEASE);
+    }
+    end_change(guard);
+}
+
+void sonde_control_reset(void)
+{
+    struct sonde_rec_header *header = sonde_store_header();
+    enum sonde_guard guard = begin_change();
+    shared.reset_ticks = sonde_clock_ticks();
+    shared.paused_ticks_at_reset = paused_ticks_at(header, shared.reset_ticks);
+    header->generation++;
+    header->reset_at = sonde_rec_active_ticks(header, shared.reset_ticks);
+    end_change(guard);
+}
+
+uint64_t sonde_control_active_ticks(void)
+{
+    enum sonde_guard guard = begin_change();
+    uint64_t active = sonde_rec_active_ticks(sonde_store_header(), sonde_clock_ticks());
+    sonde_unlock(&shared.lock);
+    sonde_guard_set(guard);
+    return active;
+}
+
+void sonde_control_start(bool paused)
+{
+    struct sonde_rec_header *header = sonde_store_header();
+    if (paused)
+        header->paused_since = header->start_ticks;
+}
+
+void sonde_control_forget(void)
+{
+    shared = (struct shared){0};
+}
+
+/* Another library may take the addresses of the one that goes, so no remembered path can be
+ * trusted from before the unmapping until after it. */
+SONDE_EXPORT int dlclose(void *handle)
+{
+    static void *real;
+    int (*real_dlclose)(void *) = (int (*)(void *))sonde_next(&real, "dlclose");
+
+    enum sonde_guard guard = begin_change();
+    shared.unloading++;
+    sonde_modules_unloading();
+    end_change(guard);
+
+    int result = real_dlclose(handle);
+
+    guard = begin_change();
+    sonde_modules_unloaded();
+    shared.unloading -= shared.unloading > 0; /* a destructor may have forked */
+    shared.unloads++;
+    end_change(guard);
+    return result;
+}

@@ -1,0 +1,101 @@
+/* Remembers what a stack walk led to, so that the same stack is never walked twice.
+ *
+ * An entry is found by where the call came from, and holds the stack words that the walk depended
+ * on. If they all still agree, so does the path. Stacks that share a key form a decision tree: at
+ * the first word that differs, its value leads to the rest of the other stack's words. So a lookup
+ * reads each word once, however many callers share the key. One cache serves one thread. */
+#ifndef SONDE_RUNTIME_PATH_CACHE_H
+#define SONDE_RUNTIME_PATH_CACHE_H
+
+#include "base/arena.h"
+#include "base/map.h"
+#include "runtime/unwind/unwind.h"
+
+enum {
+    SONDE_PATH_SLOT_BITS = 10,
+    SONDE_PATH_CACHE_BYTES = 1024 * 1024 /* a cache that outgrows this starts afresh */
+};
+
+struct sonde_path_key {
+    uintptr_t return_address;
+    uintptr_t sp;
+    const void *callee; /* one indirect call can reach several */
+    uintptr_t limit;    /* of the walk */
+    uint64_t parent;    /* the node that the walk hangs below */
+};
+
+struct sonde_path_entry {
+    struct sonde_path_key key;
+    /* The list ends with a witness whose address is its own and whose value is the result. That one
+     * never agrees, so the loop over them needs no count. */
+    struct sonde_witness witnesses[];
+};
+
+/* A zeroed struct is an empty cache. */
+struct sonde_path_cache {
+    const struct sonde_path_entry *slots[1 << SONDE_PATH_SLOT_BITS]; /* recent entries, in pairs */
+    struct sonde_map entries;                                        /* all of them, by key */
+    struct sonde_map branches; /* further witnesses, by the one that differed and the word found */
+    struct sonde_arena arena;
+};
+
+SONDE_HOT size_t sonde_path_slot(struct sonde_path_key key)
+{
+    return sonde_hash_spread(key.return_address + (key.sp << 12)) >> (64 - SONDE_PATH_SLOT_BITS);
+}
+
+SONDE_HOT bool sonde_path_entry_has(const struct sonde_path_entry *entry, struct sonde_path_key key)
+{
+    return entry && entry->key.return_address == key.return_address && entry->key.sp == key.sp &&
+           entry->key.callee == key.callee && entry->key.limit == key.limit &&
+           entry->key.parent == key.parent;
+}
+
+SONDE_HOT const struct sonde_witness *sonde_first_dissent(const struct sonde_witness *witness)
+{
+#pragma GCC unroll 8
+    for (size_t i = 0; i <= SONDE_MAX_WITNESSES; i++) {
+        if (*witness[i].address != witness[i].value)
+            return &witness[i];
+    }
+    __builtin_unreachable();
+}
+
+SONDE_HOT bool sonde_witness_is_last(const struct sonde_witness *witness)
+{
+    return (const void *)witness->address == (const void *)witness;
+}
+
+/* Goes on from a witness that differed. */
+SONDE_EXPORT void *sonde_path_cache_follow(const struct sonde_path_cache *cache,
+                                           const struct sonde_witness *dissent);
+
+/* The value stored for the current stack, if it is among the recent entries; else NULL. */
+SONDE_HOT void *sonde_path_cache_peek(const struct sonde_path_cache *cache,
+                                      struct sonde_path_key key)
+{
+    size_t slot = sonde_path_slot(key);
+    const struct sonde_path_entry *entry = cache->slots[slot];
+    if (SONDE_UNLIKELY(!sonde_path_entry_has(entry, key))) {
+        entry = cache->slots[slot ^ 1];
+        if (!sonde_path_entry_has(entry, key))
+            return NULL;
+    }
+    const struct sonde_witness *dissent = sonde_first_dissent(entry->witnesses);
+    if (SONDE_LIKELY(sonde_witness_is_last(dissent)))
+        return (void *)dissent->value;
+    return sonde_path_cache_follow(cache, dissent);
+}
+
+/* The value stored for the current stack, or NULL. */
+void *sonde_path_cache_find(struct sonde_path_cache *cache, struct sonde_path_key key);
+
+/* Stores `value` for the current stack, which `stack` is a fresh walk of and for which
+ * sonde_path_cache_find has just failed. Without memory it stores nothing. */
+void sonde_path_cache_add(struct sonde_path_cache *cache, struct sonde_path_key key,
+                          const struct sonde_stack *stack, void *value);
+
+/* Leaves the cache empty and usable. */
+void sonde_path_cache_flush(struct sonde_path_cache *cache);
+
+#endif

@@ -1,0 +1,61 @@
+#include "runtime/runtime.h"
+
+#include "runtime/adapter.h"
+#include "runtime/clock.h"
+#include "runtime/control.h"
+#include "runtime/process.h"
+#include "runtime/store.h"
+#include "runtime/thread.h"
+#include "runtime/tree.h"
+#include "runtime/unwind/modules.h"
+
+static const struct sonde_adapter *adapter_at(size_t index)
+{
+    return sonde_adapters ? sonde_adapters[index] : NULL;
+}
+
+static void run_if_enabled(const struct sonde_adapter *adapter, void (*step)(void))
+{
+    if (step && (adapter->feature & sonde_process_options()->features))
+        step();
+}
+
+void sonde_runtime_stamp(struct sonde_rec_header *header)
+{
+    sonde_clock_start(header);
+}
+
+void sonde_runtime_start(struct sonde_writer *writer)
+{
+    enum sonde_guard guard = sonde_guard_enter();
+    sonde_store_attach(writer);
+    sonde_modules_start();
+    sonde_control_start(sonde_process_options()->pcontrol == SONDE_PCONTROL_PAUSED);
+    sonde_threads_start();
+    for (size_t i = 0; adapter_at(i); i++)
+        run_if_enabled(adapter_at(i), adapter_at(i)->start);
+    sonde_guard_set(guard);
+}
+
+void sonde_runtime_finish(void)
+{
+    enum sonde_guard guard = sonde_guard_enter();
+    /* A signal handler that exits may have interrupted code that holds one of our locks. */
+    for (size_t i = 0; guard != SONDE_GUARD_BUSY && adapter_at(i); i++)
+        run_if_enabled(adapter_at(i), adapter_at(i)->finish);
+    sonde_clock_refresh(sonde_store_header());
+    sonde_guard_set(guard);
+}
+
+void sonde_runtime_forget(void)
+{
+    sonde_threads_forget();
+    sonde_store_attach(NULL);
+    sonde_control_forget();
+    sonde_tree_forget();
+    sonde_modules_forget();
+    for (size_t i = 0; adapter_at(i); i++) {
+        if (adapter_at(i)->forget)
+            adapter_at(i)->forget();
+    }
+}
