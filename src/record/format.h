@@ -28,7 +28,7 @@ enum sonde_process_flag {
     SONDE_PROCESS_MPI_FINALIZED = 1 << 4, /* and finalising returned */
     SONDE_PROCESS_SPAWNED = 1 << 5,       /* by MPI_Comm_spawn */
     SONDE_PROCESS_IGNORED_PCONTROL = 1 << 6,
-    SONDE_PROCESS_FORKED = 1 << 7, /* a child of a measured process that has not called exec */
+    SONDE_PROCESS_FORKED = 1 << 7,    /* a child of a measured process that has not called exec */
     SONDE_PROCESS_PATHS_CUT = 1 << 8, /* the call tree reached its limit */
 };
 

@@ -8,7 +8,8 @@
  *     ... add bytes and further tallies ...
  *     sonde_call_end(&call);
  *
- * Once a path is known there is no lock, atomic update, allocation or system call. errno is kept. */
+ * Once a path is known there is no lock, atomic update, allocation or system call. errno is kept.
+ */
 #ifndef SONDE_RUNTIME_CALL_H
 #define SONDE_RUNTIME_CALL_H
 
@@ -77,7 +78,8 @@ SONDE_EXPORT struct sonde_path *sonde_path_find(struct sonde_thread *thread,
                                                 const struct sonde_region *region,
                                                 struct sonde_frame from);
 
-/* The same for a caller that has not touched the guard; it is busy afterwards if there is a path. */
+/* The same for a caller that has not touched the guard; it is busy afterwards if there is a path.
+ */
 SONDE_EXPORT struct sonde_path *sonde_path_find_guarded(const struct sonde_region *region,
                                                         struct sonde_frame from);
 

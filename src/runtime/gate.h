@@ -1,5 +1,6 @@
 /* The C side of gate.inc: calling a function of unknown signature with the arguments that a gate
- * received. It serves functions that take only integers and pointers, up to SONDE_GATE_ARGUMENTS. */
+ * received. It serves functions that take only integers and pointers, up to SONDE_GATE_ARGUMENTS.
+ */
 #ifndef SONDE_RUNTIME_GATE_H
 #define SONDE_RUNTIME_GATE_H
 

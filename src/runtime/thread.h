@@ -48,7 +48,8 @@ struct sonde_thread {
 };
 
 /* False if an exception or a longjmp has left the call, as seen from code at stack pointer `sp`. */
-SONDE_HOT bool sonde_frame_encloses(struct sonde_frame frame, uintptr_t return_address, uintptr_t sp)
+SONDE_HOT bool sonde_frame_encloses(struct sonde_frame frame, uintptr_t return_address,
+                                    uintptr_t sp)
 {
     return sp < frame.sp && frame.record[1] == return_address;
 }

@@ -20,7 +20,8 @@ SONDE_EXPORT uint32_t sonde_tree_region(const struct sonde_region *region);
 SONDE_EXPORT uint32_t sonde_tree_call(uint32_t parent, const struct sonde_region *region);
 
 /* The node of the stack's innermost frame, with the stack hung below `parent`; for an empty stack,
- * `parent`. Once the tree has reached its limit, a new stack keeps only that frame, marked as cut. */
+ * `parent`. Once the tree has reached its limit, a new stack keeps only that frame, marked as cut.
+ */
 uint32_t sonde_tree_stack(uint32_t parent, const struct sonde_stack *stack);
 
 void sonde_tree_forget(void);
