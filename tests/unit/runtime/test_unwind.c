@@ -82,6 +82,7 @@ static void *chains_with_signal_stack(void *unused)
     static char room[1 << 20];
     stack_t before;
     sigaltstack(&(stack_t){.ss_sp = room, .ss_size = sizeof room}, &before);
+    handler_flags = SA_ONSTACK;
     run_chains(200, 12, LINK_KINDS, walk_and_compare);
     sigaltstack(&before, NULL);
     return unused;

@@ -59,6 +59,9 @@ struct chain {
 
 static _Thread_local struct chain chain;
 
+/* SA_ONSTACK is not the default, because a sanitizer's signal stack is too small for a chain. */
+static _Thread_local int handler_flags;
+
 static inline void descend(void);
 
 NOINLINE static void plain_link(void)
@@ -126,10 +129,10 @@ static void descend_in_handler(int number)
 
 NOINLINE static void signalling_link(void)
 {
-    sigaction(
-        SIGUSR1,
-        &(struct sigaction){.sa_handler = descend_in_handler, .sa_flags = SA_NODEFER | SA_ONSTACK},
-        NULL);
+    sigaction(SIGUSR1,
+              &(struct sigaction){.sa_handler = descend_in_handler,
+                                  .sa_flags = SA_NODEFER | handler_flags},
+              NULL);
     raise(SIGUSR1);
     hold(NULL);
 }
