@@ -99,7 +99,8 @@ static uint32_t id_of_library(const char *name)
     assert_memory_equal(entry->path, path, strlen(path));
     assert_true(entry->file_size && entry->file_mtime_ns && entry->build_id_size);
     sonde_modules_unloading();
-    dlclose(library);
+    /* Naming dlclose would link in the runtime's own, and with it the real store. */
+    ((int (*)(void *))dlsym(RTLD_NEXT, "dlclose"))(library);
     sonde_modules_unloaded();
     assert_false(sonde_modules_find(code, true, &module));
     return entry->id;
