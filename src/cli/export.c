@@ -1,0 +1,135 @@
+/* sonde export: writes a run in another tool's format. */
+#include "export/export.h"
+#include "base/mpip_options.h"
+#include "cli/args.h"
+#include "cli/commands.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    FLAG_TO,
+    FLAG_OUTPUT,
+    FLAG_MPIP,
+};
+
+static const struct sonde_flag flags[] = {
+    [FLAG_TO] = {"to", 0, "FORMAT", "One of the formats below"},
+    [FLAG_OUTPUT] = {"output", 'o', "PATH", "Where to write; - is standard output"},
+    [FLAG_MPIP] = {"mpip", 0, "OPTIONS",
+                   "mpiP's options, such as '-c -k 2'. By default those in the variable MPIP"},
+};
+
+static void list_formats(void)
+{
+    printf("\nFormats:\n");
+    for (const struct sonde_export_format *format = sonde_export_formats; format->name; format++)
+        sonde_help_entry(format->name, format->about);
+}
+
+static const struct sonde_syntax syntax = {"export RUN --to FORMAT -o PATH [OPTIONS]",
+                                           "Write a run in another tool's format.", flags,
+                                           SONDE_COUNT_OF(flags), list_formats};
+
+struct request {
+    const char *run, *path;
+    const struct sonde_export_format *format;
+    struct sonde_export_options options;
+};
+
+static void refuse_format(struct sonde_args *args)
+{
+    char names[256] = "";
+    for (const struct sonde_export_format *format = sonde_export_formats; format->name; format++) {
+        size_t used = strlen(names);
+        snprintf(names + used, sizeof names - used, "%s%s", used ? ", " : "", format->name);
+    }
+    sonde_args_refuse(args, "unknown format '%s'; the formats are %s", args->value, names);
+}
+
+static void refuse_mpip(void *context, const char *message)
+{
+    struct sonde_args *args = context;
+    if (!args->stop)
+        sonde_args_refuse(args, "%s", message);
+}
+
+static void warn_of_mpip(void *context, const char *message)
+{
+    (void)context;
+    sonde_say("warning: %s", message);
+}
+
+static void take_argument(struct sonde_args *args, struct request *request)
+{
+    switch (args->found) {
+    case FLAG_TO:
+        request->format = sonde_export_format_named(args->value);
+        if (!request->format)
+            refuse_format(args);
+        break;
+    case FLAG_OUTPUT:
+        request->path = args->value;
+        break;
+    case FLAG_MPIP:
+        request->options.mpip = args->value;
+        break;
+    default:
+        if (request->run)
+            sonde_args_refuse(args, "one run at a time: '%s' is a second one", args->value);
+        request->run = args->value;
+    }
+}
+
+/* A mistake in the option is refused; one in the variable draws a warning, as it does in a run. */
+static void settle_mpip(struct sonde_args *args, struct request *request)
+{
+    bool given = request->options.mpip != NULL;
+    if (request->format->write != sonde_export_mpip) {
+        if (given)
+            sonde_args_refuse(args, "--mpip needs --to mpip");
+        return;
+    }
+    if (!given)
+        request->options.mpip = getenv("MPIP");
+    struct sonde_mpip_options parsed;
+    sonde_mpip_options_parse(request->options.mpip, &parsed, given ? refuse_mpip : warn_of_mpip,
+                             args);
+}
+
+static int export_run(const struct request *request)
+{
+    struct sonde_error error;
+    struct sonde_run *run = sonde_run_open(request->run, &error);
+    bool done = false;
+    if (run) {
+        signal(SIGXFSZ, SIG_IGN); /* a failed write is cleaned up; a death would not be */
+        struct sonde_export_job job = {.run = run, .options = request->options};
+        done = sonde_export(request->format, job, request->path, &error);
+        for (size_t i = 0; i < run->warning_count; i++)
+            sonde_say("warning: %s", run->warnings[i]);
+        sonde_run_close(run);
+    }
+    if (!done)
+        sonde_say("%s", error.text);
+    return done ? SONDE_EXIT_OK : SONDE_EXIT_FAILURE;
+}
+
+int sonde_command_export(int argc, char **argv)
+{
+    struct request request = {0};
+    struct sonde_args args = {.syntax = &syntax, .argc = argc, .argv = argv};
+    while (sonde_args_next(&args))
+        take_argument(&args, &request);
+    if (args.stop)
+        return args.status;
+    if (!request.run)
+        return sonde_args_refuse(&args, "no run directory was given");
+    if (!request.format)
+        return sonde_args_refuse(&args, "--to FORMAT is missing");
+    if (!request.path || !*request.path)
+        return sonde_args_refuse(&args, "-o PATH is missing");
+    settle_mpip(&args, &request);
+    return args.stop ? args.status : export_run(&request);
+}

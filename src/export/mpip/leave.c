@@ -1,0 +1,101 @@
+/* Leaves reports after a run, under the names that mpiP gives them. */
+#include "base/alloc.h"
+#include "base/file.h"
+#include "base/mpip_options.h"
+#include "export/export.h"
+#include "export/mpip.h"
+
+#include <ctype.h>
+#include <dirent.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+struct series {
+    const char *option_text;
+    struct sonde_mpip_options options;
+    unsigned sequence; /* of the last report */
+};
+
+static char *next_path(struct series *series, const struct sonde_run *run)
+{
+    const struct sonde_process *first = run->ranks[0].process;
+    const char *program = *series->options.executable ? series->options.executable
+                                                      : sonde_process_property(first, "program");
+    for (;;) {
+        char *path = sonde_format("%s/%s.%u.%d.%u.mpiP", series->options.directory,
+                                  program ? sonde_path_base(program) : "Unknown", run->size,
+                                  first->header.pid, ++series->sequence);
+        struct stat status;
+        if (lstat(path, &status) != 0)
+            return path;
+        free(path);
+    }
+}
+
+static bool leave_report(struct series *series, struct sonde_run *run, enum sonde_mpip_style style)
+{
+    char *path = next_path(series, run);
+    struct sonde_export_job job = {.run = run, .options = {series->option_text, style}};
+    struct sonde_error error;
+    size_t known_warnings = run->warning_count;
+    bool left = sonde_export(sonde_export_format_named("mpip"), job, path, &error);
+    for (size_t i = known_warnings; i < run->warning_count; i++)
+        sonde_say("warning: %s", run->warnings[i]);
+    if (left)
+        sonde_say("mpiP report: %s", path);
+    else
+        sonde_say("no mpiP report: %s", error.text);
+    free(path);
+    return left;
+}
+
+static void leave_reports_of(struct series *series, const char *directory)
+{
+    struct sonde_error error;
+    struct sonde_run *run = sonde_run_open(directory, &error);
+    if (!run) {
+        sonde_say("no mpiP report: %s", error.text);
+        return;
+    }
+    const char *asked = sonde_process_property(run->ranks[0].process, "snapshot");
+    bool concise = asked ? strcmp(asked, "concise") == 0 : series->options.concise;
+    bool both = series->options.both_styles;
+    bool going = run->uses_mpi;
+    if (going && (both || concise))
+        going = leave_report(series, run, SONDE_MPIP_CONCISE);
+    if (going && (both || !concise))
+        leave_report(series, run, SONDE_MPIP_VERBOSE);
+    sonde_run_close(run);
+}
+
+static int is_numbered(const struct dirent *entry)
+{
+    return isdigit((unsigned char)entry->d_name[0]);
+}
+
+static void leave_snapshots(struct series *series, const char *run)
+{
+    char *folder = sonde_format("%s/snapshots", run);
+    struct dirent **entries = NULL;
+    int count = scandir(folder, &entries, is_numbered, versionsort);
+    for (int i = 0; i < count; i++) {
+        char *snapshot = sonde_format("%s/%s", folder, entries[i]->d_name);
+        leave_reports_of(series, snapshot);
+        free(snapshot);
+        free(entries[i]);
+    }
+    free(entries);
+    free(folder);
+}
+
+void sonde_mpip_leave_reports(const char *run)
+{
+    struct series series = {.option_text = getenv("MPIP")};
+    if (!series.option_text)
+        return;
+    sonde_mpip_options_parse(series.option_text, &series.options, NULL, NULL);
+    leave_snapshots(&series, run);
+    if (!series.options.no_final_report)
+        leave_reports_of(&series, run);
+}
