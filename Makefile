@@ -53,7 +53,7 @@ test: packages-test stage ## Run the unit tests, and the end-to-end tests under 
 	cd $(BUILD) && $(CTEST)
 	SONDE_TEST_PREFIX=$(STAGE) $(PYTEST) $(PYTEST_FLAGS)
 
-test-all: packages-test ## As test, and under Open MPI 5, MPICH 5 and Intel MPI too
+test-all: packages-test-all ## As test, and under Open MPI 5, MPICH 5 and Intel MPI too
 	@tools/install-mpis
 	SONDE_TEST_MPIS=all $(MAKE) test BUILD=$(BUILD)/all \
 		CMAKE_FLAGS="$(CMAKE_FLAGS) '-DSONDE_MPI_COMPILERS=$$(tools/install-mpis --compilers)'"

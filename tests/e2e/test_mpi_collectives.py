@@ -1,6 +1,7 @@
 """The bytes of every collective, in blocking, non-blocking, persistent and large-count form."""
 
 import pytest
+
 from support.traffic import cases_fixture, matrix
 
 cases = cases_fixture("collectives.c", ranks=3)
@@ -59,7 +60,8 @@ def test_every_form_has_the_same_bytes(cases, case):
     assert cases.traffic(case, f"MPI_{name}") == [ONCE, sent, received]
     assert cases.traffic(case, f"MPI_I{name.lower()}") == [ONCE, sent, received]
     assert cases.traffic(case, "MPI_Wait")[1:] == [NONE, NONE]
-    if cases.mpi.declares(f"MPI_{name}_init"):
+    left_out = (cases.mpi.name, name) == ("mpich", "Scatter")  # The program says why.
+    if cases.mpi.declares(f"MPI_{name}_init") and not left_out:
         twice = [[2 * value for value in values] for values in (ONCE, sent, received)]
         assert cases.traffic(case, f"MPI_{name}_init") == [ONCE, NONE, NONE]
         assert cases.traffic(case, "MPI_Start") == twice

@@ -1,6 +1,7 @@
 """MPI-IO: a write sends, and a read receives, what was really transferred."""
 
 import pytest
+
 from support.traffic import cases_fixture
 
 cases = cases_fixture("files.c", ranks=2)

@@ -1,6 +1,7 @@
 """One-sided operations. Rank 0 works on the window of rank 1."""
 
 import pytest
+
 from support.traffic import cases_fixture, matrix
 
 cases = cases_fixture("one_sided.c", ranks=2)

@@ -1,6 +1,7 @@
 """Sends, receives and their requests. Rank 0 sends to rank 1."""
 
 import pytest
+
 from support.traffic import cases_fixture, matrix
 
 cases = cases_fixture("point_to_point.c", ranks=2)

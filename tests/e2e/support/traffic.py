@@ -12,9 +12,10 @@ def launch(mpi, ranks, source, *flags, arguments=()):
     return mpi.launch(ranks, mpi.build(f"mpi/{source}", *FLAGS, *flags), *arguments)
 
 
-def require(mpi, function):
-    if not mpi.declares(function):
-        pytest.skip(f"{mpi.name} has no {function}")
+def under(is_able):
+    """Marks a test to run only under the MPIs that have what it needs."""
+    able = [pytest.param(mpi, id=mpi.name) for mpi in mpis.under_test() if is_able(mpi)]
+    return pytest.mark.parametrize("mpi", able)
 
 
 class Cases:

@@ -8,6 +8,15 @@
 #define PERSISTENT(function, ...) (void)0
 #endif
 
+/* MPICH 4.0's own MPI_Scatter_init fails. */
+#if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION < 40100000
+#define SCATTER(...)                                                                               \
+    (COUNTED(MPI_Scatter)(__VA_ARGS__), COUNTED(MPI_Iscatter)(__VA_ARGS__, &request),              \
+     MPI_Wait(&request, MPI_STATUS_IGNORE))
+#else
+#define SCATTER(...) ALL_FORMS(Scatter, scatter, __VA_ARGS__)
+#endif
+
 #define ALL_FORMS(Name, name, ...)                                                                 \
     (COUNTED(MPI_##Name)(__VA_ARGS__), COUNTED(MPI_I##name)(__VA_ARGS__, &request),                \
      MPI_Wait(&request, MPI_STATUS_IGNORE), PERSISTENT(COUNTED(MPI_##Name##_init), __VA_ARGS__))
@@ -112,17 +121,17 @@ CASE gatherv_in_place(void)
 CASE scatter(void)
 {
     if (rank == ROOT)
-        ALL_FORMS(Scatter, scatter, out, 3, MPI_INT, in, 3, MPI_INT, ROOT, WORLD);
+        SCATTER(out, 3, MPI_INT, in, 3, MPI_INT, ROOT, WORLD);
     else
-        ALL_FORMS(Scatter, scatter, NULL, 99, NO_TYPE, in, 3, MPI_INT, ROOT, WORLD);
+        SCATTER(NULL, 99, NO_TYPE, in, 3, MPI_INT, ROOT, WORLD);
 }
 
 CASE scatter_in_place(void)
 {
     if (rank == ROOT)
-        ALL_FORMS(Scatter, scatter, out, 3, MPI_INT, MPI_IN_PLACE, 99, NO_TYPE, ROOT, WORLD);
+        SCATTER(out, 3, MPI_INT, MPI_IN_PLACE, 99, NO_TYPE, ROOT, WORLD);
     else
-        ALL_FORMS(Scatter, scatter, NULL, 99, NO_TYPE, in, 3, MPI_INT, ROOT, WORLD);
+        SCATTER(NULL, 99, NO_TYPE, in, 3, MPI_INT, ROOT, WORLD);
 }
 
 CASE scatterv(void)
@@ -306,9 +315,9 @@ CASE inter_gatherv(void)
 CASE inter_scatter(void)
 {
     if (rank == 0)
-        ALL_FORMS(Scatter, scatter, out, 3, MPI_INT, NULL, 99, NO_TYPE, MPI_ROOT, inter);
+        SCATTER(out, 3, MPI_INT, NULL, 99, NO_TYPE, MPI_ROOT, inter);
     else
-        ALL_FORMS(Scatter, scatter, NULL, 99, NO_TYPE, in, 3, MPI_INT, 0, inter);
+        SCATTER(NULL, 99, NO_TYPE, in, 3, MPI_INT, 0, inter);
 }
 
 CASE inter_allgather(void)
