@@ -1,0 +1,1 @@
+"""The benchmarks of `make bench`. Each module of `cases` is one."""

@@ -1,0 +1,1 @@
+"""One benchmark per module: its docstring is the title, and `measure(bench)` yields figures."""

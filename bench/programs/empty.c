@@ -1,0 +1,8 @@
+/* Starts and ends, and nothing else. */
+#include <mpi.h>
+
+int main(int argc, char **argv)
+{
+    MPI_Init(&argc, &argv);
+    return MPI_Finalize();
+}
