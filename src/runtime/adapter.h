@@ -1,4 +1,4 @@
-/* What the runtime asks of an adapter. src/adapters/table.c lists them. */
+/* What the runtime asks of an adapter. The build lists them; see src/adapters/CMakeLists.txt. */
 #ifndef SONDE_RUNTIME_ADAPTER_H
 #define SONDE_RUNTIME_ADAPTER_H
 

@@ -170,6 +170,8 @@ void sonde_thread_drop_left_scopes(struct sonde_thread *thread, uintptr_t sp)
 
 void sonde_thread_remember(struct sonde_thread *thread, uint64_t a, uint64_t b, uint64_t value)
 {
+    if (thread == &stand_in)
+        return;
     if (thread->memo.count >= MAX_MEMO)
         sonde_map_free(&thread->memo);
     sonde_map_put(&thread->memo, a, b, value);

@@ -1,0 +1,133 @@
+/* What one MPI operation moves, and how that enters the record. The blocking, non-blocking and
+ * persistent forms of a function share one description. */
+#ifndef SONDE_ADAPTERS_MPI_ABI_OPERATION_H
+#define SONDE_ADAPTERS_MPI_ABI_OPERATION_H
+
+#include "adapters/mpi/abi/identity.h"
+
+/* What only the status of the finished operation can tell. */
+enum sonde_outcome {
+    SONDE_OUTCOME_KNOWN,
+    SONDE_OUTCOME_ARRIVAL, /* `received` */
+    SONDE_OUTCOME_READ,    /* `received`, at most `size` */
+    SONDE_OUTCOME_WRITTEN, /* `sent`, at most `size` */
+};
+
+enum sonde_traffic {
+    SONDE_TRAFFIC_MESSAGE = 1 << SONDE_PEER_P2P,
+    SONDE_TRAFFIC_PUT = 1 << SONDE_PEER_RMA_PUT,
+    SONDE_TRAFFIC_GET = 1 << SONDE_PEER_RMA_GET,
+};
+
+struct sonde_operation {
+    uint64_t sent, received;
+    uint64_t size, volume; /* as struct sonde_rec_transfers defines them */
+    union sonde_peer_key peer;
+    uint32_t comm;
+    uint8_t flags;   /* enum sonde_transfer_flag */
+    uint8_t traffic; /* enum sonde_traffic, with `peer` */
+    uint8_t outcome; /* enum sonde_outcome */
+};
+
+/* `comm` may be NULL. */
+SONDE_HOT struct sonde_operation sonde_operation(const struct sonde_comm *comm, uint64_t sent,
+                                                 uint64_t received, uint64_t size)
+{
+    return (struct sonde_operation){.sent = sent,
+                                    .received = received,
+                                    .size = size,
+                                    .volume = size,
+                                    .comm = comm ? comm->id : 0};
+}
+
+SONDE_HOT struct sonde_operation sonde_without_data(const struct sonde_comm *comm)
+{
+    struct sonde_operation operation = sonde_operation(comm, 0, 0, 0);
+    operation.flags = SONDE_TRANSFER_NO_DATA;
+    return operation;
+}
+
+/* Fills in what the status tells. `status` is NULL where there is none, or it is not valid. */
+SONDE_HOT void sonde_operation_settle(struct sonde_operation *operation, const MPI_Status *status)
+{
+    if (operation->outcome == SONDE_OUTCOME_KNOWN)
+        return;
+    uint64_t bytes = status ? sonde_status_bytes(status) : 0;
+    if (operation->outcome == SONDE_OUTCOME_ARRIVAL) {
+        operation->received = bytes && !sonde_status_cancelled(status) ? bytes : 0;
+        operation->volume += operation->received;
+        if (operation->flags & SONDE_TRANSFER_INBOUND)
+            operation->size = operation->received;
+        return;
+    }
+    operation->size = operation->volume = bytes < operation->size ? bytes : operation->size;
+    if (operation->outcome == SONDE_OUTCOME_READ)
+        operation->received = operation->size;
+    else
+        operation->sent = operation->size;
+}
+
+SONDE_HOT void sonde_count_peer(struct sonde_thread *thread, union sonde_peer_key peer,
+                                enum sonde_peer_kind kind, uint64_t bytes)
+{
+    peer.kind = kind;
+    struct sonde_rec_peer *tally = sonde_tally(thread, SONDE_REC_PEER, 0, peer.word, sizeof *tally);
+    tally->messages++;
+    tally->bytes += bytes;
+}
+
+/* Adds the operation to the matrix. */
+SONDE_HOT void sonde_count_traffic(struct sonde_thread *thread,
+                                   const struct sonde_operation *operation)
+{
+    if (operation->traffic & SONDE_TRAFFIC_MESSAGE)
+        sonde_count_peer(thread, operation->peer, SONDE_PEER_P2P, operation->sent);
+    if (operation->traffic & SONDE_TRAFFIC_PUT)
+        sonde_count_peer(thread, operation->peer, SONDE_PEER_RMA_PUT, operation->sent);
+    if (operation->traffic & SONDE_TRAFFIC_GET)
+        sonde_count_peer(thread, operation->peer, SONDE_PEER_RMA_GET, operation->received);
+}
+
+SONDE_HOT uint64_t sonde_transfer_key(const struct sonde_operation *operation)
+{
+    bool over = operation->size >= sonde_mpi.threshold;
+    union sonde_transfer_key key = {.comm = operation->comm,
+                                    .size_bin = sonde_size_bin(operation->size),
+                                    .volume_bin = sonde_size_bin(operation->volume),
+                                    .flags = operation->flags |
+                                             (over ? SONDE_TRANSFER_OVER_THRESHOLD : 0)};
+    return key.word;
+}
+
+SONDE_HOT void sonde_count_transfer(struct sonde_rec_transfers *tally,
+                                    const struct sonde_operation *operation, uint64_t ticks)
+{
+    sonde_tally_extremes(&tally->inverted_min_size, &tally->max_size, operation->size);
+    tally->size += operation->size;
+    tally->volume += operation->volume;
+    tally->ticks += ticks;
+    tally->count++;
+}
+
+/* Books a settled operation on a path of the calling thread, with `ticks` as its time. */
+SONDE_HOT void sonde_operation_book(struct sonde_thread *thread, struct sonde_path *path,
+                                    const struct sonde_operation *operation, uint64_t ticks)
+{
+    path->calls->bytes_sent += operation->sent;
+    path->calls->bytes_received += operation->received;
+    sonde_count_transfer(sonde_path_detail(thread, path, SONDE_REC_TRANSFERS,
+                                           sonde_transfer_key(operation),
+                                           sizeof(struct sonde_rec_transfers)),
+                         operation, ticks);
+    sonde_count_traffic(thread, operation);
+}
+
+/* For a blocking call that is being recorded. */
+SONDE_HOT void sonde_operation_done(struct sonde_call call, struct sonde_operation operation,
+                                    const MPI_Status *status)
+{
+    sonde_operation_settle(&operation, status);
+    sonde_operation_book(call.thread, call.path, &operation, call.ticks);
+}
+
+#endif

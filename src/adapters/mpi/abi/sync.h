@@ -1,0 +1,14 @@
+/* --sync-time: a barrier before each blocking collective tells waiting from transfer. */
+#ifndef SONDE_ADAPTERS_MPI_ABI_SYNC_H
+#define SONDE_ADAPTERS_MPI_ABI_SYNC_H
+
+#include "adapters/mpi/abi/library.h"
+#include "runtime/call.h"
+
+/* Runs the barrier, also in a pause, since other ranks may not be paused. Returns its ticks. */
+uint64_t sonde_sync_wait(MPI_Comm handle);
+
+/* `call` has been stopped, and its time includes the wait. */
+void sonde_sync_book(struct sonde_call call, uint64_t wait_ticks);
+
+#endif

@@ -1,0 +1,83 @@
+#include "adapters/mpi/abi/watch.h"
+
+#include "runtime/store.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+MPI_Status *sonde_watch_many(struct sonde_watch *watch, int status_count)
+{
+    size_t requests_size = (size_t)watch->count * sizeof(MPI_Request);
+    size_t statuses_size = (size_t)status_count * sizeof(MPI_Status);
+    watch->heap = malloc(statuses_size + sizeof(MPI_Request) + requests_size);
+    if (!watch->heap) {
+        sonde_store_count_loss();
+        watch->count = 0;
+        return NULL;
+    }
+    watch->before = (MPI_Request *)watch->heap + statuses_size / sizeof(MPI_Request) + 1;
+    memcpy(watch->before, watch->requests, requests_size);
+    return watch->heap;
+}
+
+SONDE_HOT void finish(const struct sonde_watch *watch, struct sonde_call call, int done,
+                      const int *indices, enum sonde_take how)
+{
+    struct sonde_served served = {0};
+    for (int i = 0; i < done && watch->count; i++) {
+        int index = indices ? indices[i] : i;
+        if (index < 0 || index >= watch->count || watch->before[index] == sonde_mpi.request_null)
+            continue;
+        enum sonde_class call_class = sonde_request_finished(
+            call.thread, (uintptr_t)watch->before[index], watch->stamp, how, &watch->statuses[i]);
+        if (call_class != SONDE_CLASS_COUNT) {
+            served.requests[call_class]++;
+            served.total++;
+        }
+    }
+    sonde_served_book(&served, call);
+}
+
+void sonde_watch_completed(const struct sonde_watch *watch, struct sonde_call call, int done,
+                           const int *indices)
+{
+    finish(watch, call, done, indices, SONDE_TAKE_UNLESS_PERSISTENT);
+}
+
+void sonde_watch_observed(const struct sonde_watch *watch, struct sonde_call call, int done,
+                          const int *indices)
+{
+    finish(watch, call, done, indices, SONDE_TAKE_ORIGIN);
+}
+
+/* After MPI_ERR_IN_STATUS some requests have succeeded. Whether the statuses lie by index (Waitall)
+ * or in a row (Waitsome) makes no difference as long as no earlier request is still pending. */
+static void finish_after_failure(const struct sonde_watch *watch, struct sonde_thread *thread,
+                                 int result)
+{
+    bool aligned = watch->status_each && result == MPI_ERR_IN_STATUS;
+    for (int i = 0; i < watch->count; i++) {
+        if (watch->requests[i] == watch->before[i]) {
+            aligned = false;
+            continue;
+        }
+        bool succeeded = aligned && watch->statuses[i].MPI_ERROR == MPI_SUCCESS;
+        sonde_request_finished(thread, (uintptr_t)watch->before[i], watch->stamp, SONDE_TAKE_ALWAYS,
+                               succeeded ? &watch->statuses[i] : NULL);
+    }
+}
+
+void sonde_watch_clean_up(const struct sonde_watch *watch, struct sonde_thread *thread, int result)
+{
+    if (result != MPI_SUCCESS)
+        finish_after_failure(watch, thread, result);
+    free(watch->heap);
+}
+
+void sonde_watch_end_freed(const struct sonde_watch *watch, int result)
+{
+    struct sonde_pending abandoned;
+    if (result == MPI_SUCCESS && watch->count)
+        sonde_pending_take((uintptr_t)watch->before[0], watch->stamp, SONDE_TAKE_ALWAYS,
+                           &abandoned);
+}

@@ -1,0 +1,85 @@
+/* Watches the requests of one Wait or Test call. MPI resets a handle when it completes, so they are
+ * copied first; and where the program ignores statuses, sonde's own stand in. */
+#ifndef SONDE_ADAPTERS_MPI_ABI_WATCH_H
+#define SONDE_ADAPTERS_MPI_ABI_WATCH_H
+
+#include "adapters/mpi/abi/requests.h"
+
+enum {
+    SONDE_WATCH_ROOM = 32 /* more requests than this need the heap */
+};
+
+struct sonde_watch {
+    int count; /* 0 if there is nothing to watch */
+    bool status_each;
+    uint64_t stamp;
+    const MPI_Request *requests; /* the program's */
+    MPI_Request *before;
+    MPI_Status *statuses;
+    void *heap;
+    MPI_Request own_before[SONDE_WATCH_ROOM];
+    MPI_Status own_statuses[SONDE_WATCH_ROOM];
+};
+
+/* Returns room for `status_count` statuses, or NULL after giving up for want of memory. */
+MPI_Status *sonde_watch_many(struct sonde_watch *watch, int status_count);
+
+/* Returns as sonde_watch_many does. Bad arguments are left for MPI to refuse. */
+SONDE_HOT MPI_Status *sonde_watch_begin(struct sonde_watch *watch, int count,
+                                        const MPI_Request *requests, int status_count)
+{
+    watch->count = requests && count > 0 ? count : 0;
+    watch->status_each = false;
+    watch->stamp = sonde_pending_now();
+    watch->requests = requests;
+    watch->heap = NULL;
+    if (SONDE_UNLIKELY(watch->count > SONDE_WATCH_ROOM))
+        return sonde_watch_many(watch, status_count);
+    watch->before = watch->own_before;
+    for (int i = 0; i < watch->count; i++) /* volatile keeps this from becoming a call of memcpy */
+        watch->own_before[i] = ((const volatile MPI_Request *)requests)[i];
+    return watch->own_statuses;
+}
+
+/* For a call that returns one status. */
+SONDE_HOT void sonde_watch_one(struct sonde_watch *watch, int count, const MPI_Request *requests,
+                               MPI_Status **status)
+{
+    sonde_watch_begin(watch, count, requests, 0);
+    watch->statuses = *status = sonde_status_or(*status, watch->own_statuses);
+}
+
+/* For a call that returns an array of them. */
+SONDE_HOT void sonde_watch_each(struct sonde_watch *watch, int count, const MPI_Request *requests,
+                                MPI_Status **statuses)
+{
+    bool ignored = *statuses == MPI_STATUSES_IGNORE;
+    MPI_Status *own = sonde_watch_begin(watch, count, requests, ignored ? count : 0);
+    if (ignored && watch->count)
+        *statuses = own;
+    watch->statuses = *statuses;
+    watch->status_each = true;
+}
+
+/* `done` requests have completed: those at `indices`, or with NULL the first ones. */
+void sonde_watch_completed(const struct sonde_watch *watch, struct sonde_call call, int done,
+                           const int *indices);
+
+/* The same for MPI_Request_get_status, which leaves the requests as they are. */
+void sonde_watch_observed(const struct sonde_watch *watch, struct sonde_call call, int done,
+                          const int *indices);
+
+/* The rare part of sonde_watch_end. */
+void sonde_watch_clean_up(const struct sonde_watch *watch, struct sonde_thread *thread, int result);
+
+/* Every watch ends here. After a failure, requests that MPI has reset are forgotten. */
+SONDE_HOT void sonde_watch_end(const struct sonde_watch *watch, struct sonde_call call, int result)
+{
+    if (SONDE_UNLIKELY(result != MPI_SUCCESS || watch->heap))
+        sonde_watch_clean_up(watch, call.thread, result);
+}
+
+/* Ends the watch of MPI_Request_free. What an abandoned receive gets can never be known. */
+void sonde_watch_end_freed(const struct sonde_watch *watch, int result);
+
+#endif

@@ -1,0 +1,51 @@
+/* Programs that take MPI functions by dlsym, as Julia and ctypes do, get the gates; and a program
+ * that asks whether a function exists is not misled by sonde's exporting it. */
+#include "adapters/mpi/front/gates.h"
+#include "runtime/load.h"
+#include "runtime/next.h"
+
+#include <dlfcn.h>
+
+void *sonde_mpi_dlsym_gate = (void *)sonde_mpi_target_dlsym;
+
+static void *dlsym_unseen(void *handle, const char *name)
+{
+    (void)handle;
+    void *(*real_dlsym)(void *, const char *) =
+        (void *(*)(void *, const char *))sonde_dlsym_address();
+    void *volatile symbol = real_dlsym(RTLD_NEXT, name); /* no tail call: "next" is after sonde */
+    return symbol;
+}
+
+static void *dlsym_gate(void *handle, const char *name)
+{
+    (void)handle;
+    return sonde_mpi_symbol_code(sonde_mpi_symbol_named(name));
+}
+
+static void *route(void *handle, const struct sonde_mpi_symbol *symbol, uintptr_t caller)
+{
+    void *found = sonde_dlsym(handle, symbol->name);
+    void *behind_gate = found ? sonde_find_definition(symbol->name, caller) : NULL;
+    if (found == sonde_mpi_symbol_code(symbol) && !behind_gate)
+        return (void *)dlsym_unseen;
+    /* A layer that the gate leads to, asking for the library beneath it, must get that library. */
+    return found && found == behind_gate ? (void *)dlsym_gate : sonde_dlsym_address();
+}
+
+void *sonde_mpi_route_dlsym(void *gate, const uintptr_t *registers, const uintptr_t *record)
+{
+    (void)gate;
+    void *handle = (void *)registers[0];
+    const char *name = (const char *)registers[1];
+    /* Allocators and sanitizers come here with RTLD_NEXT before anything else works. */
+    if (handle == RTLD_NEXT || !name || sonde_local.guard == SONDE_GUARD_BUSY)
+        return sonde_dlsym_address();
+    const struct sonde_mpi_symbol *symbol = sonde_mpi_symbol_named(name);
+    if (!symbol)
+        return sonde_dlsym_address();
+    enum sonde_guard guard = sonde_guard_enter();
+    void *answerer = route(handle, symbol, record[1]);
+    sonde_guard_set(guard);
+    return answerer;
+}

@@ -1,0 +1,1 @@
+"""Generates sonde's wrappers from installed headers and libraries."""
