@@ -81,7 +81,9 @@ struct sonde_process {
     uint32_t first_thread;      /* its thread N is thread first_thread + N - 1 of its rank */
     struct sonde_rank *rank;    /* NULL if the process does not count */
     struct sonde_process *next; /* of the same rank */
-    void *copy;                 /* the record, if it is kept in memory */
+    bool kept;                  /* `copy` stays; otherwise it is read again for each visit */
+    uint64_t digest;            /* of a record that is not kept */
+    void *copy;                 /* the record, while it is in memory */
 };
 
 enum sonde_rank_state {
@@ -158,7 +160,15 @@ struct sonde_run {
  * Returns NULL if `directory` is no run, or holds no usable record. */
 struct sonde_run *sonde_run_open(const char *directory, struct sonde_error *error);
 
+/* The same, keeping at most `budget` bytes of finished records in memory. The others are read again
+ * for each visit. */
+struct sonde_run *sonde_run_open_within(const char *directory, size_t budget,
+                                        struct sonde_error *error);
+
 void sonde_run_close(struct sonde_run *run);
+
+/* How the warnings begin that name ranks which died, still run or are missing. */
+#define SONDE_INCOMPLETE "the run is incomplete: "
 
 /* Adds a warning, unless the run has it already. */
 void sonde_run_warn(struct sonde_run *run, const char *format, ...) SONDE_PRINTF(2, 3);

@@ -1,0 +1,182 @@
+/* Checks the inside of a record once, so that the rest of the analysis can trust it. */
+#include "analysis/loader.h"
+
+#include "base/alloc.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* What the entries so far have defined. */
+struct seen {
+    uint32_t modules, regions, nodes, threads, comms;
+    uint8_t *node_kinds; /* by id - 1 */
+    const struct sonde_rec_header *header;
+};
+
+/* The place after the string that starts at `text`, or NULL if it does not end in the entry. */
+static const char *after_text(const void *entry, const char *text)
+{
+    const char *end = (const char *)entry + sonde_entry_size(entry);
+    const char *nul = text && text < end ? memchr(text, 0, (size_t)(end - text)) : NULL;
+    return nul ? nul + 1 : NULL;
+}
+
+static bool is_region_node(const struct seen *seen, uint32_t node)
+{
+    return node && node <= seen->nodes && seen->node_kinds[node - 1] == SONDE_NODE_REGION;
+}
+
+static bool check_property(struct seen *seen, const void *entry)
+{
+    (void)seen;
+    return after_text(entry, after_text(entry, ((const struct sonde_rec_text *)entry)->text));
+}
+
+static bool check_note(struct seen *seen, const void *entry)
+{
+    (void)seen;
+    return after_text(entry, ((const struct sonde_rec_text *)entry)->text);
+}
+
+static bool check_module(struct seen *seen, const void *entry)
+{
+    const struct sonde_rec_module *module = entry;
+    return module->id == ++seen->modules && module->build_id_size <= sizeof module->build_id &&
+           after_text(entry, module->path);
+}
+
+static bool check_region(struct seen *seen, const void *entry)
+{
+    const struct sonde_rec_region *region = entry;
+    return region->id == ++seen->regions && region->kind &&
+           region->call_class < SONDE_CLASS_COUNT && after_text(entry, region->name);
+}
+
+static bool check_node(struct seen *seen, const void *entry)
+{
+    const struct sonde_rec_node *node = entry;
+    seen->node_kinds = sonde_grow(seen->node_kinds, seen->nodes, sizeof *seen->node_kinds);
+    seen->node_kinds[seen->nodes] = node->kind;
+    if (node->id != ++seen->nodes || node->parent >= node->id)
+        return false;
+    if (node->kind == SONDE_NODE_FRAME)
+        return node->ref <= seen->modules;
+    if (node->kind == SONDE_NODE_REGION)
+        return node->ref && node->ref <= seen->regions;
+    return node->kind == SONDE_NODE_CUT || node->kind == SONDE_NODE_BROKEN;
+}
+
+static bool check_thread(struct seen *seen, const void *entry)
+{
+    return ((const struct sonde_rec_thread *)entry)->id == ++seen->threads;
+}
+
+static bool check_comm(struct seen *seen, const void *entry)
+{
+    const struct sonde_rec_comm *comm = entry;
+    size_t room = (sonde_entry_size(entry) - sizeof *comm) / sizeof *comm->dimensions;
+    return comm->id == ++seen->comms && comm->parent < comm->id && comm->creator <= seen->regions &&
+           comm->origin >= SONDE_COMM_WORLD && comm->origin <= SONDE_COMM_OVERFLOW &&
+           comm->size >= 0 && comm->remote_size >= 0 && comm->dimension_count <= room;
+}
+
+static bool check_comm_name(struct seen *seen, const void *entry)
+{
+    const struct sonde_rec_comm_name *name = entry;
+    return name->comm && name->comm <= seen->comms && after_text(entry, name->name);
+}
+
+static bool check_at_region(struct seen *seen, const void *entry)
+{
+    return is_region_node(seen, ((const struct sonde_rec_tally *)entry)->node);
+}
+
+static bool check_calls(struct seen *seen, const void *entry)
+{
+    return check_at_region(seen, entry) &&
+           ((const struct sonde_rec_tally *)entry)->key <= seen->threads;
+}
+
+static bool check_transfers(struct seen *seen, const void *entry)
+{
+    union sonde_transfer_key key = {((const struct sonde_rec_tally *)entry)->key};
+    return check_at_region(seen, entry) && key.comm <= seen->comms &&
+           key.size_bin <= SONDE_LAST_SIZE_BIN && key.volume_bin <= SONDE_LAST_SIZE_BIN;
+}
+
+static bool check_completions(struct seen *seen, const void *entry)
+{
+    return check_at_region(seen, entry) &&
+           ((const struct sonde_rec_tally *)entry)->key < SONDE_CLASS_COUNT;
+}
+
+static bool check_peer(struct seen *seen, const void *entry)
+{
+    union sonde_peer_key key = {((const struct sonde_rec_tally *)entry)->key};
+    return key.rank >= 0 && key.comm <= seen->comms && key.kind <= SONDE_PEER_RMA_GET &&
+           (key.comm || key.rank < seen->header->world_size);
+}
+
+/* A tally of a type without a row is checked for its common start alone. */
+static const struct rule {
+    size_t size;
+    bool (*check)(struct seen *seen, const void *entry);
+    const char *fault;
+} rules[] = {
+    [SONDE_REC_PROPERTY] = {sizeof(struct sonde_rec_text), check_property, "a property is damaged"},
+    [SONDE_REC_NOTE] = {sizeof(struct sonde_rec_text), check_note, "a note is damaged"},
+    [SONDE_REC_MODULE] = {sizeof(struct sonde_rec_module), check_module, "a module is damaged"},
+    [SONDE_REC_REGION] = {sizeof(struct sonde_rec_region), check_region, "a region is damaged"},
+    [SONDE_REC_NODE] = {sizeof(struct sonde_rec_node), check_node, "a call path is damaged"},
+    [SONDE_REC_THREAD] = {sizeof(struct sonde_rec_thread), check_thread, "a thread is damaged"},
+    [SONDE_REC_COMM] = {sizeof(struct sonde_rec_comm), check_comm, "a communicator is damaged"},
+    [SONDE_REC_COMM_NAME] = {sizeof(struct sonde_rec_comm_name), check_comm_name,
+                             "a communicator's name is damaged"},
+    [SONDE_REC_CALLS] = {sizeof(struct sonde_rec_calls), check_calls,
+                         "a count of calls is damaged"},
+    [SONDE_REC_TRANSFERS] = {sizeof(struct sonde_rec_transfers), check_transfers,
+                             "a count of transfers is damaged"},
+    [SONDE_REC_COMPLETIONS] = {sizeof(struct sonde_rec_completions), check_completions,
+                               "a count of completions is damaged"},
+    [SONDE_REC_PEER] = {sizeof(struct sonde_rec_peer), check_peer,
+                        "a count of messages is damaged"},
+    [SONDE_REC_SYNC] = {sizeof(struct sonde_rec_sync), check_at_region,
+                        "a waiting time is damaged"},
+};
+
+static const char *entry_fault(struct seen *seen, const struct sonde_rec_entry *entry)
+{
+    if (entry->type >= SONDE_REC_FIRST_TALLY) {
+        const struct sonde_rec_tally *tally = (const void *)entry;
+        if (sonde_entry_size(entry) < sizeof *tally || !tally->thread ||
+            tally->thread > seen->threads || tally->node > seen->nodes)
+            return "a tally belongs to no known thread or call path";
+    }
+    if (entry->type >= SONDE_COUNT_OF(rules) || !rules[entry->type].check)
+        return NULL;
+    const struct rule *rule = &rules[entry->type];
+    return sonde_entry_size(entry) >= rule->size && rule->check(seen, entry) ? NULL : rule->fault;
+}
+
+static const char *header_fault(const struct sonde_rec_header *header)
+{
+    if (header->state < SONDE_PROCESS_RUNNING || header->state > SONDE_PROCESS_SNAPSHOT)
+        return "its state is unknown";
+    if (!(header->seconds_per_tick >= 1e-15 && header->seconds_per_tick <= 1))
+        return "its clock rate is impossible";
+    if (header->world_size < 0 || header->world_size > SONDE_MAX_RANKS || header->rank < -1 ||
+        header->rank >= (header->world_size ? header->world_size : SONDE_MAX_RANKS))
+        return "its rank is impossible";
+    return NULL;
+}
+
+const char *sonde_record_fault(const struct sonde_record *record)
+{
+    struct seen seen = {.header = record->header};
+    const char *fault = header_fault(record->header);
+    for (const struct sonde_rec_entry *entry = NULL;
+         !fault && (entry = sonde_record_next(record, entry));)
+        fault = entry_fault(&seen, entry);
+    free(seen.node_kinds);
+    return fault;
+}

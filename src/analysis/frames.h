@@ -1,0 +1,18 @@
+/* Tells the frames that are the program's from those that call paths leave out. */
+#ifndef SONDE_ANALYSIS_FRAMES_H
+#define SONDE_ANALYSIS_FRAMES_H
+
+#include "analysis/symbols.h"
+
+enum sonde_frame_role {
+    SONDE_FRAME_SHOWN,
+    SONDE_FRAME_HIDDEN, /* of sonde, an MPI library or its bindings */
+    SONDE_FRAME_SYSTEM, /* hidden until the path has reached the program */
+    SONDE_FRAME_START,  /* calls main, so that nothing above it is the program's */
+};
+
+/* `module_path` is empty for code outside any binary. */
+enum sonde_frame_role sonde_frame_role(const char *module_path,
+                                       const struct sonde_location *location);
+
+#endif

@@ -1,0 +1,53 @@
+/* The steps that turn records into a run. Private to the analysis. */
+#ifndef SONDE_ANALYSIS_LOADER_H
+#define SONDE_ANALYSIS_LOADER_H
+
+#include "analysis/store.h"
+#include "analysis/tallies.h"
+#include "record/reader.h"
+
+enum {
+    SONDE_MAX_RANKS = 1 << 24
+};
+
+struct sonde_loader {
+    struct sonde_pool pool;
+    struct sonde_process **processes; /* every usable record, by time of start */
+    size_t process_count;
+    struct sonde_map process_by_id;
+    size_t copied_bytes, copy_budget;
+    bool damaged; /* something was left out */
+
+    struct sonde_map warnings;
+    struct sonde_map functions, nodes, paths;
+    struct sonde_map frames, frame_nodes; /* addresses, and their nodes below each parent */
+    struct sonde_map comms, comm_members;
+};
+
+/* Says what is wrong with a record's contents, or returns NULL. In a record that passes, strings
+ * end, ids count up, references name earlier entries and known types have their full size. */
+const char *sonde_record_fault(const struct sonde_record *record);
+
+/* Tells whether a record that is read again is still the one that was checked. */
+uint64_t sonde_record_digest(const struct sonde_record *record);
+
+/* Fills in `loader->processes`. */
+bool sonde_load_processes(struct sonde_run *run, struct sonde_error *error);
+
+/* Decides which processes count, and makes the ranks, worlds and hosts. */
+void sonde_assign_ranks(struct sonde_run *run);
+
+void sonde_merge_comms(struct sonde_run *run);
+
+/* The run-wide number of rank `rank` in a process's communicator (in its remote group, if it has
+ * one), or -1 if that process left no record. */
+int64_t sonde_comm_peer(const struct sonde_run *run, const struct sonde_process *process,
+                        uint32_t local_comm, uint32_t rank);
+
+/* Adds the record's call tree to the run's. The caller frees `nodes` of the result. */
+struct sonde_id_map sonde_merge_tree(struct sonde_run *run, const struct sonde_record *record);
+
+/* A rank visitor whose context is the run: sets the rank's `times` and `inside`. */
+void sonde_measure_rank(void *run, const struct sonde_rank_data *data);
+
+#endif

@@ -1,0 +1,190 @@
+/* The first reading of a run: what each record says about its process. */
+#include "analysis/loader.h"
+
+#include "base/alloc.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+const char *sonde_process_property(const struct sonde_process *process, const char *name)
+{
+    for (size_t i = process->property_count; i-- > 0;) {
+        if (strcmp(process->properties[i].name, name) == 0)
+            return process->properties[i].value;
+    }
+    return NULL;
+}
+
+double sonde_process_realtime(const struct sonde_process *process, uint64_t ticks)
+{
+    const struct sonde_rec_header *header = &process->header;
+    return (double)header->start_realtime_ns * 1e-9 +
+           (double)(int64_t)(ticks - header->start_ticks) * header->seconds_per_tick;
+}
+
+static void note_life(struct sonde_process *process, uint64_t ticks)
+{
+    if (ticks > process->end_ticks)
+        process->end_ticks = ticks;
+}
+
+static void note_life_now(struct sonde_process *process)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    double age = (double)now.tv_sec + (double)now.tv_nsec * 1e-9 -
+                 sonde_process_realtime(process, process->header.start_ticks);
+    double ticks = age / process->header.seconds_per_tick;
+    if (ticks > 0 && ticks < 0x1p63)
+        note_life(process, process->header.start_ticks + (uint64_t)ticks);
+}
+
+struct reading {
+    struct sonde_pool *pool;
+    struct sonde_process *process;
+    const char **regions; /* their names, by id - 1 */
+    size_t region_count;
+};
+
+static void add_property(struct reading *reading, const char *name)
+{
+    struct sonde_process *process = reading->process;
+    process->properties =
+        sonde_grow(process->properties, process->property_count, sizeof *process->properties);
+    process->properties[process->property_count++] =
+        (struct sonde_property){sonde_pool_text(reading->pool, name),
+                                sonde_pool_text(reading->pool, name + strlen(name) + 1)};
+}
+
+static void add_comm(struct reading *reading, const struct sonde_rec_comm *comm)
+{
+    struct sonde_process *process = reading->process;
+    size_t size = sonde_entry_size(&comm->entry);
+    bool has_creator = comm->creator && comm->creator <= reading->region_count;
+    process->comms = sonde_grow(process->comms, process->comm_count, sizeof *process->comms);
+    process->comms[process->comm_count++] = (struct sonde_local_comm){
+        .entry = memcpy(sonde_pool_alloc(reading->pool, 1, size), comm, size),
+        .creator = sonde_pool_text(reading->pool,
+                                   has_creator ? reading->regions[comm->creator - 1] : NULL)};
+}
+
+static void read_entry(struct reading *reading, const void *entry)
+{
+    struct sonde_process *process = reading->process;
+    const struct sonde_rec_text *text = entry;
+    const struct sonde_rec_thread *thread = entry;
+    const struct sonde_rec_comm_name *name = entry;
+    switch (((const struct sonde_rec_entry *)entry)->type) {
+    case SONDE_REC_PROPERTY:
+        add_property(reading, text->text);
+        break;
+    case SONDE_REC_NOTE:
+        process->notes = sonde_grow(process->notes, process->note_count, sizeof *process->notes);
+        process->notes[process->note_count++] = sonde_pool_text(reading->pool, text->text);
+        break;
+    case SONDE_REC_REGION:
+        reading->regions = sonde_grow(reading->regions, reading->region_count, sizeof(char *));
+        reading->regions[reading->region_count++] = ((const struct sonde_rec_region *)entry)->name;
+        break;
+    case SONDE_REC_THREAD:
+        process->thread_count++;
+        note_life(process, thread->last_ticks);
+        note_life(process, thread->entered);
+        break;
+    case SONDE_REC_COMM:
+        add_comm(reading, entry);
+        break;
+    case SONDE_REC_COMM_NAME:
+        process->comms[name->comm - 1].name =
+            sonde_pool_text(reading->pool, name->name[0] ? name->name : NULL);
+        break;
+    default:
+        break;
+    }
+}
+
+static struct sonde_process *read_process(struct sonde_pool *pool,
+                                          const struct sonde_record *record)
+{
+    struct sonde_process *process = sonde_pool_alloc(pool, 1, sizeof *process);
+    process->header = *record->header;
+    process->file = sonde_pool_text(pool, record->file);
+    process->alive = record->alive && process->header.state == SONDE_PROCESS_RUNNING;
+    process->end_ticks = process->header.last_ticks;
+    if (process->alive)
+        note_life_now(process);
+
+    struct reading reading = {.pool = pool, .process = process};
+    for (const struct sonde_rec_entry *entry = NULL; (entry = sonde_record_next(record, entry));)
+        read_entry(&reading, entry);
+    free(reading.regions);
+
+    const char *host = sonde_process_property(process, "host");
+    process->host = sonde_pool_text(pool, host ? host : "unknown");
+    return process;
+}
+
+static bool take_record(void *context, const struct sonde_record *record, struct sonde_error *error)
+{
+    (void)error;
+    struct sonde_run *run = context;
+    struct sonde_loader *loader = run->loader;
+    const char *fault = sonde_record_fault(record);
+    if (fault) {
+        sonde_run_warn(run, "%s: the record of process %d was left out: %s", record->file,
+                       record->header->pid, fault);
+        loader->damaged = true;
+        return true;
+    }
+    struct sonde_process *process = read_process(&loader->pool, record);
+    size_t size = record->header->size;
+    /* A live record would be different at the next reading. */
+    process->kept = record->alive || loader->copied_bytes + size <= loader->copy_budget;
+    if (process->kept) {
+        process->copy = memcpy(sonde_calloc(1, size), record->header, size);
+        loader->copied_bytes += size;
+    } else {
+        process->digest = sonde_record_digest(record);
+    }
+    loader->processes = sonde_grow(loader->processes, loader->process_count, sizeof(void *));
+    loader->processes[loader->process_count++] = process;
+    sonde_map_set_pointer(&loader->process_by_id, process->header.id, size, process);
+    return true;
+}
+
+static void take_damage(void *context, const char *message)
+{
+    struct sonde_run *run = context;
+    sonde_run_warn(run, "%s", message);
+    run->loader->damaged = true;
+}
+
+/* The snapshots of a process come before its own record, the oldest first. */
+static int by_start(const void *left, const void *right)
+{
+    const struct sonde_rec_header *a = &(*(struct sonde_process *const *)left)->header;
+    const struct sonde_rec_header *b = &(*(struct sonde_process *const *)right)->header;
+    if (a->start_realtime_ns != b->start_realtime_ns)
+        return SONDE_COMPARE(a->start_realtime_ns, b->start_realtime_ns);
+    if (a->pid != b->pid)
+        return SONDE_COMPARE(a->pid, b->pid);
+    if ((a->state == SONDE_PROCESS_SNAPSHOT) != (b->state == SONDE_PROCESS_SNAPSHOT))
+        return a->state == SONDE_PROCESS_SNAPSHOT ? -1 : 1;
+    return SONDE_COMPARE(a->last_ticks, b->last_ticks);
+}
+
+bool sonde_load_processes(struct sonde_run *run, struct sonde_error *error)
+{
+    struct sonde_loader *loader = run->loader;
+    struct sonde_record_visitor visitor = {
+        .record = take_record, .damage = take_damage, .context = run};
+    if (!sonde_records_read(run->directory, &visitor, error))
+        return false;
+    if (!loader->process_count && run->warning_count)
+        return sonde_fail(error, "%s holds no usable record: %s", run->directory, run->warnings[0]);
+    if (!loader->process_count)
+        return sonde_fail(error, "%s holds no record: no process was measured", run->directory);
+    qsort(loader->processes, loader->process_count, sizeof(void *), by_start);
+    return true;
+}

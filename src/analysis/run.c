@@ -1,0 +1,161 @@
+#include "analysis/loader.h"
+#include "analysis/rank_list.h"
+#include "base/alloc.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static const size_t default_budget = (size_t)256 << 20;
+
+void sonde_run_warn(struct sonde_run *run, const char *format, ...)
+{
+    char text[2 * sizeof(struct sonde_error)];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    const char *warning = sonde_pool_text(&run->loader->pool, text);
+    if (sonde_map_number(&run->loader->warnings, (uintptr_t)warning, 0) > run->warning_count) {
+        run->warnings = sonde_grow(run->warnings, run->warning_count, sizeof *run->warnings);
+        run->warnings[run->warning_count++] = warning;
+    }
+}
+
+static void warn_of_symbols(void *run, const char *message)
+{
+    sonde_run_warn(run, "%s", message);
+}
+
+/* Frees the list. */
+static void mark_incomplete(struct sonde_run *run, struct sonde_rank_list *ranks, const char *fate)
+{
+    if (ranks->count) {
+        char *phrase = sonde_rank_list_phrase(ranks);
+        sonde_run_warn(run, SONDE_INCOMPLETE "%s %s", phrase, fate);
+        run->complete = false;
+        free(phrase);
+    }
+    free(ranks->ranges);
+}
+
+static void judge_completeness(struct sonde_run *run)
+{
+    struct sonde_rank_list missing = {0};
+    struct sonde_rank_list died = {0};
+    struct sonde_rank_list running = {0};
+    uint32_t expected = 0;
+    for (size_t i = 0; i < run->rank_count; i++) {
+        const struct sonde_rank *rank = &run->ranks[i];
+        if (rank->number > expected)
+            sonde_rank_list_add(&missing, expected, rank->number - 1);
+        expected = rank->number + 1;
+        if (rank->state != SONDE_RANK_FINISHED)
+            sonde_rank_list_add(rank->state == SONDE_RANK_DIED ? &died : &running, rank->number,
+                                rank->number);
+    }
+    if (run->size > expected)
+        sonde_rank_list_add(&missing, expected, run->size - 1);
+    run->complete = !run->loader->damaged;
+    mark_incomplete(run, &died, "died");
+    mark_incomplete(run, &running, "had not ended yet");
+    mark_incomplete(run, &missing, "left no usable record");
+}
+
+static void collect_notes(struct sonde_run *run)
+{
+    uint64_t lost = 0;
+    for (size_t i = 0; i < run->rank_count; i++) {
+        for (const struct sonde_process *p = run->ranks[i].process; p; p = p->next) {
+            lost += p->header.lost;
+            for (size_t n = 0; n < p->note_count; n++)
+                sonde_run_warn(run, "%s", p->notes[n]);
+        }
+    }
+    if (lost)
+        sonde_run_warn(run,
+                       "%" PRIu64 " calls or entries were dropped for want of memory or disk "
+                       "space, so some numbers are too low",
+                       lost);
+}
+
+static struct sonde_run *empty_run(const char *directory, size_t budget)
+{
+    struct sonde_run *run = sonde_calloc(1, sizeof *run);
+    run->loader = sonde_calloc(1, sizeof *run->loader);
+    run->loader->copy_budget = budget;
+    run->directory = sonde_pool_text(&run->loader->pool, directory);
+    run->functions = sonde_grow(NULL, run->function_count++, sizeof *run->functions);
+    run->nodes = sonde_grow(NULL, run->node_count++, sizeof *run->nodes);
+    run->paths = sonde_grow(NULL, run->path_count++, sizeof *run->paths);
+    run->comms = sonde_grow(NULL, run->comm_count++, sizeof *run->comms);
+    return run;
+}
+
+static bool load(struct sonde_run *run, struct sonde_error *error)
+{
+    if (!sonde_load_processes(run, error))
+        return false;
+    sonde_assign_ranks(run);
+    sonde_merge_comms(run);
+    judge_completeness(run);
+    collect_notes(run);
+    run->symbols = sonde_symbols_open(run->directory, warn_of_symbols, run);
+    /* This first visit also builds the call tree. */
+    return sonde_run_visit(run, sonde_measure_rank, run, error);
+}
+
+struct sonde_run *sonde_run_open_within(const char *directory, size_t budget,
+                                        struct sonde_error *error)
+{
+    struct sonde_run *run = empty_run(directory, budget);
+    if (load(run, error))
+        return run;
+    sonde_run_close(run);
+    return NULL;
+}
+
+struct sonde_run *sonde_run_open(const char *directory, struct sonde_error *error)
+{
+    return sonde_run_open_within(directory, default_budget, error);
+}
+
+static void free_loader(struct sonde_loader *loader)
+{
+    for (size_t i = 0; i < loader->process_count; i++) {
+        struct sonde_process *process = loader->processes[i];
+        free(process->properties);
+        free(process->notes);
+        free(process->comms);
+        free(process->copy);
+    }
+    free(loader->processes);
+    struct sonde_map *maps[] = {&loader->process_by_id, &loader->warnings, &loader->functions,
+                                &loader->nodes,         &loader->paths,    &loader->frames,
+                                &loader->frame_nodes,   &loader->comms,    &loader->comm_members};
+    for (size_t i = 0; i < SONDE_COUNT_OF(maps); i++)
+        sonde_map_free(maps[i]);
+    sonde_pool_free(&loader->pool);
+    free(loader);
+}
+
+void sonde_run_close(struct sonde_run *run)
+{
+    if (!run)
+        return;
+    if (run->symbols)
+        sonde_symbols_close(run->symbols);
+    for (size_t i = 0; i < run->comm_count; i++)
+        free(run->comms[i].members);
+    free(run->comms);
+    free(run->paths);
+    free(run->nodes);
+    free(run->functions);
+    free(run->hosts);
+    free(run->worlds);
+    free(run->ranks);
+    free(run->warnings);
+    free_loader(run->loader);
+    free(run);
+}
