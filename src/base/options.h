@@ -50,4 +50,18 @@ struct sonde_options {
     uint64_t record_limit;   /* the most bytes in one process's record */
 };
 
+/* Sets `options` from the defaults, then other tools' variables, then the SONDE_ variables. A bad
+ * value is left out and described to `complain`, which may be NULL; `is_ours` says whether a
+ * SONDE_ variable had it. Texts point into the environment. Never calls malloc. */
+void sonde_options_load(struct sonde_options *options,
+                        void (*complain)(void *context, const char *message, bool is_ours),
+                        void *context);
+
+/* Tells `complain` of SONDE_ variables that look like a misspelling of a real one. */
+void sonde_options_check_spelling(void (*complain)(const char *message));
+
+/* Variables by which sonde speaks to the processes of a run. Users do not set them. */
+#define SONDE_RUN_VARIABLE "SONDE_CLAIMED_RUN"     /* the run directory, as an absolute path */
+#define SONDE_COMMAND_VARIABLE "SONDE_COMMAND_PID" /* the process that `sonde run` started */
+
 #endif

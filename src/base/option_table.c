@@ -1,0 +1,129 @@
+/* A new option, feature or foreign variable is one row here. After a change, regenerate the page:
+ *     build/bin/sonde run --help-markdown > docs/options.md */
+#include "base/option_table.h"
+
+#include "base/mpip_options.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define FIELD(name) offsetof(struct sonde_options, name)
+
+static const struct sonde_option_word features[] = {
+    {"mpi", SONDE_FEATURE_MPI},
+    {0},
+};
+
+static const struct sonde_option_word mpi_groups[] = {
+    {"cg", SONDE_MPI_GROUP_CG},
+    {"coll", SONDE_MPI_GROUP_COLL},
+    {"env", SONDE_MPI_GROUP_ENV},
+    {"err", SONDE_MPI_GROUP_ERR},
+    {"ext", SONDE_MPI_GROUP_EXT},
+    {"io", SONDE_MPI_GROUP_IO},
+    {"misc", SONDE_MPI_GROUP_MISC},
+    {"p2p", SONDE_MPI_GROUP_P2P},
+    {"perf", SONDE_MPI_GROUP_PERF},
+    {"rma", SONDE_MPI_GROUP_RMA},
+    {"spawn", SONDE_MPI_GROUP_SPAWN},
+    {"topo", SONDE_MPI_GROUP_TOPO},
+    {"type", SONDE_MPI_GROUP_TYPE},
+    /* Score-P's further names. They are accepted, but not listed. */
+    {"default", SONDE_MPI_GROUP_CG | SONDE_MPI_GROUP_COLL | SONDE_MPI_GROUP_ENV |
+                    SONDE_MPI_GROUP_IO | SONDE_MPI_GROUP_P2P | SONDE_MPI_GROUP_RMA |
+                    SONDE_MPI_GROUP_TOPO},
+    {"xnonblock", 0},
+    {"xreqtest", 0},
+    {0},
+};
+
+static const struct sonde_option_word pcontrol_states[] = {
+    {"ignored", SONDE_PCONTROL_IGNORED},
+    {"paused", SONDE_PCONTROL_PAUSED},
+    {"recording", SONDE_PCONTROL_RECORDING},
+    {0},
+};
+
+const struct sonde_option sonde_option_table[] = {
+    {"output", 'o', SONDE_OPTION_TEXT, FIELD(output), "DIR",
+     .help = "The run directory, which must be new or empty; by default PROGRAM-DATE-TIME.sonde"},
+    {"quiet", 'q', SONDE_OPTION_SWITCH, FIELD(quiet), .help = "Print no summary"},
+    {"enable", 0, SONDE_OPTION_ADD, FIELD(features), "LIST", "mpi",
+     .help = "Also measure these features", .words = features},
+    {"disable", 0, SONDE_OPTION_REMOVE, FIELD(features), "LIST",
+     .help = "Do not measure these features", .words = features},
+    {"mpi-groups", 0, SONDE_OPTION_SET, FIELD(mpi_groups), "LIST", "all",
+     .help = "Measure only these groups of MPI functions; all,~NAME leaves one out",
+     .words = mpi_groups},
+    {"pcontrol", 0, SONDE_OPTION_CHOICE, FIELD(pcontrol), "STATE", "ignored",
+     .help = "Obey MPI_Pcontrol, starting in this state", .words = pcontrol_states},
+    {"pcontrol-log", 0, SONDE_OPTION_SWITCH, FIELD(pcontrol_log),
+     .help = "Log each switch by MPI_Pcontrol on standard error"},
+    {"pcontrol-resume", 0, SONDE_OPTION_SWITCH, FIELD(pcontrol_resume),
+     .help = "Let MPI_Pcontrol levels other than 0 to 4 resume recording, as in mpiP"},
+    {"sync-time", 0, SONDE_OPTION_SWITCH, FIELD(sync_time),
+     .help = "Measure the wait before each blocking collective with a barrier; every rank must "
+             "run with this option"},
+    {"size-threshold", 0, SONDE_OPTION_SIZE, FIELD(size_threshold), "BYTES",
+     .help = "Also count the messages of at least this size"},
+    {"record-limit", 0, SONDE_OPTION_SIZE, FIELD(record_limit), "BYTES", "64M",
+     .help = "The most that one process records, from 16K to 1G", .least = 16 << 10,
+     .most = 1 << 30},
+    {0},
+};
+
+static bool apply_scorep_groups(struct sonde_options *options, const char *value,
+                                struct sonde_error *error)
+{
+    return !*value || sonde_option_parse_set(mpi_groups, value, &options->mpi_groups, error);
+}
+
+static void add_complaint(void *context, const char *message)
+{
+    struct sonde_error *error = context;
+    size_t length = strlen(error->text);
+    snprintf(error->text + length, sizeof error->text - length, "%s%s", length ? "; " : "",
+             message);
+}
+
+static bool apply_mpip(struct sonde_options *options, const char *value, struct sonde_error *error)
+{
+    struct sonde_mpip_options mpip;
+    bool good = sonde_mpip_options_parse(value, &mpip, add_complaint, error);
+    options->pcontrol = mpip.start_paused ? SONDE_PCONTROL_PAUSED : SONDE_PCONTROL_RECORDING;
+    options->pcontrol_resume = true;
+    options->size_threshold = mpip.size_threshold;
+    return good;
+}
+
+/* Open|SpeedShop asks only whether its variables are present, and their meaning depends on one
+ * another, so each of them applies the rules of all. */
+static bool apply_openspeedshop(struct sonde_options *options, const char *value,
+                                struct sonde_error *error)
+{
+    (void)value;
+    (void)error;
+    bool enable = getenv("CBTF_ENABLE_MPI_PCONTROL") || getenv("OPENSS_ENABLE_MPI_PCONTROL");
+    bool start = getenv("CBTF_START_ENABLED") || getenv("OPENSS_START_ENABLED");
+    bool debug = getenv("CBTF_DEBUG_MPI_PCONTROL") || getenv("OPENSS_DEBUG_MPI_PCONTROL");
+    if (enable || (start && debug))
+        options->pcontrol = start ? SONDE_PCONTROL_RECORDING : SONDE_PCONTROL_PAUSED;
+    options->pcontrol_log = debug;
+    return true;
+}
+
+const struct sonde_foreign_variable sonde_foreign_variables[] = {
+    {"SCOREP_MPI_ENABLE_GROUPS", apply_scorep_groups,
+     "As `--mpi-groups`; `default` is Score-P's cg, coll, env, io, p2p, rma and topo"},
+    {"MPIP", apply_mpip,
+     "mpiP's options. Even if empty: obey MPI_Pcontrol as mpiP does, and leave its report"},
+    {"CBTF_ENABLE_MPI_PCONTROL", apply_openspeedshop, "With any value: `--pcontrol paused`"},
+    {"CBTF_START_ENABLED", apply_openspeedshop,
+     "With any value, beside the ENABLE or the DEBUG variable: `--pcontrol recording`"},
+    {"CBTF_DEBUG_MPI_PCONTROL", apply_openspeedshop, "With any value: `--pcontrol-log`"},
+    {"OPENSS_ENABLE_MPI_PCONTROL", apply_openspeedshop, "As with `CBTF_`"},
+    {"OPENSS_START_ENABLED", apply_openspeedshop, "As with `CBTF_`"},
+    {"OPENSS_DEBUG_MPI_PCONTROL", apply_openspeedshop, "As with `CBTF_`"},
+    {0},
+};

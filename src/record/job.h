@@ -1,0 +1,28 @@
+/* Which job a process belongs to, worked out from what its launcher left in its environment and
+ * without any message. Never calls malloc. */
+#ifndef SONDE_RECORD_JOB_H
+#define SONDE_RECORD_JOB_H
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+struct sonde_job {
+    uint64_t key;       /* equal in all processes of one launch; without a launcher, unique */
+    uint64_t world;     /* equal within one MPI_COMM_WORLD; a spawned world has its own */
+    int64_t not_before; /* a run with this key that started earlier belongs to another job */
+    int32_t rank;       /* -1 without a launcher */
+    int32_t size;       /* 0 if unknown */
+};
+
+void sonde_job_identify(struct sonde_job *job);
+
+/* This machine's name, fit to be part of a file name. */
+void sonde_host_name(char host[HOST_NAME_MAX + 1]);
+
+/* Says `message` unless a process on this host has already spoken under `key`. The proof of that
+ * is an empty file in /tmp, which sonde_job_forget_said removes. */
+void sonde_job_say_once(uint64_t key, const char *message);
+void sonde_job_forget_said(uint64_t key);
+
+#endif

@@ -1,0 +1,19 @@
+/* Moves the records of ended processes into their hosts' files. Any number of packers and readers
+ * may work at once, and any may be killed: a live file goes only after its copy is in place. */
+#ifndef SONDE_RECORD_PACK_H
+#define SONDE_RECORD_PACK_H
+
+#include "base/diag.h"
+#include "record/format.h"
+
+/* Whether a process of `host`, or if that is NULL of any host, is still recording. */
+bool sonde_run_is_active(const char *run, const char *host);
+
+/* Packs one host, or with NULL every host. Calls malloc only if it is to compress. On failure
+ * nothing is lost. */
+bool sonde_run_pack(const char *run, const char *host, bool compress, struct sonde_error *error);
+
+/* Whether a process that has ended used no MPI and lived too briefly to matter. */
+bool sonde_record_is_trivial(const struct sonde_rec_header *header);
+
+#endif

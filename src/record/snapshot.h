@@ -1,0 +1,21 @@
+/* Copies of a record as it stands, saved at the program's request. */
+#ifndef SONDE_RECORD_SNAPSHOT_H
+#define SONDE_RECORD_SNAPSHOT_H
+
+#include "base/diag.h"
+#include "record/format.h"
+
+struct sonde_snapshot {
+    unsigned number; /* from 1 */
+    bool concise;
+    uint64_t ticks; /* now */
+};
+
+/* Adds `record`, which other threads may go on writing, to the run directory RUN/snapshots/N. */
+bool sonde_snapshot_save(const char *run, const char *host, const struct sonde_rec_header *record,
+                         const struct sonde_snapshot *snapshot, struct sonde_error *error);
+
+/* Packs every snapshot of a run that has ended. */
+bool sonde_snapshots_pack(const char *run, struct sonde_error *error);
+
+#endif

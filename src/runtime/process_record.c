@@ -1,0 +1,192 @@
+#include "runtime/process_record.h"
+
+#include "base/file.h"
+#include "base/hash.h"
+#include "base/option_table.h"
+#include "base/programs.h"
+#include "record/pack.h"
+#include "record/rundir.h"
+#include "runtime/runtime.h"
+#include "runtime/store.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const char *find_program(char path[PATH_MAX])
+{
+    ssize_t length = readlink("/proc/self/exe", path, PATH_MAX - 1);
+    if (length > 0)
+        path[length] = '\0';
+    else
+        sonde_path(path, "%s", program_invocation_name);
+    return path;
+}
+
+bool sonde_process_is_bystander(void)
+{
+    char path[PATH_MAX];
+    const char *name = sonde_path_base(find_program(path));
+    /* A user's own ./test or ./time is not the system's. */
+    bool is_system = !strncmp(path, "/usr/", strlen("/usr/")) || strstr(path, "bin/");
+    return sonde_is_launcher(name) || (is_system && sonde_is_bystander(name));
+}
+
+static void warn(const char *message)
+{
+    sonde_say("%s", message);
+}
+
+static void warn_of_value(void *context, const char *message, bool is_ours)
+{
+    (void)context;
+    sonde_say("%s%s", is_ours ? "ignoring " : "", message);
+}
+
+/* Without `sonde run`, the process that creates the run speaks for the whole job. */
+static void announce(const struct sonde_claim *claim)
+{
+    struct sonde_options unused;
+    sonde_options_load(&unused, warn_of_value, NULL);
+    sonde_options_check_spelling(warn);
+    if (claim->output && claim->renumbered)
+        sonde_say("%s exists and is not empty; recording in %s", claim->output, claim->path);
+}
+
+static bool claim_run(struct sonde_process_record *record, const struct sonde_job *job,
+                      const char *output, struct sonde_error *error)
+{
+    char command[1024];
+    sonde_process_command(getpid(), command, sizeof command);
+    struct sonde_claim claim = {.job = job,
+                                .output = output,
+                                .program = program_invocation_short_name,
+                                .command = command,
+                                .may_renumber = true};
+    if (!sonde_run_claim(&claim, error))
+        return false;
+    if (claim.created)
+        announce(&claim);
+    record->keep_if_brief = true;
+    setenv(SONDE_RUN_VARIABLE, claim.path, 1); /* children belong to the same run */
+    return sonde_path(record->run, "%s", claim.path);
+}
+
+/* Returns whether the parent is a launcher. */
+static bool find_ancestors(int32_t ancestors[SONDE_ANCESTORS])
+{
+    bool launched = false;
+    pid_t pid = getppid();
+    for (size_t i = 0; i < SONDE_ANCESTORS && pid > 0; i++) {
+        struct sonde_process_facts facts;
+        ancestors[i] = pid;
+        if (sonde_process_facts(pid, &facts) && i == 0)
+            launched = sonde_is_launcher(facts.name);
+        pid = facts.parent;
+    }
+    return launched;
+}
+
+static bool is_command(void)
+{
+    const char *pid = getenv(SONDE_COMMAND_VARIABLE);
+    return pid && strtol(pid, NULL, 10) == getpid();
+}
+
+static bool create(struct sonde_process_record *record, const struct sonde_job *job,
+                   const struct sonde_options *options, bool forked, struct sonde_error *error)
+{
+    struct sonde_rec_header header = {
+        .world = job->world,
+        .state = SONDE_PROCESS_RUNNING,
+        .flags =
+            (forked ? SONDE_PROCESS_FORKED : 0) | (is_command() ? SONDE_PROCESS_IS_COMMAND : 0),
+        .rank = job->rank,
+        .world_size = job->size,
+        .pid = getpid(),
+        .uid = getuid(),
+    };
+    record->keep_if_brief |= find_ancestors(header.ancestors) || is_command();
+    sonde_runtime_stamp(&header);
+    sonde_host_name(record->host);
+    header.id = sonde_hash_bytes(sonde_hash_bytes(0, record->host, strlen(record->host)), &header,
+                                 sizeof header);
+    record->writer =
+        sonde_writer_create(record->run, record->host, &header, options->record_limit, error);
+    return record->writer != NULL;
+}
+
+bool sonde_process_record_open(struct sonde_process_record *record,
+                               const struct sonde_options *options, bool forked)
+{
+    struct sonde_job job;
+    struct sonde_error error;
+    sonde_job_identify(&job);
+    record->keep_if_brief = false;
+    const char *given = getenv(SONDE_RUN_VARIABLE);
+    if (!record->run[0] && given)
+        sonde_path(record->run, "%s", given);
+    if ((record->run[0] || claim_run(record, &job, options->output, &error)) &&
+        create(record, &job, options, forked, &error))
+        return true;
+
+    struct sonde_error warning;
+    sonde_fail(&warning, "%s; the program runs on unmeasured", error.text);
+    if (job.rank < 0)
+        warn(warning.text);
+    else
+        sonde_job_say_once(job.key, warning.text);
+    return false;
+}
+
+static void describe_settings(const struct sonde_options *options)
+{
+    struct sonde_options defaults;
+    sonde_options_default(&defaults);
+    for (const struct sonde_option *option = sonde_option_table; option->name; option++) {
+        char name[SONDE_VARIABLE_SIZE];
+        char value[PATH_MAX];
+        char usual[PATH_MAX];
+        sonde_option_format(option, options, value);
+        sonde_option_format(option, &defaults, usual);
+        snprintf(name, sizeof name, "setting.%s", option->name);
+        if (strcmp(value, usual) != 0)
+            sonde_store_property(name, value);
+    }
+}
+
+void sonde_process_record_describe(const struct sonde_process_record *record,
+                                   const struct sonde_options *options)
+{
+    char text[PATH_MAX];
+    sonde_store_property("host", record->host);
+    sonde_store_property("program", find_program(text));
+    sonde_process_command(getpid(), text, sizeof text);
+    sonde_store_property("command", text);
+    describe_settings(options);
+}
+
+/* A handler that calls exit may have interrupted malloc. Its own signal is blocked meanwhile. */
+static bool may_be_in_signal_handler(void)
+{
+    sigset_t blocked;
+    sigemptyset(&blocked);
+    return pthread_sigmask(SIG_BLOCK, NULL, &blocked) != 0 || !sigisemptyset(&blocked);
+}
+
+void sonde_process_record_close(const struct sonde_process_record *record)
+{
+    struct sonde_rec_header *header = sonde_writer_header(record->writer);
+    if (!record->keep_if_brief && sonde_record_is_trivial(header))
+        sonde_writer_discard(record->writer);
+    else
+        __atomic_store_n(&header->state, SONDE_PROCESS_EXITED, __ATOMIC_SEQ_CST);
+
+    /* Records that cannot be packed are still read, so a failure needs no message. */
+    struct sonde_error ignored;
+    if (!sonde_run_is_active(record->run, record->host))
+        sonde_run_pack(record->run, record->host, !may_be_in_signal_handler(), &ignored);
+}

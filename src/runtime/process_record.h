@@ -1,0 +1,34 @@
+/* The file behind a measured process: where it lies, how it begins and where it goes at the end.
+ * For process.c and process_exec.c. */
+#ifndef SONDE_RUNTIME_PROCESS_RECORD_H
+#define SONDE_RUNTIME_PROCESS_RECORD_H
+
+#include "base/options.h"
+#include "record/job.h"
+#include "record/writer.h"
+
+struct sonde_process_record {
+    struct sonde_writer *writer;
+    char run[PATH_MAX]; /* empty until it is known; a forked child keeps it */
+    char host[HOST_NAME_MAX + 1];
+    bool keep_if_brief; /* the user or a launcher started this very process */
+};
+
+/* Whether this process is of a program that is not worth measuring. */
+bool sonde_process_is_bystander(void);
+
+/* Finds the run directory and creates the record. Says why if it cannot. */
+bool sonde_process_record_open(struct sonde_process_record *record,
+                               const struct sonde_options *options, bool forked);
+
+/* Stores the program, its host and its settings, once the runtime has started. */
+void sonde_process_record_describe(const struct sonde_process_record *record,
+                                   const struct sonde_options *options);
+
+/* Marks the record as that of a process that exited. The last one on its host packs them all. */
+void sonde_process_record_close(const struct sonde_process_record *record);
+
+/* The header of the calling process's record. NULL without one, and in the child of a vfork. */
+struct sonde_rec_header *sonde_process_own_header(void);
+
+#endif
