@@ -14,7 +14,7 @@
         long l, long m
 #define ARGUMENTS a, b, c, d, e, f, g, h, i, j, k, l, m
 
-struct function {
+struct spied {
     const char *name;
     long calls;
     long (*next)(PARAMETERS);
@@ -22,7 +22,7 @@ struct function {
 
 const char *spy_failing;
 
-static long forward(struct function *function, PARAMETERS)
+static long forward(struct spied *function, PARAMETERS)
 {
     function->calls++;
     if (spy_failing && strcmp(spy_failing, function->name + 1) == 0)
@@ -33,7 +33,7 @@ static long forward(struct function *function, PARAMETERS)
 }
 
 #define DEFINE(function)                                                                           \
-    static struct function of_##function = {.name = "P" #function};                                \
+    static struct spied of_##function = {.name = "P" #function};                                   \
     long function(PARAMETERS)                                                                      \
     {                                                                                              \
         return forward(&of_##function, ARGUMENTS);                                                 \
@@ -45,7 +45,7 @@ static long forward(struct function *function, PARAMETERS)
 FUNCTIONS(DEFINE)
 
 #define ADDRESS(function) &of_##function,
-static const struct function *const functions[] = {FUNCTIONS(ADDRESS) NULL};
+static const struct spied *const functions[] = {FUNCTIONS(ADDRESS) NULL};
 
 /* The calls so far of one function or, for NULL, of all. */
 long spy_calls(const char *name)
