@@ -5,8 +5,11 @@
 #define SONDE_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define SONDE_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
-/* Part of the hot path: inlined whatever the optimiser's size estimate says. */
+/* Part of the hot path: inlined whatever the optimiser's size estimate says. A file with hundreds
+ * of wrappers may define it as `static inline`, and flatten the few that matter. */
+#ifndef SONDE_HOT
 #define SONDE_HOT static inline __attribute__((always_inline))
+#endif
 
 /* Visible outside its shared library. Everything else is hidden. */
 #define SONDE_EXPORT __attribute__((visibility("default")))

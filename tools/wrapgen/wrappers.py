@@ -5,9 +5,15 @@ from __future__ import annotations
 from .prototypes import Prototype
 from .tables import Kind, Meaning, kind_of, stem
 
+# These get the hot path inlined. Doing so for all would triple the time of the whole build.
+_FREQUENT = {
+    *("Send", "Recv", "Sendrecv", "Isend", "Irecv", "Allreduce", "Barrier", "Bcast"),
+    *("Wait", "Waitall", "Waitany", "Test", "Testall", "Testany", "Testsome"),
+}
+
 _TEMPLATE = """
 static struct sonde_mpi_link link_{name};
-static int wrap_{name}({declarations})
+{attributes} static int wrap_{name}({declarations})
 {{
     int (*next)({declarations}) = (int (*)({declarations}))link_{name}.next;
     struct sonde_frame from = SONDE_CALLER();
@@ -75,6 +81,7 @@ def _wrapper(name: str, prototype: Prototype, kind: Kind, meaning: Meaning) -> s
     declarations = ", ".join(p.declare(names[i]) for i, p in enumerate(prototype.parameters))
     return _TEMPLATE.format(
         name=name,
+        attributes="__attribute__((flatten))" if name[len("MPI_") :] in _FREQUENT else "",
         declarations=declarations or "void",
         arguments=", ".join(names),
         timing="SONDE_TIME_SOME" if kind.poll else "SONDE_TIME_ALL",
@@ -86,6 +93,7 @@ def source(functions: dict[str, Prototype], kinds: list[Kind], meanings: dict[st
     names = sorted(name for name in functions if stem(name) in meanings)
     return "\n".join(
         [
+            "#define SONDE_HOT static inline",
             '#include "adapters/mpi/abi/wrapper.h"',
             *(_wrapper(n, functions[n], kind_of(kinds, n), meanings[stem(n)]) for n in names),
             "static const struct sonde_mpi_wrapper wrappers[] = {",
