@@ -6,10 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#pragma weak sonde_command_run
 #pragma weak sonde_command_report
-#pragma weak sonde_command_export
-#pragma weak sonde_command_doctor
 
 static const struct command {
     const char *name;

@@ -159,24 +159,15 @@ void sonde_job_identify(struct sonde_job *job)
     *job = (struct sonde_job){.key = key, .world = key, .rank = -1};
 }
 
-static bool said_path(char path[PATH_MAX], uint64_t key)
-{
-    return sonde_path(path, "/tmp/.sonde-%u-%016" PRIx64, getuid(), key);
-}
-
-void sonde_job_say_once(uint64_t key, const char *message)
+void sonde_job_say_once(const struct sonde_job *job, const char *message)
 {
     char path[PATH_MAX];
-    int fd = said_path(path, key) ? sonde_file_open(path, O_WRONLY | O_CREAT | O_EXCL, 0600) : -1;
-    if (fd >= 0 || errno != EEXIST)
-        sonde_say("%s", message);
-    if (fd >= 0)
-        sonde_file_close(fd);
-}
-
-void sonde_job_forget_said(uint64_t key)
-{
-    char path[PATH_MAX];
-    if (said_path(path, key))
-        unlink(path);
+    if (job->rank >= 0 && sonde_path(path, "/tmp/.sonde-%u-%016" PRIx64, getuid(), job->key)) {
+        int fd = sonde_file_open(path, O_WRONLY | O_CREAT | O_EXCL, 0600);
+        if (fd >= 0)
+            sonde_file_close(fd);
+        else if (errno == EEXIST)
+            return;
+    }
+    sonde_say("%s", message);
 }

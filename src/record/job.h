@@ -20,9 +20,8 @@ void sonde_job_identify(struct sonde_job *job);
 /* This machine's name, fit to be part of a file name. */
 void sonde_host_name(char host[HOST_NAME_MAX + 1]);
 
-/* Says `message` unless a process on this host has already spoken under `key`. The proof of that
- * is an empty file in /tmp, which sonde_job_forget_said removes. */
-void sonde_job_say_once(uint64_t key, const char *message);
-void sonde_job_forget_said(uint64_t key);
+/* Says `message` unless another rank on this host has spoken through this function. The proof of
+ * that is an empty file in /tmp. */
+void sonde_job_say_once(const struct sonde_job *job, const char *message);
 
 #endif

@@ -135,10 +135,7 @@ bool sonde_process_record_open(struct sonde_process_record *record,
 
     struct sonde_error warning;
     sonde_fail(&warning, "%s; the program runs on unmeasured", error.text);
-    if (job.rank < 0)
-        warn(warning.text);
-    else
-        sonde_job_say_once(job.key, warning.text);
+    sonde_job_say_once(&job, warning.text);
     return false;
 }
 

@@ -1,0 +1,98 @@
+#include "base/alloc.h"
+#include "base/file.h"
+#include "cli/args.h"
+#include "cli/commands.h"
+#include "cli/install.h"
+#include "record/codec.h"
+#include "runtime/arch.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+struct check {
+    const char *name;
+    /* Describes what it found, and returns whether that is usable. */
+    bool (*run)(const struct check *check, struct sonde_error *finding);
+    bool essential;
+    const char *module;   /* an adapter's file in lib/sonde */
+    const char *launcher; /* a program that only this adapter's MPI has */
+};
+
+static bool check_library(const struct check *check, struct sonde_error *finding)
+{
+    (void)check;
+    char *library = sonde_find_library(finding);
+    bool found = library != NULL;
+    if (found)
+        snprintf(finding->text, sizeof finding->text, "%s", library);
+    free(library);
+    return found;
+}
+
+static bool check_adapter(const struct check *check, struct sonde_error *finding)
+{
+    char *library = sonde_find_library(finding);
+    if (!library)
+        return false;
+    char *adapter = sonde_format("%.*ssonde/%s.so", (int)(sonde_path_base(library) - library),
+                                 library, check->module);
+    char *launcher = check->launcher ? sonde_find_program(check->launcher) : NULL;
+    bool found = access(adapter, R_OK) == 0;
+    snprintf(finding->text, sizeof finding->text, "%s%s%s",
+             found ? adapter : "its mpi.h was not found when sonde was built",
+             launcher ? ", for the MPI of " : "", launcher ? launcher : "");
+    free(launcher);
+    free(adapter);
+    free(library);
+    return found;
+}
+
+static bool check_clock(const struct check *check, struct sonde_error *finding)
+{
+    (void)check;
+    snprintf(finding->text, sizeof finding->text, "%s",
+             sonde_arch_ticks_invariant() ? "the cycle counter is invariant"
+                                          : "CLOCK_MONOTONIC: the cycle counter is not invariant");
+    return true;
+}
+
+static bool check_zstd(const struct check *check, struct sonde_error *finding)
+{
+    (void)check;
+    const char *version = sonde_zstd_version();
+    snprintf(finding->text, sizeof finding->text, "%s",
+             version ? version : SONDE_ZSTD_LIBRARY " cannot be loaded; records are stored raw");
+    return version != NULL;
+}
+
+static const struct check checks[] = {
+    {"library", check_library, .essential = true},
+    {"Open MPI", check_adapter, .module = "mpi-openmpi", .launcher = "ompi_info"},
+    {"MPICH family", check_adapter, .module = "mpi-mpich", .launcher = "mpiexec.hydra"},
+    {"MPI 5 ABI", check_adapter, .module = "mpi-abi", .launcher = "mpicc_abi"},
+    {"clock", check_clock, .essential = true},
+    {"zstd", check_zstd, .essential = false},
+};
+
+int sonde_command_doctor(int argc, char **argv)
+{
+    static const struct sonde_syntax syntax = {
+        .usage = "doctor", .about = "Says what this install can measure here, and why not."};
+    struct sonde_args args = {.syntax = &syntax, .argc = argc, .argv = argv};
+    if (sonde_args_next(&args))
+        sonde_args_refuse(&args, "unexpected argument '%s'", args.value);
+    if (args.stop)
+        return args.status;
+
+    int status = SONDE_EXIT_OK;
+    puts("sonde " SONDE_VERSION);
+    for (size_t i = 0; i < SONDE_COUNT_OF(checks); i++) {
+        struct sonde_error finding;
+        bool usable = checks[i].run(&checks[i], &finding);
+        printf("%-14s %-8s %s\n", checks[i].name, usable ? "ok" : "missing", finding.text);
+        if (!usable && checks[i].essential)
+            status = SONDE_EXIT_FAILURE;
+    }
+    return status;
+}

@@ -1,0 +1,54 @@
+/* The parts of `sonde run`. */
+#ifndef SONDE_CLI_RUN_H
+#define SONDE_CLI_RUN_H
+
+#include "base/diag.h"
+#include "base/options.h"
+#include "record/job.h"
+
+/* run_options.c */
+
+struct sonde_run_request {
+    struct sonde_options options;
+    char **command; /* NULL if there is nothing to run */
+};
+
+/* Reads the settings and puts them into the environment. Returns an enum sonde_exit; unless that
+ * is 0, `error` says why. */
+int sonde_run_parse(int argc, char **argv, struct sonde_run_request *request,
+                    struct sonde_error *error);
+
+/* run_environment.c */
+
+/* Makes the environment preload `library` and record in `run`. */
+void sonde_run_export(const char *library, const char *run);
+
+/* Has Open MPI pass that environment to other hosts. Returns a file to remove and free afterwards,
+ * or NULL. */
+char *sonde_run_forward(const char *run);
+
+/* run_child.c */
+
+/* Calls `body` in a child process, passes signals on to it, and returns its wait status, or -1.
+ * From the first call on, those signals no longer affect this process. */
+int sonde_run_child(int (*body)(void *context), void *context);
+
+/* Ends this process by the child's fatal signal, or returns the child's exit status. */
+int sonde_run_adopt_status(int wait_status);
+
+/* run_finish.c */
+
+struct sonde_run_ending {
+    const char *run;
+    const struct sonde_job *job;
+    bool quiet;
+    bool failed; /* the command did */
+};
+
+/* Inside a launcher: signs this rank in. Closing the descriptor signs it out. */
+int sonde_run_sign_in(const char *run, const struct sonde_job *job);
+
+/* Packs the records and, in one process of the job, reports. `context` is a sonde_run_ending. */
+int sonde_run_finish(void *context);
+
+#endif

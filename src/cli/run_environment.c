@@ -1,0 +1,81 @@
+#include "base/alloc.h"
+#include "base/file.h"
+#include "base/option_table.h"
+#include "cli/run.h"
+#include "record/atomic.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void prepend(const char *variable, const char *item, const char *separator)
+{
+    const char *old = getenv(variable);
+    char *value = old && *old ? sonde_format("%s%s%s", item, separator, old) : sonde_strdup(item);
+    setenv(variable, value, 1);
+    free(value);
+}
+
+void sonde_run_export(const char *library, const char *run)
+{
+    /* LD_PRELOAD is split at blanks; LD_LIBRARY_PATH is not. */
+    if (strchr(library, ' ')) {
+        const char *name = sonde_path_base(library);
+        char *folder = sonde_format("%.*s", (int)(name - library - 1), library);
+        prepend("LD_LIBRARY_PATH", folder, ":");
+        free(folder);
+        library = name;
+    }
+    prepend("LD_PRELOAD", library, ":");
+    /* Otherwise a program built with ASan refuses to start behind a preloaded library. */
+    prepend("ASAN_OPTIONS", "verify_asan_link_order=0", ":");
+    setenv(SONDE_RUN_VARIABLE, run, 1);
+}
+
+/* Open MPI refuses -x flags beside mca_base_env_list, but takes them beside a file of further -x
+ * flags. So the list is used only where the user has chosen it. */
+#define LIST_VARIABLE "OMPI_MCA_mca_base_env_list"
+
+static void forward(struct sonde_atomic *file, const char *variable)
+{
+    if (!getenv(variable))
+        return;
+    const char *separator = getenv(LIST_VARIABLE "_delimiter");
+    char *line = sonde_format("-x %s\n", variable);
+    if (file)
+        sonde_atomic_write(file, line, strlen(line));
+    else
+        prepend(LIST_VARIABLE, variable, separator ? separator : ";");
+    free(line);
+}
+
+static void forward_all(struct sonde_atomic *file)
+{
+    char variable[SONDE_VARIABLE_SIZE];
+    const char *preload = getenv("LD_PRELOAD");
+    if (preload && preload[0] != '/')
+        forward(file, "LD_LIBRARY_PATH");
+    forward(file, "LD_PRELOAD");
+    forward(file, "ASAN_OPTIONS");
+    forward(file, SONDE_RUN_VARIABLE);
+    for (const struct sonde_option *option = sonde_option_table; option->name; option++)
+        forward(file, sonde_option_variable(option, variable));
+    for (const struct sonde_foreign_variable *row = sonde_foreign_variables; row->name; row++)
+        forward(file, row->name);
+}
+
+char *sonde_run_forward(const char *run)
+{
+    if (getenv(LIST_VARIABLE)) {
+        forward_all(NULL);
+        return NULL;
+    }
+    char *path = sonde_format("%s/.open-mpi", run);
+    struct sonde_atomic file;
+    struct sonde_error ignored;
+    if (!strpbrk(path, ",: ") && sonde_atomic_begin(&file, path, &ignored)) {
+        forward_all(&file);
+        if (sonde_atomic_commit(&file, &ignored))
+            prepend("OMPI_MCA_mca_base_envar_file_prefix", path, ",");
+    }
+    return path;
+}

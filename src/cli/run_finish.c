@@ -1,0 +1,90 @@
+#include "base/file.h"
+#include "cli/run.h"
+#include "export/mpip.h"
+#include "record/manifest.h"
+#include "record/pack.h"
+#include "record/snapshot.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <time.h>
+#include <unistd.h>
+
+bool sonde_report_finished_run(const char *run, bool quiet, FILE *out) __attribute__((weak));
+
+/* Inside a launcher each rank's `sonde run` marks its byte in this file, and holds a shared lock on
+ * it while its command runs. The one that removes the file reports. */
+#define ROLL "%s/.ranks"
+
+enum {
+    PATIENCE = 50 /* pauses of 20 ms */
+};
+
+static void pause_briefly(void)
+{
+    nanosleep(&(struct timespec){.tv_nsec = 20000000}, NULL);
+}
+
+int sonde_run_sign_in(const char *run, const struct sonde_job *job)
+{
+    char path[PATH_MAX];
+    int fd = sonde_path(path, ROLL, run) ? sonde_file_open(path, O_RDWR | O_CREAT, 0600) : -1;
+    if (fd >= 0) {
+        sonde_file_lock(fd, LOCK_SH);
+        sonde_file_write(fd, "+", 1, (uint64_t)job->rank);
+    }
+    return fd;
+}
+
+static bool all_signed_in(int fd, int32_t ranks)
+{
+    char mark = '+';
+    for (int32_t rank = 0; mark && rank < ranks; rank++) {
+        if (!sonde_file_read(fd, &mark, 1, (uint64_t)rank))
+            return false;
+    }
+    return mark != 0;
+}
+
+/* A rank that has not signed in may be late, or may run without sonde: the wait is bounded. */
+static bool is_last_rank(const char *run, const struct sonde_job *job)
+{
+    char path[PATH_MAX];
+    int fd = sonde_path(path, ROLL, run) ? sonde_file_open(path, O_RDWR, 0) : -1;
+    if (fd < 0)
+        return false;
+    bool last = false;
+    for (int i = 0; sonde_file_lock(fd, LOCK_EX | LOCK_NB) || errno != EWOULDBLOCK; i++) {
+        if (i == PATIENCE || all_signed_in(fd, job->size)) {
+            last = unlink(path) == 0;
+            break;
+        }
+        sonde_file_lock(fd, LOCK_UN);
+        pause_briefly();
+    }
+    sonde_file_close(fd);
+    return last;
+}
+
+int sonde_run_finish(void *context)
+{
+    const struct sonde_run_ending *ending = context;
+    const char *run = ending->run;
+    if (ending->job->rank >= 0 && !is_last_rank(run, ending->job))
+        return 0;
+    /* A launcher that gives up may return before the ranks that it killed are gone. */
+    for (int i = 0; ending->failed && i < PATIENCE && sonde_run_is_active(run, NULL); i++)
+        pause_briefly();
+
+    struct sonde_error error;
+    if (!sonde_run_pack(run, NULL, true, &error) || !sonde_snapshots_pack(run, &error) ||
+        !sonde_manifest_list_files(run, &error))
+        sonde_say("%s", error.text);
+    if (access(run, F_OK) != 0)
+        return 0;
+    sonde_report_finished_run(run, ending->quiet, stderr);
+    sonde_mpip_leave_reports(run);
+    return 0;
+}
