@@ -57,14 +57,9 @@ CASE requested(void)
 
 CASE no_operation(void)
 {
-#ifdef I_MPI_VERSION /* It uses the type that it should ignore. */
-    MPI_Datatype ignored = MPI_INT;
-#else
-    MPI_Datatype ignored = MPI_DATATYPE_NULL;
-#endif
     MPI_Win_lock_all(0, window);
     COUNTED(MPI_Get_accumulate)
-    (NULL, 0, ignored, in, 4, MPI_INT, TARGET, 30, 4, MPI_INT, MPI_NO_OP, window);
+    (NULL, 0, MPI_DATATYPE_NULL, in, 4, MPI_INT, TARGET, 30, 4, MPI_INT, MPI_NO_OP, window);
     MPI_Fetch_and_op(NULL, in + 10, MPI_INT, TARGET, 40, MPI_NO_OP, window);
     COUNTED(MPI_Put)(out, 9, MPI_INT, MPI_PROC_NULL, 0, 9, MPI_INT, window);
     COUNTED(MPI_Get)(in + 20, 9, MPI_INT, MPI_PROC_NULL, 0, 9, MPI_INT, window);
@@ -78,7 +73,10 @@ int main(void)
     start();
     MPI_Comm_split(WORLD, 0, -rank, &reversed);
     MPI_Win_allocate(sizeof out, sizeof(int), MPI_INFO_NULL, reversed, (void *)&memory, &window);
-    MPI_Comm_free(&reversed); /* The window outlives it. */
+#ifndef I_MPI_VERSION
+    /* The window outlives its communicator, which Intel MPI itself does not survive. */
+    MPI_Comm_free(&reversed);
+#endif
     memcpy(memory, out, sizeof out);
     RUN(fenced);
     RUN(exposed);
