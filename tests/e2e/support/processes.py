@@ -1,10 +1,14 @@
 """Runs commands with a time limit, in an environment that keeps MPI on this machine."""
 
+import atexit
 import contextlib
+import functools
 import os
 import shlex
+import shutil
 import signal
 import subprocess
+import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[3]
@@ -14,9 +18,14 @@ TIME_LIMIT_S = 120
 _FOREIGN = ("SONDE_", "SCOREP_", "CBTF_", "OPENSS_", "MPIP", "NO_COLOR", "COLUMNS")
 
 
+@functools.lru_cache(maxsize=None)
 def _local_mpi_settings():
     lines = (ROOT / "tools/local-mpi.env").read_text().splitlines()
-    return dict(line.split("=", 1) for line in lines if line and not line.startswith("#"))
+    settings = dict(line.split("=", 1) for line in lines if line and not line.startswith("#"))
+    # Open MPI launchers that start together race to make one folder, so each worker has its own.
+    folder = tempfile.mkdtemp(prefix="sonde-mpi-")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return {**settings, "OMPI_MCA_orte_tmpdir_base": folder, "PRTE_MCA_prte_tmpdir_base": folder}
 
 
 def environment(extra=None):
