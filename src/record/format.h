@@ -8,6 +8,7 @@
 #ifndef SONDE_RECORD_FORMAT_H
 #define SONDE_RECORD_FORMAT_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #define SONDE_FORMAT_VERSION 1
@@ -30,6 +31,8 @@ enum sonde_process_flag {
     SONDE_PROCESS_IGNORED_PCONTROL = 1 << 6,
     SONDE_PROCESS_FORKED = 1 << 7,    /* a child of a measured process that has not called exec */
     SONDE_PROCESS_PATHS_CUT = 1 << 8, /* the call tree reached its limit */
+    SONDE_PROCESS_CYCLE_CLOCK =
+        1 << 9, /* ticks are the host's cycle counter, not CLOCK_MONOTONIC */
 };
 
 enum {
@@ -66,8 +69,9 @@ struct sonde_rec_header {
     uint64_t reset_at;     /* active time of the last reset; time before it does not count */
     uint64_t generation;   /* resets so far */
 
-    uint64_t lost; /* calls or entries dropped for want of memory or disk space */
-    uint64_t reserved[9];
+    uint64_t lost;        /* calls or entries dropped for want of memory or disk space */
+    uint64_t reset_ticks; /* when the last reset was, by the clock; 0 if there was none */
+    uint64_t reserved[8];
 };
 
 /* The active time at `ticks`, which is no earlier than the end of the last finished pause. */
@@ -89,6 +93,11 @@ enum sonde_rec_type {
     SONDE_REC_THREAD,
     SONDE_REC_COMM, /* format_comm.h */
     SONDE_REC_COMM_NAME,
+    SONDE_REC_TRACE_BUFFER = 16,   /* format_trace.h has 16 to 23 */
+    SONDE_REC_SAMPLING_TYPES = 24, /* format_sample.h: 24 to 31, and tallies 136 to 143 */
+    SONDE_REC_OPENMP_TYPES = 32,   /* format_openmp.h: 32 to 39, and tallies 144 to 151 */
+    SONDE_REC_COUNTER_TYPES = 40,  /* format_counter.h: 40 to 47, and tallies 152 to 159 */
+    SONDE_REC_UCX_TYPES = 48,      /* format_ucx.h: 48 to 55, and tallies 160 to 167 */
 
     SONDE_REC_FIRST_TALLY = 128, /* from here on, entries begin with struct sonde_rec_tally */
     SONDE_REC_CALLS = SONDE_REC_FIRST_TALLY,
@@ -125,6 +134,8 @@ struct sonde_rec_module {
 
 enum sonde_region_kind {
     SONDE_KIND_MPI = 1,
+    SONDE_KIND_THREAD,
+    SONDE_KIND_OPENMP,
 };
 
 /* What a call is for. */
@@ -136,8 +147,23 @@ enum sonde_class {
     SONDE_CLASS_RMA,
     SONDE_CLASS_IO,
     SONDE_CLASS_REQUEST, /* Wait, Test, Start. COMPLETIONS entries say what the time was for */
-    SONDE_CLASS_COUNT
+    SONDE_CLASS_COUNT,   /* of the classes of MPI */
+
+    /* The program's own code runs inside these, so samples are taken below them. */
+    SONDE_CLASS_PARALLEL = 16, /* one thread's share of a parallel region */
+    SONDE_CLASS_WORK,          /* a loop, a task or the like */
+
+    SONDE_CLASS_LOCK = 24,  /* waiting for a lock or a critical section */
+    SONDE_CLASS_BARRIER,    /* waiting for the other threads of a team */
+    SONDE_CLASS_WAIT,       /* waiting for a condition, a thread's end or tasks */
+    SONDE_CLASS_IDLE,       /* a pooled thread between parallel regions */
+    SONDE_CLASS_MANAGEMENT, /* making threads and tasks, handing out work */
 };
+
+static inline bool sonde_class_holds_work(unsigned call_class)
+{
+    return call_class == SONDE_CLASS_PARALLEL || call_class == SONDE_CLASS_WORK;
+}
 
 /* Something that is measured by name, such as an MPI function. */
 struct sonde_rec_region {

@@ -10,7 +10,8 @@ enum {
     RARE_POLL_MICROS = 5    /* polls further apart than this are cheap enough to time */
 };
 
-static struct sonde_path *path_of_node(struct sonde_thread *thread, uint32_t node)
+struct sonde_path *sonde_path_of_node(struct sonde_thread *thread, uint32_t node,
+                                      const struct sonde_region *region)
 {
     struct sonde_path *path = (struct sonde_path *)sonde_map_get(&thread->paths, node, 0);
     if (path)
@@ -21,7 +22,10 @@ static struct sonde_path *path_of_node(struct sonde_thread *thread, uint32_t nod
     path = sonde_arena_alloc(&thread->arena, sizeof *path);
     if (!path || !sonde_map_put(&thread->paths, node, 0, (uintptr_t)path))
         return NULL;
-    *path = (struct sonde_path){.calls = calls, .node = node, .detail = calls};
+    *path = (struct sonde_path){.calls = calls,
+                                .node = node,
+                                .holds_work = sonde_class_holds_work(region->call_class),
+                                .detail = calls};
     return path;
 }
 
@@ -33,7 +37,7 @@ static struct sonde_path *walk(struct sonde_thread *thread, const struct sonde_r
     uint32_t caller = sonde_tree_stack(outer->node, &thread->stack);
     uint32_t node = caller || !thread->stack.depth ? sonde_tree_call(caller, region) : 0;
     sonde_clock_refresh(sonde_store_header());
-    return node ? path_of_node(thread, node) : NULL;
+    return node ? sonde_path_of_node(thread, node, region) : NULL;
 }
 
 struct sonde_path *sonde_path_find(struct sonde_thread *thread, const struct sonde_region *region,
@@ -72,7 +76,7 @@ struct sonde_path *sonde_path_find_guarded(const struct sonde_region *region,
     return path;
 }
 
-static uint32_t choose_polls_to_skip(struct sonde_thread *thread, const struct sonde_path *path,
+static uint16_t choose_polls_to_skip(struct sonde_thread *thread, const struct sonde_path *path,
                                      uint64_t elapsed)
 {
     uint64_t rare = RARE_POLL_MICROS * sonde_clock.ticks_per_micros;

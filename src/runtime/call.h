@@ -25,7 +25,8 @@
 struct sonde_path {
     struct sonde_rec_calls *calls;
     uint32_t node;
-    uint32_t polls_to_skip;
+    bool holds_work;
+    uint16_t polls_to_skip;
     struct sonde_rec_tally *detail; /* the last result of sonde_path_detail */
     uint64_t polls_skipped;         /* between the last timed poll and the next */
     uint64_t last_poll_end;
@@ -78,10 +79,22 @@ SONDE_EXPORT struct sonde_path *sonde_path_find(struct sonde_thread *thread,
                                                 const struct sonde_region *region,
                                                 struct sonde_frame from);
 
-/* The same for a caller that has not touched the guard; it is busy afterwards if there is a path.
+/* The thread's path for a REGION node that is already in the tree, such as one that another thread
+ * opened. NULL for want of memory. The guard is busy. */
+SONDE_EXPORT struct sonde_path *sonde_path_of_node(struct sonde_thread *thread, uint32_t node,
+                                                   const struct sonde_region *region);
+
+/* sonde_path_find for a caller that has not touched the guard; it is busy afterwards if there is a
+ * path.
  */
 SONDE_EXPORT struct sonde_path *sonde_path_find_guarded(const struct sonde_region *region,
                                                         struct sonde_frame from);
+
+/* Take the place of the clock's start, and follow the call, where the thread has observers. */
+SONDE_EXPORT bool sonde_observe_enter(struct sonde_thread *thread, struct sonde_path *path,
+                                      enum sonde_timing timing);
+SONDE_EXPORT void sonde_observe_leave(struct sonde_thread *thread, struct sonde_path *path,
+                                      const struct sonde_scope *scope, bool timed);
 
 /* Starts the clock for a call on `path`, and opens the guard. */
 SONDE_HOT void sonde_call_enter(struct sonde_call *call, struct sonde_thread *thread,
@@ -90,13 +103,16 @@ SONDE_HOT void sonde_call_enter(struct sonde_call *call, struct sonde_thread *th
 {
     struct sonde_scope *scope = ++thread->scope;
     scope->node = path->node;
+    scope->holds_work = path->holds_work;
     scope->frame = from;
     scope->return_address = from.record[1];
     thread->live->inside = path->node;
 
     bool timed = timing == SONDE_TIME_ALL || !path->polls_to_skip;
     *call = (struct sonde_call){thread, path, scope, timing, timed, 0};
-    if (timed)
+    if (SONDE_UNLIKELY(thread->observers))
+        call->timed = sonde_observe_enter(thread, path, timing);
+    else if (timed)
         thread->live->entered = scope->start = sonde_clock_ticks();
     else
         path->polls_to_skip--;
@@ -147,6 +163,8 @@ SONDE_HOT void sonde_call_end(const struct sonde_call *call)
     calls->ticks += call->ticks;
     atomic_signal_fence(memory_order_seq_cst);
     calls->calls++;
+    if (SONDE_UNLIKELY(call->thread->observers))
+        sonde_observe_leave(call->thread, call->path, call->scope, call->timed);
     call->thread->scope = outer;
     call->thread->live->inside = outer->node;
     sonde_guard_set(SONDE_GUARD_OPEN);

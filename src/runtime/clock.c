@@ -61,6 +61,8 @@ static uint64_t measure_read_cost(void)
 void sonde_clock_start(struct sonde_rec_header *header)
 {
     sonde_clock.uses_counter = sonde_arch_ticks_invariant();
+    if (sonde_clock.uses_counter)
+        header->flags |= SONDE_PROCESS_CYCLE_CLOCK;
     struct reading start = read_both();
     header->start_ticks = start.ticks;
     header->start_monotonic_ns = start.ns;

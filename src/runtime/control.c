@@ -1,6 +1,7 @@
 #include "runtime/control.h"
 
 #include "base/lock.h"
+#include "runtime/adapter.h"
 #include "runtime/clock.h"
 #include "runtime/next.h"
 #include "runtime/store.h"
@@ -12,7 +13,7 @@
 /* The pauses and the generation live in the record's header alone. */
 static struct shared {
     struct sonde_lock lock;
-    uint64_t reset_ticks, paused_ticks_at_reset;
+    uint64_t paused_ticks_at_reset;
     uint64_t unloads;
     uint32_t unloading;
 } shared;
@@ -44,7 +45,7 @@ struct sonde_control sonde_control_read(void)
     struct sonde_control control = {.paused_since = header->paused_since,
                                     .paused_ticks = paused_ticks_at(header, sonde_clock_ticks()),
                                     .generation = header->generation,
-                                    .reset_ticks = shared.reset_ticks,
+                                    .reset_ticks = header->reset_ticks,
                                     .paused_ticks_at_reset = shared.paused_ticks_at_reset,
                                     .unloads = shared.unloads,
                                     .unloading = shared.unloading};
@@ -59,6 +60,8 @@ bool sonde_control_is_paused(void)
 
 void sonde_control_pause(void)
 {
+    if (!sonde_control_is_paused())
+        sonde_adapters_tell(SONDE_MOMENT_PAUSE);
     struct sonde_rec_header *header = sonde_store_header();
     enum sonde_guard guard = begin_change();
     if (!header->paused_since) {
@@ -70,6 +73,7 @@ void sonde_control_pause(void)
 
 void sonde_control_resume(void)
 {
+    bool was_paused = sonde_control_is_paused();
     struct sonde_rec_header *header = sonde_store_header();
     enum sonde_guard guard = begin_change();
     if (header->paused_since) {
@@ -78,17 +82,20 @@ void sonde_control_resume(void)
         __atomic_store_n(&header->paused_since, 0, __ATOMIC_RELEASE);
     }
     end_change(guard);
+    if (was_paused)
+        sonde_adapters_tell(SONDE_MOMENT_RESUME);
 }
 
 void sonde_control_reset(void)
 {
     struct sonde_rec_header *header = sonde_store_header();
     enum sonde_guard guard = begin_change();
-    shared.reset_ticks = sonde_clock_ticks();
-    shared.paused_ticks_at_reset = paused_ticks_at(header, shared.reset_ticks);
+    header->reset_ticks = sonde_clock_ticks();
+    shared.paused_ticks_at_reset = paused_ticks_at(header, header->reset_ticks);
     header->generation++;
-    header->reset_at = sonde_rec_active_ticks(header, shared.reset_ticks);
+    header->reset_at = sonde_rec_active_ticks(header, header->reset_ticks);
     end_change(guard);
+    sonde_adapters_tell(SONDE_MOMENT_RESET);
 }
 
 uint64_t sonde_control_active_ticks(void)

@@ -9,17 +9,6 @@
 #include "runtime/tree.h"
 #include "runtime/unwind/modules.h"
 
-static const struct sonde_adapter *adapter_at(size_t index)
-{
-    return sonde_adapters ? sonde_adapters[index] : NULL;
-}
-
-static void run_if_enabled(const struct sonde_adapter *adapter, void (*step)(void))
-{
-    if (step && (adapter->feature & sonde_process_options()->features))
-        step();
-}
-
 void sonde_runtime_stamp(struct sonde_rec_header *header)
 {
     sonde_clock_start(header);
@@ -31,9 +20,8 @@ void sonde_runtime_start(struct sonde_writer *writer)
     sonde_store_attach(writer);
     sonde_modules_start();
     sonde_control_start(sonde_process_options()->pcontrol == SONDE_PCONTROL_PAUSED);
+    sonde_adapters_start();
     sonde_threads_start();
-    for (size_t i = 0; adapter_at(i); i++)
-        run_if_enabled(adapter_at(i), adapter_at(i)->start);
     sonde_guard_set(guard);
 }
 
@@ -41,8 +29,8 @@ void sonde_runtime_finish(void)
 {
     enum sonde_guard guard = sonde_guard_enter();
     /* A signal handler that exits may have interrupted code that holds one of our locks. */
-    for (size_t i = 0; guard != SONDE_GUARD_BUSY && adapter_at(i); i++)
-        run_if_enabled(adapter_at(i), adapter_at(i)->finish);
+    if (guard != SONDE_GUARD_BUSY)
+        sonde_adapters_tell(SONDE_MOMENT_FINISH);
     sonde_clock_refresh(sonde_store_header());
     sonde_guard_set(guard);
 }
@@ -54,8 +42,5 @@ void sonde_runtime_forget(void)
     sonde_control_forget();
     sonde_tree_forget();
     sonde_modules_forget();
-    for (size_t i = 0; adapter_at(i); i++) {
-        if (adapter_at(i)->forget)
-            adapter_at(i)->forget();
-    }
+    sonde_adapters_forget();
 }

@@ -2,6 +2,7 @@
 
 #include "base/lock.h"
 #include "base/pages.h"
+#include "runtime/adapter.h"
 #include "runtime/control.h"
 #include "runtime/store.h"
 #include "runtime/tally.h"
@@ -35,6 +36,7 @@ static void end_thread(void *state)
     if (thread != sonde_local.thread)
         return; /* the parent's, in the child of a fork */
     enum sonde_guard guard = sonde_guard_enter();
+    sonde_adapters_thread(thread, false);
     sonde_local.thread = &stand_in;
     thread->live->inside = 0;
     sonde_path_cache_flush(&thread->cache);
@@ -72,6 +74,7 @@ static struct sonde_thread *add_slot(void)
 
     static const uintptr_t outermost_record[2];
     thread->scopes[0].frame = (struct sonde_frame){outermost_record, UINTPTR_MAX};
+    thread->scopes[0].holds_work = true;
     thread->random = id;
     thread->next = threads.all;
     threads.all = thread;
@@ -88,27 +91,6 @@ static struct sonde_thread *take_slot(void)
     if (thread)
         thread->ended = false;
     sonde_unlock(&threads.lock);
-    return thread;
-}
-
-static struct sonde_thread *begin_thread(void)
-{
-    struct sonde_unwinder *unwinder = sonde_unwinder_create();
-    struct sonde_thread *thread = unwinder ? take_slot() : NULL;
-    if (!thread) {
-        if (unwinder)
-            sonde_unwinder_destroy(unwinder);
-        sonde_store_count_loss();
-        return NULL;
-    }
-    thread->unwinder = unwinder;
-    thread->scope = thread->scopes;
-    thread->live->tid = (int32_t)syscall(SYS_gettid);
-    thread->live->threads++;
-    thread->attention = true;
-    if (has_exit_key)
-        pthread_setspecific(exit_key, thread);
-    sonde_local.thread = thread;
     return thread;
 }
 
@@ -147,13 +129,33 @@ static void catch_up(struct sonde_thread *thread)
         atomic_store_explicit(&thread->attention, true, memory_order_relaxed);
 }
 
+static struct sonde_thread *begin_thread(void)
+{
+    struct sonde_unwinder *unwinder = sonde_unwinder_create();
+    struct sonde_thread *thread = unwinder ? take_slot() : NULL;
+    if (!thread) {
+        if (unwinder)
+            sonde_unwinder_destroy(unwinder);
+        sonde_store_count_loss();
+        return NULL;
+    }
+    thread->unwinder = unwinder;
+    thread->scope = thread->scopes;
+    thread->live->tid = (int32_t)syscall(SYS_gettid);
+    thread->live->threads++;
+    if (has_exit_key)
+        pthread_setspecific(exit_key, thread);
+    sonde_local.thread = thread;
+    catch_up(thread);
+    sonde_adapters_thread(thread, true);
+    return thread;
+}
+
 struct sonde_thread *sonde_thread_attend(void)
 {
     struct sonde_thread *thread = sonde_local.thread;
     if (thread == &stand_in)
-        thread = threads.started ? begin_thread() : NULL;
-    if (!thread)
-        return NULL;
+        return threads.started ? begin_thread() : NULL;
     /* A paused thread keeps its flag up, but need not look further until the pause is over. */
     bool still_paused = thread->paused && sonde_control_is_paused();
     if (thread->attention && !(still_paused && thread->scope == thread->scopes))
@@ -175,6 +177,11 @@ void sonde_thread_remember(struct sonde_thread *thread, uint64_t a, uint64_t b, 
     if (thread->memo.count >= MAX_MEMO)
         sonde_map_free(&thread->memo);
     sonde_map_put(&thread->memo, a, b, value);
+}
+
+struct sonde_thread *sonde_threads_all(void)
+{
+    return threads.all;
 }
 
 void sonde_threads_alert(void)

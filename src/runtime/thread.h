@@ -16,17 +16,35 @@ enum {
  * below its node. */
 struct sonde_scope {
     uint32_t node;
+    bool holds_work; /* samples are taken below it; see sonde_class_holds_work */
     struct sonde_frame frame;
     uintptr_t return_address; /* to tell whether the frame is still there */
     uint64_t start;           /* moved forward by pauses */
+};
+
+enum sonde_observer {
+    SONDE_OBSERVER_TRACE = 1 << 0,
+    SONDE_OBSERVER_ADAPTERS = 1 << 1, /* set by an adapter that wants its `call` hook called */
+};
+
+/* Who has a pointer in each thread's state. */
+enum sonde_thread_part {
+    SONDE_PART_SAMPLER,
+    SONDE_PART_OPENMP,
+    SONDE_PART_COUNTERS,
+    SONDE_PART_UCX,
+    SONDE_PART_COUNT
 };
 
 struct sonde_thread {
     /* Set by any thread, to send this one's next call through sonde_thread_attend. */
     atomic_bool attention;
     bool paused;
+    uint8_t observers;             /* enum sonde_observer: who hears of each call */
     struct sonde_scope *scope;     /* the innermost */
     struct sonde_rec_thread *live; /* its entry in the record */
+    struct sonde_trace *trace;     /* NULL unless it is being traced */
+    void *parts[SONDE_PART_COUNT]; /* NULL in a new slot; they stay when a slot is taken over */
     struct sonde_map tallies;      /* by type, node and key */
     struct sonde_map paths;        /* struct sonde_path, by node */
     struct sonde_arena arena;      /* lasts as long as the slot */
@@ -65,6 +83,15 @@ void sonde_thread_drop_left_scopes(struct sonde_thread *thread, uintptr_t sp);
  * not collide, one word of the key must be an address of the adapter's or be derived from one. */
 SONDE_EXPORT void sonde_thread_remember(struct sonde_thread *thread, uint64_t a, uint64_t b,
                                         uint64_t value);
+
+/* Whether the calling thread has state. A signal handler must check this before it attends. */
+SONDE_HOT bool sonde_thread_is_known(void)
+{
+    return sonde_local.thread->live;
+}
+
+/* The first of all slots, ended ones included; the rest follow by `next`. */
+SONDE_EXPORT struct sonde_thread *sonde_threads_all(void);
 
 /* Asks every thread for attention. */
 void sonde_threads_alert(void);

@@ -2,6 +2,7 @@
 
 #include "adapters/mpi/abi/identity.h"
 #include "base/lock.h"
+#include "runtime/adapter.h"
 #include "runtime/control.h"
 #include "runtime/store.h"
 
@@ -53,6 +54,8 @@ static void open_instance(void)
     struct sonde_rec_header *header = sonde_store_header();
     open_instances++;
     learn_rank(header);
+    if (!(header->flags & SONDE_PROCESS_MPI_STARTED))
+        sonde_adapters_tell(SONDE_MOMENT_PARALLEL_STARTED);
     sonde_clock_refresh(header);
     if (!(header->flags & SONDE_PROCESS_MPI_STARTED))
         header->span_start = sonde_control_active_ticks();
@@ -63,6 +66,8 @@ static void open_instance(void)
 
 void sonde_mpi_starting(void)
 {
+    if (!(sonde_store_header()->flags & SONDE_PROCESS_USES_MPI))
+        sonde_adapters_tell(SONDE_MOMENT_PARALLEL_STARTING);
     sonde_store_flag(SONDE_PROCESS_USES_MPI);
 }
 
@@ -98,6 +103,7 @@ void sonde_mpi_ending(void)
         return;
     sonde_store_header()->span_end = sonde_control_active_ticks();
     sonde_store_flag(SONDE_PROCESS_MPI_ENDED);
+    sonde_adapters_tell(SONDE_MOMENT_PARALLEL_ENDING);
 }
 
 void sonde_mpi_ended(void)

@@ -186,5 +186,4 @@ bool sonde_mpi_call_is_internal(const char *name, uintptr_t caller)
     return wanted.found;
 }
 
-const struct sonde_adapter sonde_mpi_adapter = {.feature = UINT32_MAX,
-                                                .start = sonde_mpi_review_linkage};
+const struct sonde_adapter sonde_mpi_adapter = {.start = sonde_mpi_review_linkage};
