@@ -84,7 +84,8 @@ int sonde_run_finish(void *context)
         sonde_say("%s", error.text);
     if (access(run, F_OK) != 0)
         return 0;
-    sonde_report_finished_run(run, ending->quiet, stderr);
+    if (sonde_report_finished_run)
+        sonde_report_finished_run(run, ending->quiet, stderr);
     sonde_mpip_leave_reports(run);
     return 0;
 }
