@@ -1,15 +1,28 @@
 """The mpiP report and the Darshan log of one small program, against values worked out by hand."""
 
+import json
 import re
 import statistics
+import sys
 
 import pytest
-from darshan.backend import cffi_backend as darshan
+from support.processes import execute
 from support.programs import line_of
 
 SOURCE = "exports/sizes.c"
 SENT = 2_640_404  # 7 + 8 + 256 + 257 + 1024 + 1025 + 8192 + 8193 + 262144 + 262145 + 2^21 + 1
 BINS = ("0_256", "256_1K", "1K_8K", "8K_256K", "256K_1M", "1M_PLUS")
+
+# PyDarshan misreads every APMPI log after the first in a process, so each gets its own.
+READER = """
+import json, sys
+from darshan.backend import cffi_backend as darshan
+log = darshan.log_open(sys.argv[1])
+job = [darshan.log_get_job(log)["nprocs"], darshan.log_get_exe(log)]
+kinds = ("HEADER", "PERF", "PERF")
+records = [darshan.log_get_apmpi_record(log, "APMPI", kind, dtype="dict") for kind in kinds]
+print(json.dumps(job + records, default=lambda number: number.item()))
+"""
 
 
 @pytest.fixture(scope="module")
@@ -92,12 +105,8 @@ def test_mpip_files_are_left_by_the_run(run):
 def apmpi(run):
     path = run.directory.parent / "sizes.darshan"
     run.sonde("export", run.directory, "--to", "darshan", "-o", path)
-    log = darshan.log_open(str(path))
-    assert darshan.log_get_job(log)["nprocs"] == 2
-    assert darshan.log_get_exe(log).endswith("sizes")
-    kinds = ("HEADER", "PERF", "PERF")
-    records = [darshan.log_get_apmpi_record(log, "APMPI", kind, dtype="dict") for kind in kinds]
-    darshan.log_close(log)
+    processes, command, *records = json.loads(execute([sys.executable, "-c", READER, path]).stdout)
+    assert processes == 2 and command.endswith("sizes")
     return records
 
 
