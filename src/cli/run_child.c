@@ -1,7 +1,9 @@
 #include "cli/run.h"
 
+#include <errno.h>
 #include <signal.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -34,7 +36,9 @@ struct witness {
 
 static _Noreturn void testify(int socket)
 {
+    /* Under sonde's name it would share a signal that is sent to sonde by name. */
     prctl(PR_SET_NAME, "signal-witness");
+    memset(program_invocation_name, ' ', strlen(program_invocation_name));
     int number = 0;
     while (read(socket, &number, sizeof number) == sizeof number) {
         sigset_t one;

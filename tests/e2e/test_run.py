@@ -80,6 +80,7 @@ def test_settings_reach_open_mpi_daemons(sonde, openmpi, tmp_path, flags):
     agent = tmp_path / "agent"
     agent.write_text('#!/bin/sh\nshift\nexec env -i PATH="$PATH" HOME="$HOME" sh -c "$*"\n')
     agent.chmod(0o755)
-    env = {"OMPI_MCA_plm_rsh_agent": agent, "OMPI_MCA_if_base_do_not_resolve": 1}
-    command = openmpi.launch(1, *flags, "-H", "127.0.0.2", "printenv", "SONDE_SYNC_TIME")
+    env = {"OMPI_MCA_plm_rsh_agent": agent, "OMPI_MCA_if_base_do_not_resolve": 1, "LOCAL": "x"}
+    script = "echo $LOCAL$SONDE_SYNC_TIME"
+    command = openmpi.launch(1, *flags, "-H", "127.0.0.2", "sh", "-c", script)
     assert sonde.run(command, "--sync-time", env=env).result.stdout == "1\n"
