@@ -6,6 +6,7 @@ import statistics
 import sys
 
 import pytest
+
 from support.processes import execute
 from support.programs import line_of
 
