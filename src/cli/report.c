@@ -1,0 +1,164 @@
+#include "cli/report.h"
+
+#include "base/suggest.h"
+#include "cli/args.h"
+#include "cli/commands.h"
+#include "views/view.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    FLAG_VIEW,
+    FLAG_BY,
+    FLAG_RANKS,
+    FLAG_TOP,
+    FLAG_FORMAT,
+    FLAG_OUTPUT
+};
+
+static const struct sonde_flag flags[] = {
+    [FLAG_VIEW] = {"view", 0, "VIEW", "What to show; by default the summary"},
+    [FLAG_BY] = {"by", 0, "PART", "A row for each rank or thread; in the matrix, rank or host"},
+    [FLAG_RANKS] = {"ranks", 0, "LIST", "Only these ranks, as in 0-3,8"},
+    [FLAG_TOP] = {"top", 0, "N", "Only the first N rows"},
+    [FLAG_FORMAT] = {"format", 0, "FORMAT", "text (the default), json or csv"},
+    [FLAG_OUTPUT] = {"output", 'o', "FILE", "Write to FILE in place of standard output"},
+};
+
+struct job {
+    const char *run, *output, *by;
+    const struct sonde_view *view;
+    const struct sonde_renderer *renderer;
+    struct sonde_request request;
+};
+
+static void print_views(void)
+{
+    puts("\nViews:");
+    for (const struct sonde_view *view = sonde_views; view->name; view++)
+        sonde_help_entry(view->name, view->help);
+}
+
+static bool is_typed(struct sonde_suggestion *suggestion, const char *name)
+{
+    sonde_suggest(suggestion, name);
+    return strcmp(suggestion->typed, name) == 0;
+}
+
+/* Takes the value of --view, --format or --by. */
+static void take_choice(struct job *job, struct sonde_args *args)
+{
+    static const char *const parts[] = {"rank", "thread", "host"}; /* as in enum sonde_by */
+    struct sonde_suggestion suggestion = {.typed = args->value};
+    for (size_t i = 0; args->found == FLAG_VIEW && sonde_views[i].name; i++) {
+        job->view = &sonde_views[i];
+        if (is_typed(&suggestion, job->view->name))
+            return;
+    }
+    for (size_t i = 0; args->found == FLAG_FORMAT && sonde_renderers[i].name; i++) {
+        job->renderer = &sonde_renderers[i];
+        if (is_typed(&suggestion, job->renderer->name))
+            return;
+    }
+    for (size_t i = 0; args->found == FLAG_BY && i < SONDE_COUNT_OF(parts); i++) {
+        job->by = parts[i];
+        job->request.by = 1U << i;
+        if (is_typed(&suggestion, job->by))
+            return;
+    }
+    sonde_args_refuse(args, "unknown value '%s' for --%s%s", args->value, flags[args->found].name,
+                      suggestion.hint[0] ? suggestion.hint : "; see 'sonde report --help'");
+}
+
+static void take_argument(struct job *job, struct sonde_args *args)
+{
+    struct sonde_error error;
+    char *end = NULL;
+    switch (args->found) {
+    case SONDE_OPERAND:
+        if (job->run)
+            sonde_args_refuse(args, "report reads one run, but '%s' is a second", args->value);
+        job->run = args->value;
+        break;
+    case FLAG_RANKS:
+        if (!sonde_rank_list_parse(&job->request.ranks, args->value, &error))
+            sonde_args_refuse(args, "--ranks: %s", error.text);
+        break;
+    case FLAG_TOP:
+        job->request.top = strtoul(args->value, &end, 10);
+        if (!isdigit((unsigned char)args->value[0]) || *end || !job->request.top)
+            sonde_args_refuse(args, "--top needs a number from 1, not '%s'", args->value);
+        break;
+    case FLAG_OUTPUT:
+        job->output = args->value;
+        break;
+    default:
+        take_choice(job, args);
+    }
+}
+
+static bool show(const struct job *job, FILE *out, struct sonde_error *error)
+{
+    struct sonde_page page = sonde_page_for(out);
+    return sonde_view_show(job->view, job->renderer, job->request, &page, error);
+}
+
+static bool show_in_file(const struct job *job, struct sonde_error *error)
+{
+    FILE *out = fopen(job->output, "we");
+    if (!out)
+        return sonde_fail(error, "cannot write %s: %s", job->output, strerror(errno));
+    bool shown = show(job, out, error);
+    bool failed = ferror(out);
+    if (fclose(out) != 0 || failed)
+        return sonde_fail(error, "cannot write %s: %s", job->output, strerror(errno));
+    return shown;
+}
+
+/* With `out` NULL, only saves the names. */
+static bool report(struct job *job, FILE *out)
+{
+    struct sonde_error error;
+    struct sonde_run *run = job->request.run = sonde_run_open(job->run, &error);
+    if (run)
+        sonde_symbols_save(run->symbols);
+    bool done = run && (!out || (job->output ? show_in_file(job, &error) : show(job, out, &error)));
+    if (!done)
+        sonde_say("%s", error.text);
+    sonde_run_close(run);
+    return done;
+}
+
+static struct job default_job(const char *run)
+{
+    return (struct job){
+        .run = run, .view = sonde_views, .renderer = sonde_renderers, .request.top = SIZE_MAX};
+}
+
+bool sonde_report_finished_run(const char *run, bool quiet, FILE *out)
+{
+    struct job job = default_job(run);
+    return report(&job, quiet ? NULL : out);
+}
+
+int sonde_command_report(int argc, char **argv)
+{
+    static const struct sonde_syntax syntax = {"report RUN [OPTIONS]", "Shows what a run measured.",
+                                               flags, SONDE_COUNT_OF(flags), print_views};
+    struct sonde_args args = {.syntax = &syntax, .argc = argc, .argv = argv};
+    struct job job = default_job(NULL);
+    while (!args.stop && sonde_args_next(&args))
+        take_argument(&job, &args);
+    if (!args.stop && !job.run)
+        sonde_args_refuse(&args, "no run directory given; see 'sonde report --help'");
+    if (!args.stop && job.request.by & ~job.view->by)
+        sonde_args_refuse(&args, "the view %s cannot be shown by %s", job.view->name, job.by);
+    int status = args.status;
+    if (!args.stop)
+        status = report(&job, stdout) ? SONDE_EXIT_OK : SONDE_EXIT_FAILURE;
+    free(job.request.ranks.ranges);
+    return status;
+}

@@ -1,0 +1,1 @@
+sonde_layer(views sonde_analysis)

@@ -1,0 +1,206 @@
+/* Text that fits the terminal. */
+#include "base/alloc.h"
+#include "views/render.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+enum {
+    GAP = 2,
+    DEFAULT_WIDTH = 100,
+    NARROWEST_PAGE = 40,
+    COMFORTABLE_NAME = 40,
+    NARROWEST_NAME = 12
+};
+
+struct sonde_page sonde_page_for(FILE *out)
+{
+    const char *columns = getenv("COLUMNS");
+    const char *no_colour = getenv("NO_COLOR");
+    const char *terminal = getenv("TERM");
+    long width = columns ? strtol(columns, NULL, 10) : 0;
+    struct winsize window;
+    if (width <= 0)
+        width = ioctl(fileno(out), TIOCGWINSZ, &window) == 0 && window.ws_col ? window.ws_col
+                                                                              : DEFAULT_WIDTH;
+    bool plain = (no_colour && *no_colour) || (terminal && strcmp(terminal, "dumb") == 0);
+    return (struct sonde_page){out, width < NARROWEST_PAGE ? NARROWEST_PAGE : (size_t)width,
+                               !plain && isatty(fileno(out))};
+}
+
+static size_t width_of(const char *text)
+{
+    size_t width = 0;
+    for (; *text; text++)
+        width += (*text & 0xc0) != 0x80;
+    return width;
+}
+
+static const char *skip(const char *text, size_t characters)
+{
+    for (; characters && *text; characters--)
+        text += sonde_utf8_length(text);
+    return text;
+}
+
+static void set_style(const struct sonde_page *page, enum sonde_style style)
+{
+    if (page->colour)
+        fprintf(page->out, "\033[%dm", style);
+}
+
+void sonde_page_line(const struct sonde_page *page, enum sonde_style style, const char *format, ...)
+{
+    char text[4096];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    char *clean = sonde_printable(text);
+    set_style(page, style);
+    for (const char *rest = clean; *rest;) {
+        int indent = rest == clean ? 0 : 2 * GAP;
+        const char *end = skip(rest, page->width - (size_t)indent);
+        const char *blank = *end ? memrchr(rest + 1, ' ', (size_t)(end - rest)) : NULL;
+        end = blank ? blank : end;
+        fprintf(page->out, "%s%*s%.*s", indent ? "\n" : "", indent, "", (int)(end - rest), rest);
+        rest = end + strspn(end, " ");
+    }
+    set_style(page, SONDE_PLAIN);
+    fputc('\n', page->out);
+    free(clean);
+}
+
+static char *raw_text(const struct sonde_table *table, enum sonde_type type,
+                      const struct sonde_cell *cell)
+{
+    switch (type) {
+    case SONDE_TEXT:
+        return sonde_strdup(cell->text);
+    case SONDE_CODE:
+        return sonde_short_name(cell->text);
+    case SONDE_FILE:
+        return sonde_strdup(basename(cell->text));
+    case SONDE_PATH:
+        return sonde_path_text(table->run, (uint32_t)cell->integer);
+    case SONDE_BOOL:
+        return sonde_strdup(cell->integer ? "yes" : "no");
+    case SONDE_ID:
+        return sonde_format("%" PRIu64, cell->integer);
+    case SONDE_COUNT:
+        return sonde_strdup(sonde_read_count(cell->integer).text);
+    case SONDE_BYTES:
+        return sonde_strdup(sonde_read_bytes(cell->integer).text);
+    case SONDE_SECONDS:
+        return sonde_format("%s%s", cell->estimated ? "~" : "",
+                            sonde_read_seconds(cell->real).text);
+    default:
+        return sonde_format("%.3g", cell->real);
+    }
+}
+
+static char *cell_text(const struct sonde_table *table, size_t index)
+{
+    const struct sonde_cell *cell = &table->cells[index];
+    if (!cell->set)
+        return sonde_strdup("");
+    char *raw = raw_text(table, table->columns[index % table->column_count].type, cell);
+    char *clean = sonde_printable(raw);
+    free(raw);
+    return clean;
+}
+
+static bool is_name(const struct sonde_column *column)
+{
+    return column->type <= SONDE_PATH;
+}
+
+/* The table's width if no name took more than `limit`. A hidden column has width 0. */
+static size_t total_width(const struct sonde_table *table, const size_t *widths, size_t limit)
+{
+    size_t total = 0;
+    for (size_t c = 0; c < table->column_count; c++) {
+        if (widths[c])
+            total += GAP + (is_name(&table->columns[c]) && widths[c] > limit ? limit : widths[c]);
+    }
+    return total;
+}
+
+/* Hides empty columns, then optional ones from the right, then narrows the widest names. */
+static void choose_widths(const struct sonde_table *table, size_t page_width, size_t *widths)
+{
+    size_t limit = 0;
+    for (size_t i = 0; i < table->cell_count; i++) {
+        size_t c = i % table->column_count;
+        if (!table->columns[c].title || !table->cells[i].set)
+            continue;
+        char *text = cell_text(table, i);
+        size_t width = width_of(text) + table->cells[i].indent;
+        size_t title = strlen(table->columns[c].title);
+        width = width > title ? width : title;
+        widths[c] = width > widths[c] ? width : widths[c];
+        limit = width > limit ? width : limit;
+        free(text);
+    }
+    for (size_t c = table->column_count; c-- > 0;) {
+        if (table->columns[c].optional && total_width(table, widths, COMFORTABLE_NAME) > page_width)
+            widths[c] = 0;
+    }
+    while (limit > NARROWEST_NAME && total_width(table, widths, limit) > page_width)
+        limit--;
+    for (size_t c = 0; c < table->column_count; c++) {
+        if (is_name(&table->columns[c]) && widths[c] > limit)
+            widths[c] = limit;
+    }
+}
+
+/* A name that is too long keeps its end. `owed` is the padding that has not been printed yet. */
+static void print_cell(FILE *out, const char *text, size_t indent, size_t width, bool left,
+                       size_t *owed)
+{
+    size_t length = width_of(text);
+    if (indent + length > width && indent > width / 2)
+        indent = width / 2;
+    width -= indent;
+    size_t spare = length < width ? width - length : 0;
+    *owed += GAP + indent + (left ? 0 : spare);
+    if (length) {
+        fprintf(out, "%*s%s%s", (int)*owed, "", length > width ? ".." : "",
+                length > width ? skip(text, length - width + 2) : text);
+        *owed = 0;
+    }
+    *owed += left ? spare : 0;
+}
+
+void sonde_render_text(const struct sonde_table *table, const struct sonde_page *page)
+{
+    size_t count = table->column_count;
+    size_t *widths = sonde_calloc(count, sizeof *widths);
+    choose_widths(table, page->width, widths);
+    bool estimated = false;
+    for (size_t row = 0; row <= sonde_table_rows(table); row++) {
+        size_t owed = 0;
+        set_style(page, row ? SONDE_PLAIN : SONDE_FAINT);
+        for (size_t c = 0; c < count; c++) {
+            if (!widths[c])
+                continue;
+            size_t index = row ? (row - 1) * count + c : 0;
+            char *text = row ? cell_text(table, index) : sonde_strdup(table->columns[c].title);
+            print_cell(page->out, text, row ? table->cells[index].indent : 0, widths[c],
+                       is_name(&table->columns[c]), &owed);
+            estimated |= row && table->cells[index].estimated;
+            free(text);
+        }
+        set_style(page, SONDE_PLAIN);
+        fputc('\n', page->out);
+    }
+    free(widths);
+    if (estimated)
+        sonde_page_line(page, SONDE_FAINT, "  ~ estimated from a sample of the calls");
+    if (table->omitted)
+        sonde_page_line(page, SONDE_FAINT, "  and %zu more; --top N shows N rows", table->omitted);
+}

@@ -1,0 +1,169 @@
+#include "views/summary.h"
+
+#include "base/alloc.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void fold(struct sonde_times *into, const struct sonde_times *times,
+                 double (*pick)(double, double))
+{
+    into->wall = pick(into->wall, times->wall);
+    into->span = pick(into->span, times->span);
+    into->compute = pick(into->compute, times->compute);
+    into->mpi = pick(into->mpi, times->mpi);
+}
+
+static double plus(double a, double b)
+{
+    return a + b;
+}
+
+static void add_rank(struct sonde_summary *summary, const struct sonde_rank *rank)
+{
+    const struct sonde_times *times = &rank->times;
+    struct sonde_times *sum = &summary->sum;
+    if (!summary->ranks++) {
+        const char *program = sonde_process_property(rank->process, "program");
+        summary->program = program ? basename(program) : NULL;
+        summary->least = *times;
+    }
+    fold(&summary->least, times, fmin);
+    fold(&summary->most, times, fmax);
+    fold(sum, times, plus);
+    for (size_t i = 0; i < SONDE_CLASS_COUNT; i++)
+        sum->by_class[i] += times->by_class[i];
+    sum->outside += times->outside;
+    sum->unfinished += times->unfinished;
+    sum->sync_wait += times->sync_wait;
+    sum->has_sync |= times->has_sync;
+    sum->estimated |= times->estimated;
+    summary->ignored_pcontrol |=
+        (rank->process->header.flags & SONDE_PROCESS_IGNORED_PCONTROL) != 0;
+}
+
+static struct sonde_summary summarise(const struct sonde_request *request)
+{
+    const struct sonde_run *run = request->run;
+    struct sonde_summary summary = {.request = request};
+    struct sonde_map hosts = {0};
+    for (size_t i = 0; i < run->rank_count; i++) {
+        if (sonde_request_has(request, run->ranks[i].number)) {
+            add_rank(&summary, &run->ranks[i]);
+            sonde_map_number(&hosts, run->ranks[i].host, 0);
+        }
+    }
+    summary.hosts = hosts.count;
+    sonde_map_free(&hosts);
+    double ranks = (double)summary.ranks;
+    for (size_t i = 0; i < run->rank_count; i++) {
+        if (sonde_request_has(request, run->ranks[i].number))
+            summary.mpi_variance +=
+                pow(run->ranks[i].times.mpi - summary.sum.mpi / ranks, 2) / ranks;
+    }
+    double most = summary.most.compute;
+    summary.load_balance = most > 0 ? fmin(summary.sum.compute / ranks / most, 1) : NAN;
+    summary.communication_efficiency = summary.most.span > 0 ? most / summary.most.span : NAN;
+    summary.parallel_efficiency = summary.load_balance * summary.communication_efficiency;
+    return summary;
+}
+
+static struct sonde_table *field(struct sonde_table *table, const char *name, enum sonde_type type)
+{
+    sonde_table_columns(table, &(struct sonde_column){.name = name, .type = type}, 1);
+    return table;
+}
+
+static void real_field(struct sonde_table *table, const char *name, double value)
+{
+    sonde_put_real(field(table, name, SONDE_REAL), value);
+}
+
+static void run_fields(const struct sonde_summary *summary, struct sonde_table *table)
+{
+    const struct sonde_request *request = summary->request;
+    sonde_put_text(field(table, "program", SONDE_TEXT), summary->program);
+    sonde_put_integer(field(table, "ranks", SONDE_COUNT),
+                      request->ranks.count ? summary->ranks : request->run->size);
+    sonde_put_integer(field(table, "recorded_ranks", SONDE_COUNT), summary->ranks);
+    sonde_put_integer(field(table, "hosts", SONDE_COUNT), summary->hosts);
+    sonde_put_integer(field(table, "complete", SONDE_BOOL), request->run->complete);
+    real_field(table, "wall_s", summary->most.wall);
+}
+
+static void time_fields(const struct sonde_summary *summary, struct sonde_table *table)
+{
+    static const char *const classes[SONDE_CLASS_COUNT] = {[SONDE_CLASS_OTHER] = "other_mpi_s",
+                                                           [SONDE_CLASS_P2P] = "p2p_s",
+                                                           [SONDE_CLASS_COLLECTIVE] =
+                                                               "collective_s",
+                                                           [SONDE_CLASS_RMA] = "rma_s",
+                                                           [SONDE_CLASS_IO] = "mpi_io_s",
+                                                           [SONDE_CLASS_REQUEST] = "polling_s"};
+    const struct sonde_times *sum = &summary->sum;
+    double ranks = (double)summary->ranks;
+    double with_mpi = summary->request->run->uses_mpi ? 1 : NAN;
+    real_field(table, "compute_s", sum->compute);
+    real_field(table, "mpi_s", with_mpi * sum->mpi);
+    real_field(table, "io_s", NAN);
+    real_field(table, "outside_s", with_mpi * sum->outside);
+    for (size_t i = 0; i < SONDE_CLASS_COUNT; i++) {
+        if (classes[i])
+            real_field(table, classes[i], with_mpi * sum->by_class[i]);
+    }
+    real_field(table, "unfinished_s", with_mpi * sum->unfinished);
+    real_field(table, "sync_wait_s", sum->has_sync ? sum->sync_wait : NAN);
+    real_field(table, "sync_transfer_s",
+               sum->has_sync ? sum->by_class[SONDE_CLASS_COLLECTIVE] - sum->sync_wait : NAN);
+    real_field(table, "compute_rank_min_s", summary->least.compute);
+    real_field(table, "compute_rank_mean_s", sum->compute / ranks);
+    real_field(table, "compute_rank_max_s", summary->most.compute);
+    real_field(table, "mpi_rank_min_s", with_mpi * summary->least.mpi);
+    real_field(table, "mpi_rank_mean_s", with_mpi * sum->mpi / ranks);
+    real_field(table, "mpi_rank_max_s", with_mpi * summary->most.mpi);
+    real_field(table, "mpi_variance_s2", with_mpi * summary->mpi_variance);
+    sonde_put_integer(field(table, "estimated", SONDE_BOOL), sum->estimated);
+}
+
+static void efficiency_fields(const struct sonde_summary *summary, struct sonde_table *table)
+{
+    real_field(table, "load_balance", summary->load_balance);
+    real_field(table, "communication_efficiency", summary->communication_efficiency);
+    real_field(table, "parallel_efficiency", summary->parallel_efficiency);
+}
+
+static const struct section {
+    sonde_section_printer *print;
+    void (*add_fields)(const struct sonde_summary *summary,
+                       struct sonde_table *table); /* or NULL */
+} sections[] = {
+    {sonde_print_heading, run_fields}, {sonde_print_inside, NULL},
+    {sonde_print_times, time_fields},  {sonde_print_efficiency, efficiency_fields},
+    {sonde_print_costliest, NULL},     {sonde_print_hints, NULL},
+};
+
+bool sonde_build_summary(const struct sonde_request *request, struct sonde_table *table,
+                         struct sonde_error *error)
+{
+    (void)error;
+    struct sonde_summary summary = summarise(request);
+    for (size_t i = 0; i < SONDE_COUNT_OF(sections); i++) {
+        if (sections[i].add_fields)
+            sections[i].add_fields(&summary, table);
+    }
+    if (summary.ignored_pcontrol)
+        sonde_run_warn(request->run, SONDE_PCONTROL_HINT);
+    return true;
+}
+
+bool sonde_print_summary(const struct sonde_request *request, const struct sonde_page *page,
+                         struct sonde_error *error)
+{
+    struct sonde_summary summary = summarise(request);
+    for (size_t i = 0; i < SONDE_COUNT_OF(sections); i++) {
+        if (!sections[i].print(&summary, page, error))
+            return false;
+    }
+    return true;
+}

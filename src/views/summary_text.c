@@ -1,0 +1,201 @@
+/* The sections of the summary that describe an MPI run. */
+#include "base/alloc.h"
+#include "views/calls.h"
+#include "views/summary.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    LABEL_WIDTH = 26,
+    BAR_WIDTH = 24,
+    COSTLIEST = 5,
+    MOST_PLACES = 6,
+    WIDE_PAGE = 76
+};
+
+static void print_title(const struct sonde_page *page, const char *title)
+{
+    fputc('\n', page->out);
+    sonde_page_line(page, SONDE_BOLD, "%s", title);
+}
+
+bool sonde_print_heading(const struct sonde_summary *summary, const struct sonde_page *page,
+                         struct sonde_error *error)
+{
+    (void)error;
+    sonde_page_line(page, SONDE_BOLD, "%s: %s rank%s on %zu host%s, %s",
+                    summary->program ? summary->program : "The program",
+                    sonde_read_count(summary->ranks).text, summary->ranks == 1 ? "" : "s",
+                    summary->hosts, summary->hosts == 1 ? "" : "s",
+                    sonde_read_seconds(summary->most.wall).text);
+    return true;
+}
+
+/* "caller (file.c:12)" for the call at `node`. Free the result with free. */
+static char *caller_text(const struct sonde_run *run, uint32_t node)
+{
+    const struct sonde_location *caller = &run->nodes[run->nodes[node].parent].location;
+    char *name = sonde_short_name(caller->function ? caller->function : "unknown code");
+    if (!caller->file)
+        return name;
+    char *text = sonde_format("%s (%s:%u)", name, basename(caller->file), caller->line);
+    free(name);
+    return text;
+}
+
+static void print_place(const struct sonde_run *run, const struct sonde_page *page, uint32_t node,
+                        const struct sonde_rank_list *ranks)
+{
+    char *phrase = sonde_rank_list_phrase(ranks);
+    char *caller = caller_text(run, node);
+    if (node)
+        sonde_page_line(page, SONDE_PLAIN, "  %s: inside %s, called from %s", phrase,
+                        sonde_node_function(run, node)->name, caller);
+    else
+        sonde_page_line(page, SONDE_PLAIN, "  %s: in no measured call", phrase);
+    free(caller);
+    free(phrase);
+}
+
+bool sonde_print_inside(const struct sonde_summary *summary, const struct sonde_page *page,
+                        struct sonde_error *error)
+{
+    (void)error;
+    const struct sonde_run *run = summary->request->run;
+    struct sonde_rank_list *places = sonde_calloc(run->node_count, sizeof *places);
+    for (const struct sonde_rank *rank = run->ranks; rank < run->ranks + run->rank_count; rank++) {
+        if (rank->state != SONDE_RANK_FINISHED && sonde_request_has(summary->request, rank->number))
+            sonde_rank_list_add(&places[rank->inside], rank->number, rank->number);
+    }
+    size_t count = 0;
+    for (uint32_t node = 0; node < run->node_count; node++) {
+        if (places[node].count && !count)
+            print_title(page, "Where the unfinished ranks were last");
+        if (places[node].count && count++ < MOST_PLACES)
+            print_place(run, page, node, &places[node]);
+        free(places[node].ranges);
+    }
+    if (count > MOST_PLACES)
+        sonde_page_line(page, SONDE_FAINT, "  and %zu more places; see --view ranks",
+                        count - MOST_PLACES);
+    free(places);
+    return true;
+}
+
+static void print_share(const struct sonde_summary *summary, const struct sonde_page *page,
+                        const char *label, double time)
+{
+    static const char bar[BAR_WIDTH + 1] = "########################";
+    if (time <= 0)
+        return;
+    double share = time / summary->sum.wall;
+    int length = page->width < WIDE_PAGE ? 0 : (int)lround(fmin(share, 1) * BAR_WIDTH);
+    sonde_page_line(page, SONDE_PLAIN, "  %-*s %8s %5.1f%%%s%.*s", LABEL_WIDTH, label,
+                    sonde_read_seconds(time / (double)summary->ranks).text, 100 * share,
+                    length ? "  " : "", length, bar);
+}
+
+bool sonde_print_times(const struct sonde_summary *summary, const struct sonde_page *page,
+                       struct sonde_error *error)
+{
+    (void)error;
+    const struct sonde_times *sum = &summary->sum;
+    if (!summary->request->run->uses_mpi)
+        return true;
+    print_title(page, "Time of the average rank");
+    print_share(summary, page, "Computation", sum->compute);
+    print_share(summary, page, sum->estimated ? "MPI (partly estimated)" : "MPI", sum->mpi);
+    print_share(summary, page, "  point-to-point", sum->by_class[SONDE_CLASS_P2P]);
+    print_share(summary, page, "  collective", sum->by_class[SONDE_CLASS_COLLECTIVE]);
+    if (sum->has_sync) {
+        print_share(summary, page, "    waiting for others", sum->sync_wait);
+        print_share(summary, page, "    transfer",
+                    sum->by_class[SONDE_CLASS_COLLECTIVE] - sum->sync_wait);
+    }
+    print_share(summary, page, "  one-sided", sum->by_class[SONDE_CLASS_RMA]);
+    print_share(summary, page, "  file I/O", sum->by_class[SONDE_CLASS_IO]);
+    if (sum->by_class[SONDE_CLASS_REQUEST] > 1e-9)
+        print_share(summary, page, "  unsuccessful polling", sum->by_class[SONDE_CLASS_REQUEST]);
+    print_share(summary, page, "  other calls", sum->by_class[SONDE_CLASS_OTHER]);
+    print_share(summary, page, "  calls in progress", sum->unfinished);
+    print_share(summary, page, "Start and end of MPI", sum->outside);
+    if (summary->ranks > 1)
+        sonde_page_line(page, SONDE_FAINT, "  MPI time by rank: %s to %s, variance %.2g s^2",
+                        sonde_read_seconds(summary->least.mpi).text,
+                        sonde_read_seconds(summary->most.mpi).text, summary->mpi_variance);
+    return true;
+}
+
+static void print_ratio(const struct sonde_page *page, const char *label, double ratio,
+                        const char *meaning)
+{
+    sonde_page_line(page, SONDE_PLAIN, "  %-*s %7.1f%%%s", LABEL_WIDTH, label, 100 * ratio,
+                    page->width < WIDE_PAGE ? "" : meaning);
+}
+
+bool sonde_print_efficiency(const struct sonde_summary *summary, const struct sonde_page *page,
+                            struct sonde_error *error)
+{
+    (void)error;
+    if (!summary->request->run->uses_mpi || isnan(summary->parallel_efficiency))
+        return true;
+    print_title(page, "Efficiency between MPI_Init and MPI_Finalize");
+    print_ratio(page, "Parallel efficiency", summary->parallel_efficiency,
+                "  the product of these two:");
+    print_ratio(page, "  load balance", summary->load_balance,
+                "  average over busiest rank's computing");
+    print_ratio(page, "  communication efficiency", summary->communication_efficiency,
+                "  busiest rank's share outside MPI");
+    return true;
+}
+
+bool sonde_print_costliest(const struct sonde_summary *summary, const struct sonde_page *page,
+                           struct sonde_error *error)
+{
+    static const struct sonde_column columns[] = {{"name", "call", SONDE_CODE, false},
+                                                  {"time_s", "time/rank", SONDE_SECONDS, false},
+                                                  {"calls", "all calls", SONDE_COUNT, true},
+                                                  {"caller", "called from", SONDE_TEXT, false}};
+    const struct sonde_run *run = summary->request->run;
+    size_t most = summary->request->top == SIZE_MAX ? COSTLIEST : summary->request->top;
+    struct sonde_totals totals = {.request = summary->request};
+    struct sonde_table table = {.run = run};
+    bool read = sonde_collect_sites(&totals, error);
+    sonde_table_columns(&table, columns, SONDE_COUNT_OF(columns));
+    for (size_t i = 0; i < totals.count && sonde_table_rows(&table) < most; i++) {
+        const struct sonde_total *row = &totals.rows[i];
+        const struct sonde_function *function = sonde_node_function(run, row->node);
+        if (function->kind != SONDE_KIND_MPI || function->call_class == SONDE_CLASS_LIFECYCLE ||
+            !row->sum.calls)
+            continue;
+        char *caller = caller_text(run, row->node);
+        sonde_put_text(&table, function->name);
+        sonde_put_real(&table, row->sum.time / (double)summary->ranks)->estimated =
+            row->sum.estimated;
+        sonde_put_integer(&table, row->sum.calls);
+        sonde_put_text(&table, caller);
+        free(caller);
+    }
+    if (read && table.cell_count) {
+        print_title(page, "Costliest MPI calls");
+        sonde_render_text(&table, page);
+    }
+    sonde_table_free(&table);
+    free(totals.rows);
+    return read;
+}
+
+bool sonde_print_hints(const struct sonde_summary *summary, const struct sonde_page *page,
+                       struct sonde_error *error)
+{
+    (void)error;
+    if (!summary->request->run->uses_mpi)
+        sonde_page_line(page, SONDE_PLAIN, "No use of MPI was recorded.");
+    if (summary->ignored_pcontrol) {
+        fputc('\n', page->out);
+        sonde_page_line(page, SONDE_PLAIN, SONDE_PCONTROL_HINT);
+    }
+    return true;
+}

@@ -1,0 +1,46 @@
+/* Adds up tallies under keys that a view chooses, obeying --by and --ranks, and keeps the smallest
+ * and largest rank of each key. */
+#ifndef SONDE_VIEWS_TOTALS_H
+#define SONDE_VIEWS_TOTALS_H
+
+#include "views/view.h"
+
+struct sonde_total {
+    uint64_t a, b;         /* the key */
+    uint32_t rank, thread; /* 0 unless --by tells them apart */
+    uint32_t node;         /* the first that was added */
+    struct sonde_calls sum;
+    double nested;                  /* the time of the regions directly below */
+    struct sonde_calls least, most; /* rank, in time and in calls; an idle rank counts as 0 */
+    struct sonde_calls pending;     /* of `pending_rank` */
+    uint32_t pending_rank, ranks;
+};
+
+struct sonde_totals {
+    const struct sonde_request *request;
+    void (*take)(struct sonde_totals *totals, const struct sonde_tally *tally);
+    void *context;
+    struct sonde_total *rows; /* by rank, thread and falling time; free with free */
+    size_t count;
+    size_t rank_count;
+    struct sonde_map keys, numbers;
+};
+
+/* Calls `take` for each tally of the selected ranks. */
+bool sonde_totals_collect(struct sonde_totals *totals, struct sonde_error *error);
+
+/* For `take`. Returns the row, for use until the next call. */
+struct sonde_total *sonde_totals_add(struct sonde_totals *totals, const struct sonde_tally *tally,
+                                     uint64_t a, uint64_t b, const struct sonde_calls *calls);
+
+/* The columns that --by adds, and their cells. */
+void sonde_part_columns(const struct sonde_request *request, struct sonde_table *table);
+void sonde_put_part(const struct sonde_request *request, struct sonde_table *table,
+                    const struct sonde_total *row);
+
+/* The smallest, mean and largest rank, which --by leaves out, and their cells. */
+void sonde_spread_columns(const struct sonde_request *request, struct sonde_table *table);
+void sonde_put_spread(const struct sonde_totals *totals, struct sonde_table *table,
+                      const struct sonde_total *row);
+
+#endif

@@ -1,0 +1,101 @@
+/* Numbers and names as people read them. */
+#include "base/alloc.h"
+#include "views/render.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static struct sonde_reading with_unit(double value, const char *unit)
+{
+    struct sonde_reading reading;
+    int decimals = value == 0 || value >= 99.95 ? 0 : 1 + (value < 9.995);
+    (void)snprintf(reading.text, sizeof reading.text, "%.*f %s", decimals, value, unit);
+    return reading;
+}
+
+struct sonde_reading sonde_read_seconds(double seconds)
+{
+    static const char *const units[] = {"s", "ms", "us", "ns"};
+    size_t unit = 0;
+    for (; seconds > 0 && seconds < 0.9995 && unit + 1 < SONDE_COUNT_OF(units); unit++)
+        seconds *= 1000;
+    return with_unit(seconds, units[unit]);
+}
+
+struct sonde_reading sonde_read_bytes(uint64_t bytes)
+{
+    static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+    double value = (double)bytes;
+    size_t unit = 0;
+    for (; value >= 1024; unit++)
+        value /= 1024;
+    struct sonde_reading reading = with_unit(value, units[unit]);
+    if (!unit)
+        (void)snprintf(reading.text, sizeof reading.text, "%" PRIu64 " B", bytes);
+    return reading;
+}
+
+struct sonde_reading sonde_read_count(uint64_t count)
+{
+    char digits[24];
+    int length = snprintf(digits, sizeof digits, "%" PRIu64, count);
+    struct sonde_reading reading = {0};
+    char *end = reading.text;
+    for (int i = 0; i < length; i++) {
+        if (i && (length - i) % 3 == 0)
+            *end++ = ',';
+        *end++ = digits[i];
+    }
+    return reading;
+}
+
+size_t sonde_utf8_length(const char *text)
+{
+    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
+    const unsigned char *bytes = (const unsigned char *)text;
+    if (bytes[0] < 0x80)
+        return 1;
+    if (bytes[0] < 0xc0 || bytes[0] > 0xf4)
+        return 0;
+    size_t length = 2U + (bytes[0] >= 0xe0) + (bytes[0] >= 0xf0);
+    uint32_t code = bytes[0] & (0x7fU >> length);
+    for (size_t i = 1; i < length; i++) {
+        if ((bytes[i] & 0xc0) != 0x80)
+            return 0;
+        code = code << 6 | (bytes[i] & 0x3fU);
+    }
+    bool surrogate = code >= 0xd800 && code <= 0xdfff;
+    return code < least[length] || code > 0x10ffff || surrogate ? 0 : length;
+}
+
+char *sonde_printable(const char *text)
+{
+    char *copy = sonde_strdup(text);
+    for (unsigned char *at = (unsigned char *)copy; *at;) {
+        size_t length = sonde_utf8_length((char *)at);
+        if (!length || *at < ' ' || *at == 0x7f || (at[0] == 0xc2 && at[1] < 0xa0))
+            *at++ = '?';
+        else
+            at += length;
+    }
+    return copy;
+}
+
+char *sonde_short_name(const char *name)
+{
+    char *copy = sonde_strdup(name);
+    if (strstr(name, "operator"))
+        return copy;
+    char *end = copy;
+    size_t depth = 0;
+    for (const char *at = name; *at; at++) {
+        if (*at == '(' || *at == '<')
+            depth++;
+        else if (depth && (*at == ')' || *at == '>'))
+            depth--;
+        else if (!depth && (end > copy || *at != ':'))
+            *end++ = *at;
+    }
+    *end = 0;
+    return depth || end == copy ? memcpy(copy, name, strlen(name) + 1) : copy;
+}
