@@ -105,6 +105,7 @@ static int export_run(const struct request *request)
     bool done = false;
     if (run) {
         signal(SIGXFSZ, SIG_IGN); /* a failed write is cleaned up; a death would not be */
+        sonde_symbols_save(run->symbols);
         struct sonde_export_job job = {.run = run, .options = request->options};
         done = sonde_export(request->format, job, request->path, &error);
         for (size_t i = 0; i < run->warning_count; i++)
