@@ -97,20 +97,16 @@ def late(sonde, mpi):
 
 def test_sync_time_puts_the_wait_on_the_early_rank(late):
     early, tardy = (late.row("functions", by="rank", rank=r, name="MPI_Allreduce") for r in (0, 1))
-    assert tardy["sync_s"] < early["sync_s"] <= early["time_s"]
-    assert early["sync_s"] > early["time_s"] / 2
+    assert tardy["sync_wait_s"] < early["sync_wait_s"] <= early["time_s"]
+    assert early["sync_wait_s"] > early["time_s"] / 2
 
 
 def test_sync_time_adds_no_call_and_leaves_non_blocking_collectives_alone(late):
     assert "MPI_Barrier" not in late.calls()
-    assert late.row("functions", name="MPI_Iallreduce")["sync_s"] is None
+    assert late.row("functions", name="MPI_Iallreduce")["sync_wait_s"] is None
 
 
 def test_a_wait_is_classed_by_what_it_completed(late):
     names = ("MPI_Allreduce", "MPI_Iallreduce", "MPI_Wait")
     collective = sum(late.row("functions", name=name)["time_s"] for name in names)
-    summary = late.row("summary")
-    assert summary["collective_s"] / collective in (
-        pytest.approx(1, 0.01),
-        pytest.approx(0.5, 0.01),
-    )
+    assert late.row("summary")["collective_s"] == pytest.approx(collective, rel=0.01)
