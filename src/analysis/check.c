@@ -49,7 +49,8 @@ static bool check_region(struct seen *seen, const void *entry)
 {
     const struct sonde_rec_region *region = entry;
     return region->id == ++seen->regions && region->kind &&
-           region->call_class < SONDE_CLASS_COUNT && after_text(entry, region->name);
+           (region->kind != SONDE_KIND_MPI || region->call_class < SONDE_CLASS_COUNT) &&
+           after_text(entry, region->name);
 }
 
 static bool check_node(struct seen *seen, const void *entry)

@@ -17,7 +17,8 @@ struct key {
     uint64_t a, b;
 };
 
-static const char *const kind_names[] = {[SONDE_KIND_MPI] = "mpi"};
+static const char *const kind_names[] = {
+    [SONDE_KIND_MPI] = "mpi", [SONDE_KIND_THREAD] = "thread", [SONDE_KIND_OPENMP] = "openmp"};
 
 static struct key key_of(const struct sonde_totals *totals, uint32_t id)
 {
