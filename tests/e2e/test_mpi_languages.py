@@ -46,7 +46,7 @@ def test_fortran_sites_are_in_the_program_and_not_in_the_bindings(fortran):
 
 def test_cpp_names_and_exceptions(sonde, mpi):
     run = sonde.run_unchanged(launch(mpi, 2, "solver.cpp"))
-    assert run.result.stdout == "diverged\n" * 2
+    assert run.result.stdout == "caught: diverged\n" * 2
     step, destructor = (run.row("sites", name=name) for name in ("MPI_Allreduce", "MPI_Barrier"))
     assert step["caller"].startswith("physics::Solver<double>::step")
     assert destructor["caller"].startswith("physics::Solver<double>::~Solver")

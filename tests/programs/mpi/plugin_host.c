@@ -10,7 +10,7 @@ static int print_if_mpi(struct dl_phdr_info *module, size_t size, void *unused)
 {
     (void)size, (void)unused;
     if (strstr(module->dlpi_name, "/libmpi"))
-        puts(strrchr(module->dlpi_name, '/') + 1);
+        printf("mapped: %s\n", strrchr(module->dlpi_name, '/') + 1);
     return 0;
 }
 

@@ -31,7 +31,7 @@ int main(int argc, char **argv)
         for (double residual = argc - 1;; residual++)
             solver.step(residual);
     } catch (const std::exception &error) {
-        std::puts(error.what());
+        std::printf("caught: %s\n", error.what());
     }
     return MPI_Finalize();
 }
