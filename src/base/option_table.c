@@ -12,6 +12,9 @@
 
 static const struct sonde_option_word features[] = {
     {"mpi", SONDE_FEATURE_MPI},
+    {"sampling", SONDE_FEATURE_SAMPLING},
+    {"threads", SONDE_FEATURE_THREADS},
+    {"openmp", SONDE_FEATURE_OPENMP},
     {0},
 };
 
@@ -45,14 +48,37 @@ static const struct sonde_option_word pcontrol_states[] = {
     {0},
 };
 
+static const struct sonde_option_word sample_sources[] = {
+    {"auto", SONDE_SAMPLE_SOURCE_AUTO},
+    {"perf", SONDE_SAMPLE_SOURCE_PERF},
+    {"timer", SONDE_SAMPLE_SOURCE_TIMER},
+    {0},
+};
+
+static const struct sonde_option_word clocks[] = {
+    {"auto", SONDE_CLOCK_AUTO},
+    {"monotonic", SONDE_CLOCK_MONOTONIC},
+    {0},
+};
+
 const struct sonde_option sonde_option_table[] = {
     {"output", 'o', SONDE_OPTION_TEXT, FIELD(output), "DIR",
      .help = "The run directory, which must be new or empty; by default PROGRAM-DATE-TIME.sonde"},
     {"quiet", 'q', SONDE_OPTION_SWITCH, FIELD(quiet), .help = "Print no summary"},
-    {"enable", 0, SONDE_OPTION_ADD, FIELD(features), "LIST", "mpi",
+    {"enable", 0, SONDE_OPTION_ADD, FIELD(features), "LIST", "mpi,sampling,threads,openmp",
      .help = "Also measure these features", .words = features},
     {"disable", 0, SONDE_OPTION_REMOVE, FIELD(features), "LIST",
      .help = "Do not measure these features", .words = features},
+    {"trace", 0, SONDE_OPTION_SWITCH, FIELD(trace), .help = "Also record every event"},
+    {"trace-limit", 0, SONDE_OPTION_SIZE, FIELD(trace_limit), "BYTES", "16G",
+     .help = "End the trace, and keep the profile, when one host's has reached this size"},
+    {"sample-rate", 0, SONDE_OPTION_NUMBER, FIELD(sample_rate), "HZ", "100",
+     .help = "Samples in each second of a thread's CPU time, from 1 to 10000", .least = 1,
+     .most = 10000},
+    {"sample-source", 0, SONDE_OPTION_CHOICE, FIELD(sample_source), "SOURCE", "auto",
+     .help = "What triggers samples", .words = sample_sources},
+    {"clock", 0, SONDE_OPTION_CHOICE, FIELD(clock), "CLOCK", "auto",
+     .help = "With auto, the cycle counter where it is steady", .words = clocks},
     {"mpi-groups", 0, SONDE_OPTION_SET, FIELD(mpi_groups), "LIST", "all",
      .help = "Measure only these groups of MPI functions; all,~NAME leaves one out",
      .words = mpi_groups},

@@ -12,6 +12,7 @@
 enum sonde_option_type {
     SONDE_OPTION_TEXT,   /* const char * */
     SONDE_OPTION_SWITCH, /* bool; as an option it takes no value */
+    SONDE_OPTION_NUMBER, /* uint64_t */
     SONDE_OPTION_SIZE,   /* uint64_t, with an optional K, M or G */
     SONDE_OPTION_CHOICE, /* an enum: one of `words` */
     SONDE_OPTION_SET,    /* uint32_t: a list of `words` */
@@ -33,7 +34,7 @@ struct sonde_option {
     const char *initial; /* the default, as a user would write it; NULL for zero */
     const char *help;
     const struct sonde_option_word *words;
-    uint64_t least, most; /* of a size, unless `most` is 0 */
+    uint64_t least, most; /* of a number or a size, unless `most` is 0 */
 };
 
 /* Another tool's variable. The rows are applied in order. */

@@ -81,6 +81,20 @@ void sonde_option_format_set(const struct sonde_option_word *words, uint32_t set
     }
 }
 
+static bool parse_number(const struct sonde_option *option, const char *text, uint64_t *number,
+                         struct sonde_error *error)
+{
+    char *end = NULL;
+    errno = 0;
+    uint64_t value = strtoull(text, &end, 10);
+    uint64_t most = option->most ? option->most : INT64_MAX;
+    if (*text < '0' || *text > '9' || *end || errno || value < option->least || value > most)
+        return sonde_fail(error, "'%s' is not a whole number from %" PRIu64 " to %" PRIu64, text,
+                          option->least, most);
+    *number = value;
+    return true;
+}
+
 static bool parse_size(const struct sonde_option *option, const char *text, uint64_t *size,
                        struct sonde_error *error)
 {
@@ -118,6 +132,8 @@ bool sonde_option_parse(const struct sonde_option *option, const char *text,
             return false;
         *(bool *)field = value;
         return true;
+    case SONDE_OPTION_NUMBER:
+        return parse_number(option, text, field, error);
     case SONDE_OPTION_SIZE:
         return parse_size(option, text, field, error);
     case SONDE_OPTION_CHOICE:
@@ -154,6 +170,7 @@ void sonde_option_format(const struct sonde_option *option, const struct sonde_o
     case SONDE_OPTION_SWITCH:
         snprintf(text, PATH_MAX, "%d", *(const bool *)field);
         break;
+    case SONDE_OPTION_NUMBER:
     case SONDE_OPTION_SIZE:
         snprintf(text, PATH_MAX, "%" PRIu64, *(const uint64_t *)field);
         break;

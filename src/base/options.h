@@ -11,6 +11,9 @@
 /* What --enable and --disable name. */
 enum sonde_feature {
     SONDE_FEATURE_MPI = 1 << 0,
+    SONDE_FEATURE_SAMPLING = 1 << 1,
+    SONDE_FEATURE_THREADS = 1 << 2,
+    SONDE_FEATURE_OPENMP = 1 << 3,
 };
 
 /* What --mpi-groups names. The groups are Score-P's. */
@@ -36,6 +39,17 @@ enum sonde_pcontrol {
     SONDE_PCONTROL_RECORDING,
 };
 
+enum sonde_sample_source {
+    SONDE_SAMPLE_SOURCE_AUTO,
+    SONDE_SAMPLE_SOURCE_PERF,
+    SONDE_SAMPLE_SOURCE_TIMER,
+};
+
+enum sonde_clock_choice {
+    SONDE_CLOCK_AUTO,
+    SONDE_CLOCK_MONOTONIC,
+};
+
 struct sonde_options {
     const char *output; /* NULL for the default name */
     bool quiet;
@@ -43,11 +57,15 @@ struct sonde_options {
     uint32_t mpi_groups; /* enum sonde_mpi_group; all by default */
     enum sonde_pcontrol pcontrol;
     bool pcontrol_log;    /* say each switch on standard error */
-    bool pcontrol_resume; /* levels without a meaning resume, as in mpiP; otherwise they do nothing
-                           */
+    bool pcontrol_resume; /* levels without a meaning resume, as in mpiP */
     bool sync_time;
     uint64_t size_threshold; /* also count the messages of at least this size; 0 for none */
     uint64_t record_limit;   /* the most bytes in one process's record */
+    uint64_t sample_rate;    /* in each second of a thread's CPU time */
+    enum sonde_sample_source sample_source;
+    bool trace;
+    uint64_t trace_limit; /* the most bytes in one host's trace */
+    enum sonde_clock_choice clock;
 };
 
 /* Sets `options` from the defaults, then other tools' variables, then the SONDE_ variables. A bad

@@ -6,8 +6,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#pragma weak sonde_command_report
-
 static const struct command {
     const char *name;
     int (*run)(int argc, char **argv);

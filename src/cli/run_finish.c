@@ -1,4 +1,5 @@
 #include "base/file.h"
+#include "cli/report.h"
 #include "cli/run.h"
 #include "export/mpip.h"
 #include "record/manifest.h"
@@ -11,8 +12,6 @@
 #include <sys/file.h>
 #include <time.h>
 #include <unistd.h>
-
-bool sonde_report_finished_run(const char *run, bool quiet, FILE *out) __attribute__((weak));
 
 /* Inside a launcher each rank's `sonde run` marks its byte in this file, and holds a shared lock on
  * it while its command runs. The one that removes the file reports. */
@@ -84,8 +83,7 @@ int sonde_run_finish(void *context)
         sonde_say("%s", error.text);
     if (access(run, F_OK) != 0)
         return 0;
-    if (sonde_report_finished_run)
-        sonde_report_finished_run(run, ending->quiet, stderr);
+    sonde_report_finished_run(run, ending->quiet, stderr);
     sonde_mpip_leave_reports(run);
     return 0;
 }

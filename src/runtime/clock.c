@@ -1,5 +1,7 @@
 #include "runtime/clock.h"
 
+#include "runtime/process.h"
+
 #include <time.h>
 
 enum {
@@ -60,7 +62,8 @@ static uint64_t measure_read_cost(void)
 
 void sonde_clock_start(struct sonde_rec_header *header)
 {
-    sonde_clock.uses_counter = sonde_arch_ticks_invariant();
+    sonde_clock.uses_counter =
+        sonde_process_options()->clock == SONDE_CLOCK_AUTO && sonde_arch_ticks_invariant();
     if (sonde_clock.uses_counter)
         header->flags |= SONDE_PROCESS_CYCLE_CLOCK;
     struct reading start = read_both();
