@@ -1,10 +1,13 @@
 #include "record/codec.h"
 
+#include "base/pages.h"
+
 #include <dlfcn.h>
 #include <pthread.h>
 
 enum {
-    FASTEST_LEVEL = 1
+    FASTEST_LEVEL = 1,
+    CONTEXT_BYTES = 1024 * 1024 /* twice what that level needs for SONDE_COMPRESSOR_INPUT */
 };
 
 /* These are part of zstd's stable ABI. An error is a result larger than any buffer. */
@@ -12,6 +15,9 @@ static struct {
     size_t (*compress)(void *output, size_t capacity, const void *input, size_t size, int level);
     size_t (*decompress)(void *output, size_t capacity, const void *input, size_t size);
     const char *(*version)(void);
+    void *(*make_context)(void *memory, size_t size);
+    size_t (*compress_with)(void *context, void *output, size_t capacity, const void *input,
+                            size_t size, int level);
 } zstd;
 
 static void load_zstd(void)
@@ -24,6 +30,8 @@ static void load_zstd(void)
     *(void **)&zstd.compress = dlsym(library, "ZSTD_compress");
     *(void **)&zstd.decompress = dlsym(library, "ZSTD_decompress");
     *(void **)&zstd.version = dlsym(library, "ZSTD_versionString");
+    *(void **)&zstd.make_context = dlsym(library, "ZSTD_initStaticCCtx");
+    *(void **)&zstd.compress_with = dlsym(library, "ZSTD_compressCCtx");
 }
 
 static bool have_zstd(void)
@@ -43,6 +51,27 @@ size_t sonde_compress(void *output, size_t capacity, const void *input, size_t s
     if (!have_zstd())
         return 0;
     size_t written = zstd.compress(output, capacity, input, size, FASTEST_LEVEL);
+    return written <= capacity ? written : 0;
+}
+
+void sonde_compressors_prepare(void)
+{
+    have_zstd();
+}
+
+size_t sonde_compressor_run(struct sonde_compressor *compressor, void *output, size_t capacity,
+                            const void *input, size_t size)
+{
+    if (!compressor->context && zstd.make_context && zstd.compress_with) {
+        void *memory = sonde_pages_alloc(CONTEXT_BYTES);
+        compressor->context = memory ? zstd.make_context(memory, CONTEXT_BYTES) : NULL;
+        if (!compressor->context)
+            sonde_pages_free(memory, CONTEXT_BYTES);
+    }
+    if (!compressor->context)
+        return 0;
+    size_t written =
+        zstd.compress_with(compressor->context, output, capacity, input, size, FASTEST_LEVEL);
     return written <= capacity ? written : 0;
 }
 

@@ -19,7 +19,7 @@ enum sonde_event_type {
     SONDE_EVENT_SAMPLE,    /* node */
     SONDE_EVENT_FLUSH,     /* duration: the thread was writing out its buffer */
     SONDE_EVENT_PAUSE,     /* of the whole process */
-    SONDE_EVENT_RESUME,
+    SONDE_EVENT_RESUME,    /* the first has no PAUSE if the process started paused */
 
     /* `id` is 0 in a blocking call. Otherwise it names a request within the process, anew for each
      * start of a persistent one, and another thread's stream may have the event that ends it. */

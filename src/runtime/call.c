@@ -80,7 +80,9 @@ static uint16_t choose_polls_to_skip(struct sonde_thread *thread, const struct s
                                      uint64_t elapsed)
 {
     uint64_t rare = RARE_POLL_MICROS * sonde_clock.ticks_per_micros;
-    if (path->calls->calls + 1 < POLLS_ALL_TIMED || elapsed > rare * (path->polls_skipped + 1))
+    /* A trace needs the start of the poll that succeeds, and any may be that one. */
+    if (path->calls->calls + 1 < POLLS_ALL_TIMED || (thread->observers & SONDE_OBSERVER_TRACE) ||
+        elapsed > rare * (path->polls_skipped + 1))
         return 0;
     thread->random = sonde_hash_spread(thread->random + 1);
     return MIN_POLLS_SKIPPED + (uint32_t)(thread->random >> 32) % MIN_POLLS_SKIPPED;

@@ -6,6 +6,7 @@
 #include "runtime/next.h"
 #include "runtime/store.h"
 #include "runtime/thread.h"
+#include "runtime/trace.h"
 #include "runtime/unwind/modules.h"
 
 #include <dlfcn.h>
@@ -58,6 +59,12 @@ bool sonde_control_is_paused(void)
     return __atomic_load_n(&sonde_store_header()->paused_since, __ATOMIC_RELAXED) != 0;
 }
 
+static void trace_switch(enum sonde_event_type type, uint64_t ticks)
+{
+    if (sonde_local.thread->trace)
+        sonde_trace_event(sonde_local.thread, &(struct sonde_event){.type = type, .ticks = ticks});
+}
+
 void sonde_control_pause(void)
 {
     if (!sonde_control_is_paused())
@@ -67,6 +74,7 @@ void sonde_control_pause(void)
     if (!header->paused_since) {
         sonde_clock_refresh(header);
         __atomic_store_n(&header->paused_since, header->last_ticks, __ATOMIC_RELAXED);
+        trace_switch(SONDE_EVENT_PAUSE, header->paused_since);
     }
     end_change(guard);
 }
@@ -80,6 +88,7 @@ void sonde_control_resume(void)
         sonde_clock_refresh(header);
         header->paused_ticks = paused_ticks_at(header, header->last_ticks);
         __atomic_store_n(&header->paused_since, 0, __ATOMIC_RELEASE);
+        trace_switch(SONDE_EVENT_RESUME, header->last_ticks);
     }
     end_change(guard);
     if (was_paused)

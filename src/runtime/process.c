@@ -1,5 +1,6 @@
 #include "runtime/process.h"
 
+#include "base/file.h"
 #include "record/snapshot.h"
 #include "runtime/clock.h"
 #include "runtime/local.h"
@@ -98,6 +99,11 @@ struct sonde_rec_header *sonde_process_own_header(void)
     if (process.phase != RECORDING || process.pid != getpid())
         return NULL;
     return sonde_writer_header(process.record.writer);
+}
+
+bool sonde_process_host_file(char path[PATH_MAX], const char *suffix)
+{
+    return sonde_path(path, "%s/%s%s", process.record.run, process.record.host, suffix);
 }
 
 void sonde_process_snapshot(bool concise)

@@ -4,6 +4,7 @@
 
 #include "base/options.h"
 
+#include <limits.h>
 #include <stdbool.h>
 
 /* The settings, read from the environment on first use. */
@@ -14,6 +15,9 @@ SONDE_EXPORT const struct sonde_options *sonde_process_options(void);
  * sonde's constructor has run, or in a process that the constructor had left alone. It may call
  * malloc. A failure is reported once and is final. */
 bool sonde_process_start(void);
+
+/* Names a file that the host's processes share: RUN/HOST and `suffix`. */
+bool sonde_process_host_file(char path[PATH_MAX], const char *suffix);
 
 /* Saves a copy of the data so far as the run's next snapshot, numbered from 1. */
 SONDE_EXPORT void sonde_process_snapshot(bool concise);

@@ -6,6 +6,7 @@
 #include "runtime/process.h"
 #include "runtime/store.h"
 #include "runtime/thread.h"
+#include "runtime/trace.h"
 #include "runtime/tree.h"
 #include "runtime/unwind/modules.h"
 
@@ -20,6 +21,7 @@ void sonde_runtime_start(struct sonde_writer *writer)
     sonde_store_attach(writer);
     sonde_modules_start();
     sonde_control_start(sonde_process_options()->pcontrol == SONDE_PCONTROL_PAUSED);
+    sonde_trace_start();
     sonde_adapters_start();
     sonde_threads_start();
     sonde_guard_set(guard);

@@ -6,6 +6,7 @@
 #include "runtime/control.h"
 #include "runtime/store.h"
 #include "runtime/tally.h"
+#include "runtime/trace.h"
 
 #include <pthread.h>
 #include <sys/syscall.h>
@@ -37,6 +38,7 @@ static void end_thread(void *state)
         return; /* the parent's, in the child of a fork */
     enum sonde_guard guard = sonde_guard_enter();
     sonde_adapters_thread(thread, false);
+    sonde_trace_thread_end(thread);
     sonde_local.thread = &stand_in;
     thread->live->inside = 0;
     sonde_path_cache_flush(&thread->cache);
@@ -147,6 +149,7 @@ static struct sonde_thread *begin_thread(void)
         pthread_setspecific(exit_key, thread);
     sonde_local.thread = thread;
     catch_up(thread);
+    sonde_trace_thread_start(thread);
     sonde_adapters_thread(thread, true);
     return thread;
 }
@@ -206,5 +209,8 @@ void sonde_threads_start(void)
 void sonde_threads_forget(void)
 {
     threads = (struct threads){0};
+    if (sonde_thread_is_known())
+        sonde_local.thread->observers =
+            0; /* a call in progress must not reach the parent's trace */
     sonde_local.thread = &stand_in;
 }

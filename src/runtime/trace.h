@@ -18,6 +18,8 @@ SONDE_EXPORT void sonde_trace_event(struct sonde_thread *thread, const struct so
 void sonde_trace_enter(struct sonde_thread *thread, const struct sonde_scope *scope, bool is_poll);
 void sonde_trace_leave(struct sonde_thread *thread, const struct sonde_scope *scope, uint64_t end);
 
+/* These may be called whether or not the run is traced. The first may call malloc. */
+void sonde_trace_start(void);
 void sonde_trace_thread_start(struct sonde_thread *thread);
 void sonde_trace_thread_end(struct sonde_thread *thread);
 

@@ -37,8 +37,11 @@ def find(cc: str, folder: Path, compilers: list[str]) -> None:
     chosen = _richest_of_each_family(cc, installs)
     variables = {"FAMILIES": sorted(chosen), "HEADERS": [install.header for install in installs]}
     for family, install in chosen.items():
-        variables[f"{family}_INCLUDES"] = install.includes
-        variables[f"{family}_DEFINES"] = [f"SONDE_MPI_{family.upper()}"]
+        variables[f"{family}_INCLUDES"] = [o[2:] for o in install.options if o.startswith("-I")]
+        variables[f"{family}_DEFINES"] = [
+            f"SONDE_MPI_{family.upper()}",
+            *(o[2:] for o in install.options if o.startswith("-D")),
+        ]
         variables[f"{family}_VERSION"] = [install.version]
         variables[f"{family}_COMPILER"] = [install.compiler]
     lines = [f"set(SONDE_MPI_{name} [[{';'.join(items)}]])\n" for name, items in variables.items()]

@@ -25,7 +25,7 @@ class Install:
     compiler: str
     family: str
     version: str
-    includes: list[str]
+    options: list[str]  # -I and -D
     header: str
     library: str
 
@@ -40,8 +40,8 @@ def _run(command: list[str], stdin: str = "") -> str:
     return done.stdout
 
 
-def _preprocess(cc: str, includes: list[str], *options: str) -> str:
-    return _run([cc, "-E", *options, *(f"-I{path}" for path in includes), "-x", "c", "-"], _HEADER)
+def _preprocess(cc: str, *options: str) -> str:
+    return _run([cc, "-E", *options, "-x", "c", "-"], _HEADER)
 
 
 def _identify(macros: dict[str, str]) -> tuple[str, str]:
@@ -73,12 +73,12 @@ def _find_library(cc: str, flags: list[str]) -> str:
 
 def inspect(cc: str, compiler: str) -> Install:
     flags = shlex.split(_run([compiler, "-show"]))
-    includes = [flag[2:] for flag in flags if flag.startswith("-I")]
-    defines = _preprocess(cc, includes, "-dM")
+    options = [flag for flag in flags if flag.startswith(("-I", "-D"))]
+    defines = _preprocess(cc, *options, "-dM")
     family, version = _identify(dict(re.findall(r"^#define (\w+) (.*)$", defines, re.MULTILINE)))
-    header = re.search(r'"([^"\n]*/mpi\.h)"', _preprocess(cc, includes))
+    header = re.search(r'"([^"\n]*/mpi\.h)"', _preprocess(cc, *options))
     assert header, "the preprocessor names the header that it included"
-    return Install(compiler, family, version, includes, header.group(1), _find_library(cc, flags))
+    return Install(compiler, family, version, options, header.group(1), _find_library(cc, flags))
 
 
 def find_installs(cc: str, given: list[str]) -> list[Install]:
@@ -96,7 +96,7 @@ def find_installs(cc: str, given: list[str]) -> list[Install]:
 
 
 def declared_functions(cc: str, install: Install) -> dict[str, Prototype]:
-    return read_prototypes(_preprocess(cc, install.includes, "-P"))
+    return read_prototypes(_preprocess(cc, *install.options, "-P"))
 
 
 def _exported(library: Path) -> set[str]:

@@ -52,7 +52,7 @@ def _operation_steps(name: str, names: list[str], kind: Kind, operation: str) ->
     if "request" in names:
         arguments = f"call.measured, (uintptr_t)*request, {call_class}, {operation}"
         return {"after": f"sonde_request_begun({arguments})"}
-    done = f"if (SONDE_LIKELY(call.measured.path)) sonde_operation_done(call.measured, {operation}"
+    done = f"if (sonde_operation_matters(call.measured)) sonde_operation_done(call.measured, {operation}"
     if "status" not in names:
         return {"after": f"{done}, NULL)"}
     own_status = "MPI_Status own_status; status = sonde_status_or(status, &own_status)"

@@ -6,12 +6,20 @@
 #include "adapters/mpi/abi/datatypes.h"
 #include "adapters/mpi/abi/operation.h"
 
+/* Marks an operation as a collective one for the trace. */
+SONDE_HOT struct sonde_operation sonde_collective(struct sonde_operation operation)
+{
+    operation.envelope =
+        (struct sonde_envelope){.event = SONDE_EVENT_COLLECTIVE, .rank = SONDE_NO_ROOT};
+    return operation;
+}
+
 /* Also MPI_Scan. */
 SONDE_HOT struct sonde_operation sonde_allreduce(MPI_Count count, MPI_Datatype type,
                                                  MPI_Comm handle)
 {
     uint64_t bytes = sonde_bytes(count, type);
-    return sonde_operation(sonde_comm(handle), bytes, bytes, bytes);
+    return sonde_collective(sonde_operation(sonde_comm(handle), bytes, bytes, bytes));
 }
 
 struct sonde_operation sonde_bcast(MPI_Count count, MPI_Datatype type, int root, MPI_Comm handle);

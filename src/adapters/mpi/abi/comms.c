@@ -41,6 +41,7 @@ struct sonde_comm *sonde_comm_register(uintptr_t handle, const struct sonde_comm
     struct sonde_comm copy = *facts;
     atomic_init(&copy.handle, 0);
     copy.children = 0;
+    copy.windows = 0;
 
     sonde_lock(&table.lock);
     struct sonde_comm *comm = take_unused();

@@ -28,6 +28,7 @@ struct sonde_comm {
     int in_degree, out_degree;
     uint64_t absent_neighbors; /* a bit for each Cartesian neighbour that is MPI_PROC_NULL */
 
+    int windows;                        /* made on it so far; in a window, those before it */
     uint64_t children;                  /* calls so far that made communicators from it */
     const struct sonde_rec_comm *entry; /* or NULL */
     struct sonde_comm *next_free;

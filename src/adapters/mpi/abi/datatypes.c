@@ -5,7 +5,7 @@ _Atomic uint64_t sonde_type_slots[1 << SONDE_TYPE_SLOT_BITS];
 static bool is_predefined(MPI_Datatype type)
 {
     int combiner = 0;
-#ifdef MPI_SESSION_NULL
+#if MPI_VERSION >= 4
     /* The plain form is an error for a type that was made with large counts. */
     MPI_Count large[4];
     if (sonde_mpi.Type_get_envelope_c) {

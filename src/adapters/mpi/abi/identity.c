@@ -266,9 +266,13 @@ void sonde_comm_named(MPI_Comm handle, const char *name)
 
 void sonde_window_opened(MPI_Win window, MPI_Comm handle)
 {
-    struct sonde_comm *comm = sonde_comm_register((uintptr_t)window, sonde_comm(handle));
-    if (comm)
+    struct sonde_comm *original = sonde_comm(handle);
+    struct sonde_comm *comm = sonde_comm_register((uintptr_t)window, original);
+    int number = original->windows++;
+    if (comm) {
         comm->is_window = true;
+        comm->windows = number;
+    }
 }
 
 void sonde_file_opened(MPI_File file, MPI_Comm handle)

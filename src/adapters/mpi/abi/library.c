@@ -19,7 +19,12 @@ bool sonde_mpi_connect(void *(*find)(const char *name))
     SONDE_MPI_QUERIES(REQUIRE)
 #ifdef MPI_SESSION_NULL
     FIND(Group_from_session_pset);
+#endif
+#if MPI_VERSION >= 4
     FIND(Type_get_envelope_c);
+#endif
+#ifdef SONDE_MPI_OPENMPI
+    sonde_mpi.isendrecv_has_status = true;
 #endif
     sonde_mpi.comm_world = MPI_COMM_WORLD;
     sonde_mpi.comm_self = MPI_COMM_SELF;

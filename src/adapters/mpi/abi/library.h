@@ -42,6 +42,8 @@ struct sonde_mpi_library {
     SONDE_MPI_QUERIES(SONDE_MPI_MEMBER)
 #ifdef MPI_SESSION_NULL
     SONDE_MPI_MEMBER(Group_from_session_pset) /* NULL before MPI 4.0 */
+#endif
+#if MPI_VERSION >= 4
     SONDE_MPI_MEMBER(Type_get_envelope_c)
 #endif
     MPI_Comm comm_world, comm_self, comm_null;
@@ -51,6 +53,7 @@ struct sonde_mpi_library {
     MPI_Op no_op;
 
     bool concurrent; /* threads may call MPI at the same time */
+    bool isendrecv_has_status;
     bool sync_time;
     uint64_t threshold; /* the option size-threshold, or UINT64_MAX */
 };

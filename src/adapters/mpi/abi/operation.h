@@ -3,6 +3,7 @@
 #ifndef SONDE_ADAPTERS_MPI_ABI_OPERATION_H
 #define SONDE_ADAPTERS_MPI_ABI_OPERATION_H
 
+#include "adapters/mpi/abi/events.h"
 #include "adapters/mpi/abi/identity.h"
 
 /* What only the status of the finished operation can tell. */
@@ -19,6 +20,16 @@ enum sonde_traffic {
     SONDE_TRAFFIC_GET = 1 << SONDE_PEER_RMA_GET,
 };
 
+/* What a trace needs besides, to match the operation with its partners. */
+struct sonde_envelope {
+    uint8_t event; /* SONDE_EVENT_SEND, _COLLECTIVE or _RMA, with `rank` and `tag`; or 0 */
+    bool receives; /* a message, from `source` with `source_tag` */
+    bool partitioned;
+    int rank, tag;
+    int source, source_tag;
+    uint64_t probe_id; /* of the matched probe that took the receive's turn, or 0 */
+};
+
 struct sonde_operation {
     uint64_t sent, received;
     uint64_t size, volume; /* as struct sonde_rec_transfers defines them */
@@ -27,6 +38,7 @@ struct sonde_operation {
     uint8_t flags;   /* enum sonde_transfer_flag */
     uint8_t traffic; /* enum sonde_traffic, with `peer` */
     uint8_t outcome; /* enum sonde_outcome */
+    struct sonde_envelope envelope;
 };
 
 /* `comm` may be NULL. */
@@ -122,12 +134,22 @@ SONDE_HOT void sonde_operation_book(struct sonde_thread *thread, struct sonde_pa
     sonde_count_traffic(thread, operation);
 }
 
-/* For a blocking call that is being recorded. */
+/* Whether a blocking call's operation is worth describing. */
+SONDE_HOT bool sonde_operation_matters(struct sonde_call call)
+{
+    return SONDE_LIKELY(call.path) || call.thread->trace;
+}
+
 SONDE_HOT void sonde_operation_done(struct sonde_call call, struct sonde_operation operation,
                                     const MPI_Status *status)
 {
     sonde_operation_settle(&operation, status);
-    sonde_operation_book(call.thread, call.path, &operation, call.ticks);
+    if (SONDE_LIKELY(call.path))
+        sonde_operation_book(call.thread, call.path, &operation, call.ticks);
+    if (SONDE_UNLIKELY(call.thread->trace)) {
+        struct sonde_operation copy = operation; /* so that the original can stay in registers */
+        sonde_events_done(call.thread, &copy, status);
+    }
 }
 
 #endif

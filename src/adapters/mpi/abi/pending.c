@@ -43,6 +43,11 @@ SONDE_HOT uint64_t next_stamp(void)
     return stamp;
 }
 
+uint64_t sonde_pending_new_id(void)
+{
+    return 2 * next_stamp();
+}
+
 SONDE_HOT void recycle(struct shard *shard, struct entry *entry)
 {
     entry->older = shard->free;
@@ -93,6 +98,7 @@ bool sonde_pending_take(uintptr_t handle, uint64_t stamp, enum sonde_take how,
     if (entry) {
         *pending = entry->pending;
         entry->pending.origin.path = NULL;
+        entry->pending.id = 0;
         if (how == SONDE_TAKE_UNLESS_PERSISTENT && pending->persistent)
             entry->pending.active = false;
         else if (how != SONDE_TAKE_ORIGIN)
@@ -102,13 +108,14 @@ bool sonde_pending_take(uintptr_t handle, uint64_t stamp, enum sonde_take how,
     return entry;
 }
 
-bool sonde_pending_activate(uintptr_t handle, struct sonde_origin origin,
+bool sonde_pending_activate(uintptr_t handle, struct sonde_origin origin, uint64_t id,
                             struct sonde_pending *pending)
 {
     struct shard *shard = open_shard(handle);
     struct entry *entry = (struct entry *)sonde_map_get(&shard->newest, handle, 0);
     if (entry) {
         entry->pending.active = true;
+        entry->pending.id = id;
         if (entry->pending.operation.outcome != SONDE_OUTCOME_KNOWN)
             entry->pending.origin = origin;
         *pending = entry->pending;

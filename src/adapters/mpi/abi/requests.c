@@ -62,8 +62,14 @@ SONDE_HOT void book_outcome(struct sonde_thread *thread, struct sonde_origin ori
 void sonde_request_begun(struct sonde_call call, uintptr_t handle, enum sonde_class call_class,
                          struct sonde_operation operation)
 {
-    struct sonde_pending pending = {operation, origin_of(call, call.ticks), call_class, false,
-                                    true};
+    struct sonde_pending pending = {.operation = operation,
+                                    .origin = origin_of(call, call.ticks),
+                                    .call_class = call_class,
+                                    .active = true};
+    if (SONDE_UNLIKELY(call.thread->trace)) {
+        pending.id = sonde_pending_new_id();
+        sonde_events_begun(call.thread, &pending.operation, pending.id);
+    }
     book_start(pending.origin, &operation);
     if (operation.outcome == SONDE_OUTCOME_KNOWN)
         pending.origin.path = NULL;
@@ -85,7 +91,10 @@ void sonde_requests_started(struct sonde_call call, int count, const MPI_Request
     for (int i = 0; i < count; i++) {
         struct sonde_origin origin = origin_of(call, call.ticks / (unsigned)count);
         struct sonde_pending pending;
-        bool known = sonde_pending_activate((uintptr_t)requests[i], origin, &pending);
+        uint64_t id = call.thread->trace ? sonde_pending_new_id() : 0;
+        bool known = sonde_pending_activate((uintptr_t)requests[i], origin, id, &pending);
+        if (known && id)
+            sonde_events_begun(call.thread, &pending.operation, id);
         if (known)
             book_start(origin, &pending.operation);
         served.requests[known ? pending.call_class : SONDE_CLASS_OTHER]++;
@@ -103,5 +112,7 @@ enum sonde_class sonde_request_finished(struct sonde_thread *thread, uintptr_t h
         return SONDE_CLASS_OTHER;
     if (pending.origin.path)
         book_outcome(thread, pending.origin, pending.operation, status);
+    if (SONDE_UNLIKELY(pending.id) && thread->trace)
+        sonde_events_ended(thread, &pending.operation, pending.id, status);
     return pending.active ? pending.call_class : SONDE_CLASS_COUNT;
 }

@@ -16,6 +16,8 @@ static struct sonde_operation access_window(uint64_t sent, uint64_t received, un
     if (comm && target != MPI_PROC_NULL) {
         operation.peer = sonde_peer(comm, target);
         operation.traffic = traffic;
+        operation.envelope =
+            (struct sonde_envelope){.event = SONDE_EVENT_RMA, .rank = target, .tag = comm->windows};
     }
     return operation;
 }

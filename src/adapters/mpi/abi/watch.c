@@ -76,8 +76,10 @@ void sonde_watch_clean_up(const struct sonde_watch *watch, struct sonde_thread *
 
 void sonde_watch_end_freed(const struct sonde_watch *watch, int result)
 {
-    struct sonde_pending abandoned;
-    if (result == MPI_SUCCESS && watch->count)
-        sonde_pending_take((uintptr_t)watch->before[0], watch->stamp, SONDE_TAKE_ALWAYS,
-                           &abandoned);
+    struct sonde_thread *thread = sonde_local.thread;
+    struct sonde_pending freed;
+    if (result == MPI_SUCCESS && watch->count &&
+        sonde_pending_take((uintptr_t)watch->before[0], watch->stamp, SONDE_TAKE_ALWAYS, &freed) &&
+        freed.id && thread->trace)
+        sonde_events_ended(thread, &freed.operation, freed.id, NULL);
 }

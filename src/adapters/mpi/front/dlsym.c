@@ -5,6 +5,7 @@
 #include "runtime/next.h"
 
 #include <dlfcn.h>
+#include <string.h>
 
 void *sonde_mpi_dlsym_gate = (void *)sonde_mpi_target_dlsym;
 
@@ -23,14 +24,26 @@ static void *dlsym_gate(void *handle, const char *name)
     return sonde_mpi_symbol_code(sonde_mpi_symbol_named(name));
 }
 
-static void *route(void *handle, const struct sonde_mpi_symbol *symbol, uintptr_t caller)
+static void *route(void *handle, const char *name, uintptr_t caller)
 {
-    void *found = sonde_dlsym(handle, symbol->name);
-    void *behind_gate = found ? sonde_find_definition(symbol->name, caller) : NULL;
-    if (found == sonde_mpi_symbol_code(symbol) && !behind_gate)
+    void *found = sonde_dlsym(handle, name);
+    void *behind = found ? sonde_find_definition(name, caller) : NULL;
+    if (found && !behind && sonde_address_is_ours((uintptr_t)found))
         return (void *)dlsym_unseen;
     /* A layer that the gate leads to, asking for the library beneath it, must get that library. */
-    return found && found == behind_gate ? (void *)dlsym_gate : sonde_dlsym_address();
+    bool has_gate = found && found == behind && sonde_mpi_symbol_named(name);
+    return has_gate ? (void *)dlsym_gate : sonde_dlsym_address();
+}
+
+/* Whether sonde may export `name` on behalf of a library that the process need not have. */
+static bool is_of_optional_library(const char *name)
+{
+    static const char *const prefixes[] = {"GOMP_", "omp_set_", "uct_", "ucp_", "ucs_"};
+    for (size_t i = 0; i < SONDE_COUNT_OF(prefixes); i++) {
+        if (name[0] == prefixes[i][0] && strncmp(name, prefixes[i], strlen(prefixes[i])) == 0)
+            return true;
+    }
+    return sonde_mpi_symbol_named(name);
 }
 
 void *sonde_mpi_route_dlsym(void *gate, const uintptr_t *registers, const uintptr_t *record)
@@ -41,11 +54,10 @@ void *sonde_mpi_route_dlsym(void *gate, const uintptr_t *registers, const uintpt
     /* Allocators and sanitizers come here with RTLD_NEXT before anything else works. */
     if (handle == RTLD_NEXT || !name || sonde_local.guard == SONDE_GUARD_BUSY)
         return sonde_dlsym_address();
-    const struct sonde_mpi_symbol *symbol = sonde_mpi_symbol_named(name);
-    if (!symbol)
+    if (!is_of_optional_library(name))
         return sonde_dlsym_address();
     enum sonde_guard guard = sonde_guard_enter();
-    void *answerer = route(handle, symbol, record[1]);
+    void *answerer = route(handle, name, record[1]);
     sonde_guard_set(guard);
     return answerer;
 }

@@ -1,0 +1,67 @@
+/* Turns events into the bytes of format_trace.h, and back. */
+#ifndef SONDE_RECORD_EVENT_CODEC_H
+#define SONDE_RECORD_EVENT_CODEC_H
+
+#include "base/compiler.h"
+#include "record/format_trace.h"
+
+/* A place in a buffer or chunk, with what the next event is coded against. */
+struct sonde_event_coder {
+    uint8_t *shape, *times;
+    uint64_t ticks;
+    uint64_t id;
+};
+
+SONDE_HOT uint8_t *sonde_put_number(uint8_t *place, uint64_t number)
+{
+    for (; number >= 0x80; number >>= 7)
+        *place++ = (uint8_t)(number | 0x80);
+    *place = (uint8_t)number;
+    return place + 1;
+}
+
+SONDE_HOT uint64_t sonde_zigzag(int64_t number)
+{
+    return (uint64_t)number << 1 ^ (number < 0 ? UINT64_MAX : 0);
+}
+
+/* Needs SONDE_MAX_EVENT_BYTES of room in both parts. A time that goes back is held still. */
+SONDE_HOT void sonde_event_encode(struct sonde_event_coder *coder, const struct sonde_event *event)
+{
+    unsigned fields = sonde_event_fields(event->type);
+    uint64_t node = event->type == SONDE_EVENT_LEAVE ? 0 : event->node;
+    struct sonde_event_coder at = *coder; /* a copy, which stores of bytes cannot alias */
+    at.shape = sonde_put_number(at.shape, node << SONDE_EVENT_TYPE_BITS | event->type);
+    if (fields & SONDE_FIELD_ID) {
+        at.shape = sonde_put_number(at.shape, sonde_zigzag((int64_t)(event->id - at.id)));
+        at.id = event->id;
+    }
+    if (fields & SONDE_FIELD_COMM)
+        at.shape = sonde_put_number(at.shape, event->comm);
+    if (fields & SONDE_FIELD_PEER)
+        at.shape = sonde_put_number(at.shape, sonde_zigzag(event->peer));
+    if (fields & SONDE_FIELD_TAG)
+        at.shape = sonde_put_number(at.shape, sonde_zigzag(event->tag));
+    if (fields & SONDE_FIELD_SENT)
+        at.shape = sonde_put_number(at.shape, event->sent);
+    if (fields & SONDE_FIELD_RECEIVED)
+        at.shape = sonde_put_number(at.shape, event->received);
+    if (fields & SONDE_FIELD_COUNT)
+        at.shape = sonde_put_number(at.shape, event->count);
+    if (fields & SONDE_FIELD_TIME) {
+        uint64_t step = event->ticks > at.ticks ? event->ticks - at.ticks : 0;
+        at.times = sonde_put_number(at.times, step);
+        at.ticks += step;
+    }
+    if (fields & SONDE_FIELD_DURATION) {
+        at.times = sonde_put_number(at.times, event->duration);
+        at.ticks += event->duration;
+    }
+    *coder = at;
+}
+
+/* Reads at most SONDE_MAX_EVENT_BYTES from each part, whatever they hold; the caller checks that
+ * the coder has not passed their ends. False for an unknown type. A LEAVE's node is left 0. */
+bool sonde_event_decode(struct sonde_event_coder *coder, struct sonde_event *event);
+
+#endif
