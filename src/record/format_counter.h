@@ -9,6 +9,10 @@
 #define SONDE_REC_SERIES ((enum sonde_rec_type)(SONDE_REC_COUNTER_TYPES + 1))
 #define SONDE_REC_CHARGE ((enum sonde_rec_type)152)
 
+/* The files of a run through which a host's processes choose who reads its counters. They mean
+ * nothing once the job has ended. */
+#define SONDE_BOARD_PREFIX ".counters."
+
 /* Whose doing a counter counts. */
 enum sonde_counter_scope {
     SONDE_SCOPE_PROCESS,

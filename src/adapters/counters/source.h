@@ -33,7 +33,7 @@ struct sonde_counter_info {
 };
 
 struct sonde_counter;
-struct sonde_reading; /* the occasion of a reading: its time, thread and call path */
+struct sonde_counter_reading; /* the occasion of a reading: its time, thread and call path */
 
 enum sonde_open_result {
     SONDE_OPENED,
@@ -74,7 +74,7 @@ struct sonde_counter_source {
     /* Puts the values of its process-wide and host-wide counters, at intervals and at each moment.
      * Never runs twice at once. A counter with the scope of a thread may be put here too, which
      * then gives its total. */
-    void (*poll)(struct sonde_reading *reading);
+    void (*poll)(struct sonde_counter_reading *reading);
     enum sonde_poll_place poll_place;
 
     /* Counters of a thread. `thread_open` runs on each new thread, perhaps inside the program's
@@ -82,7 +82,7 @@ struct sonde_counter_source {
      * around each timed call, at each moment and at the thread's end; the core charges the rise to
      * the right call path. */
     void *(*thread_open)(void);
-    void (*thread_read)(void *state, struct sonde_reading *reading);
+    void (*thread_read)(void *state, struct sonde_counter_reading *reading);
     void (*thread_close)(void *state);
     bool reads_in_handler;   /* `thread_read` is async-signal-safe: it is also charged to samples */
     bool reads_from_outside; /* it works on any thread, so others' counts are exact at a moment */
@@ -102,9 +102,9 @@ SONDE_EXPORT struct sonde_counter *sonde_counter_define(const struct sonde_count
 
 /* Give a raw value, from `poll` or `thread_read`. The first value of a running total is its zero.
  */
-SONDE_EXPORT void sonde_counter_put(struct sonde_reading *reading, struct sonde_counter *counter,
+SONDE_EXPORT void sonde_counter_put(struct sonde_counter_reading *reading, struct sonde_counter *counter,
                                     uint64_t raw);
-SONDE_EXPORT void sonde_counter_put_real(struct sonde_reading *reading,
+SONDE_EXPORT void sonde_counter_put_real(struct sonde_counter_reading *reading,
                                          struct sonde_counter *counter, double raw);
 
 /* Gives a value that was taken earlier, at `ticks` of sonde_counter_ticks. They must come in order.
@@ -118,8 +118,8 @@ SONDE_EXPORT void sonde_counter_fail(struct sonde_counter *counter, const char *
 /* Leaves a warning for the reports. */
 SONDE_EXPORT void sonde_counters_warn(const char *sentence);
 
-/* Whether this process is the one that reads the host's counters. It can become so at any time,
- * when another ends. From `open`, `poll` or `moment`. */
+/* Whether this process is the one that reads the host's counters. That passes to another when it
+ * ends or pauses, so ask each time. From `open`, `poll` or `moment`. */
 SONDE_EXPORT bool sonde_counters_lead_host(void);
 
 /* The header of the process's record, which has its rank. NULL in the sonde command. */
