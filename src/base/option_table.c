@@ -3,6 +3,7 @@
 #include "base/option_table.h"
 
 #include "base/mpip_options.h"
+#include "base/option_counters.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,6 +16,8 @@ static const struct sonde_option_word features[] = {
     {"sampling", SONDE_FEATURE_SAMPLING},
     {"threads", SONDE_FEATURE_THREADS},
     {"openmp", SONDE_FEATURE_OPENMP},
+    {"ucx", SONDE_FEATURE_UCX},
+    {"nic", SONDE_FEATURE_NIC},
     {0},
 };
 
@@ -77,6 +80,21 @@ const struct sonde_option sonde_option_table[] = {
      .most = 10000},
     {"sample-source", 0, SONDE_OPTION_CHOICE, FIELD(sample_source), "SOURCE", "auto",
      .help = "What triggers samples", .words = sample_sources},
+    {"sample-counter", 0, SONDE_OPTION_TEXT, FIELD(sample_counter), "EVENT[@PERIOD]",
+     .help = "Take a sample each time this counter has risen by PERIOD"},
+    {"counters", 0, SONDE_OPTION_TEXT, FIELD(counters), "LIST",
+     .help = "Also read these counters; 'sonde doctor --counters' lists them"},
+    {"counter-interval", 0, SONDE_OPTION_NUMBER, FIELD(counter_interval), "MS", "50",
+     .help = "Milliseconds between readings of counters, from 1 to 60000", .least = 1,
+     .most = 60000},
+    {"metric-plugins", 0, SONDE_OPTION_TEXT, FIELD(metric_plugins), "LIST",
+     .help = "Load these Score-P metric plugins"},
+    {"nic-devices", 0, SONDE_OPTION_TEXT, FIELD(nic_devices), "LIST",
+     .help = "With nic, read these devices in place of the active ones"},
+    {"ucx-objects", 0, SONDE_OPTION_SWITCH, FIELD(ucx_objects),
+     .help = "With ucx and a UCX built with statistics, also keep each object's counters"},
+    {"ucx-limit", 0, SONDE_OPTION_NUMBER, FIELD(ucx_limit), "N",
+     .help = "With ucx, keep at most this many of UCX's statistics; 0 for all"},
     {"clock", 0, SONDE_OPTION_CHOICE, FIELD(clock), "CLOCK", "auto",
      .help = "With auto, the cycle counter where it is steady", .words = clocks},
     {"mpi-groups", 0, SONDE_OPTION_SET, FIELD(mpi_groups), "LIST", "all",
@@ -139,6 +157,15 @@ static bool apply_openspeedshop(struct sonde_options *options, const char *value
     return true;
 }
 
+static bool apply_sample_rate(struct sonde_options *options, const char *value,
+                              struct sonde_error *error)
+{
+    const struct sonde_option *option = sonde_option_table;
+    while (option->offset != FIELD(sample_rate))
+        option++;
+    return !*value || sonde_option_parse(option, value, options, error);
+}
+
 const struct sonde_foreign_variable sonde_foreign_variables[] = {
     {"SCOREP_MPI_ENABLE_GROUPS", apply_scorep_groups,
      "As `--mpi-groups`; `default` is Score-P's cg, coll, env, io, p2p, rma and topo"},
@@ -151,5 +178,50 @@ const struct sonde_foreign_variable sonde_foreign_variables[] = {
     {"OPENSS_ENABLE_MPI_PCONTROL", apply_openspeedshop, "As with `CBTF_`"},
     {"OPENSS_START_ENABLED", apply_openspeedshop, "As with `CBTF_`"},
     {"OPENSS_DEBUG_MPI_PCONTROL", apply_openspeedshop, "As with `CBTF_`"},
+    {"SCOREP_METRIC_PAPI", sonde_apply_counter_lists,
+     "As `--counters`, with `papi:` before each name"},
+    {"SCOREP_METRIC_PAPI_PER_PROCESS", sonde_apply_counter_lists, "The same"},
+    {"SCOREP_METRIC_PAPI_SEP", sonde_apply_counter_lists,
+     "What separates their names, in place of a comma"},
+    {"SCOREP_METRIC_PERF", sonde_apply_counter_lists,
+     "As `--counters`, with `perf:` before each name"},
+    {"SCOREP_METRIC_PERF_PER_PROCESS", sonde_apply_counter_lists, "The same"},
+    {"SCOREP_METRIC_PERF_SEP", sonde_apply_counter_lists,
+     "What separates their names, in place of a comma"},
+    {"SCOREP_METRIC_RUSAGE", sonde_apply_counter_lists,
+     "As `--counters`, with `rusage:` before each name"},
+    {"SCOREP_METRIC_RUSAGE_PER_PROCESS", sonde_apply_counter_lists, "The same"},
+    {"SCOREP_METRIC_RUSAGE_SEP", sonde_apply_counter_lists,
+     "What separates their names, in place of a comma"},
+    {"SCOREP_METRIC_PLUGINS", sonde_apply_metric_plugins,
+     "As `--metric-plugins`; `scorep_plugin_ucx` means `--enable ucx`"},
+    {"SCOREP_METRIC_PLUGINS_SEP", sonde_apply_metric_plugins,
+     "What separates their names, in place of a comma"},
+    {"SCOREP_METRIC_SCOREP_PLUGIN_MPI", sonde_apply_ucx_limit,
+     "`UCX@N` is `--ucx-limit N`; `UCX@1` is no limit"},
+    {"SCOREP_METRIC_SCOREP_PLUGIN_UCX", sonde_apply_ucx_limit, "The same"},
+    {"SCOREP_UCX_PLUGIN_UCX_COLLECTION_ENABLE", sonde_apply_metric_plugins,
+     "With `scorep_plugin_ucx`: 0 leaves `ucx` off"},
+    {"SCOREP_UCX_PLUGIN_NIC_COLLECTION_ENABLE", sonde_apply_metric_plugins,
+     "With `scorep_plugin_ucx`: 1 is `--enable nic`"},
+    {"SCOREP_UCX_PLUGIN_NIC_DEVICE_NAME", sonde_apply_nic_device, "As `--nic-devices`"},
+    {"CBTF_HWCSAMP_EVENTS", sonde_apply_counter_lists,
+     "As `--counters`, with `papi:` before each name"},
+    {"CBTF_HWC_EVENT", sonde_apply_overflow_event,
+     "The EVENT of `--sample-counter`; by default PAPI_TOT_CYC"},
+    {"CBTF_HWC_THRESHOLD", sonde_apply_overflow_event, "Its PERIOD; by default 100000000"},
+    {"CBTF_HWCTIME_EVENT", sonde_apply_overflow_event, "As `HWC_EVENT`, which it beats"},
+    {"CBTF_HWCTIME_THRESHOLD", sonde_apply_overflow_event, "Its PERIOD"},
+    {"CBTF_PCSAMP_RATE", apply_sample_rate, "As `--sample-rate`"},
+    {"CBTF_USERTIME_RATE", apply_sample_rate, "As `--sample-rate`"},
+    {"CBTF_HWCSAMP_RATE", apply_sample_rate, "As `--sample-rate`"},
+    {"OPENSS_HWCSAMP_EVENTS", sonde_apply_counter_lists, "As with `CBTF_`"},
+    {"OPENSS_HWC_EVENT", sonde_apply_overflow_event, "As with `CBTF_`"},
+    {"OPENSS_HWC_THRESHOLD", sonde_apply_overflow_event, "As with `CBTF_`"},
+    {"OPENSS_HWCTIME_EVENT", sonde_apply_overflow_event, "As with `CBTF_`"},
+    {"OPENSS_HWCTIME_THRESHOLD", sonde_apply_overflow_event, "As with `CBTF_`"},
+    {"OPENSS_PCSAMP_RATE", apply_sample_rate, "As `--sample-rate`"},
+    {"OPENSS_USERTIME_RATE", apply_sample_rate, "As `--sample-rate`"},
+    {"OPENSS_HWCSAMP_RATE", apply_sample_rate, "As `--sample-rate`"},
     {0},
 };

@@ -14,6 +14,8 @@ enum sonde_feature {
     SONDE_FEATURE_SAMPLING = 1 << 1,
     SONDE_FEATURE_THREADS = 1 << 2,
     SONDE_FEATURE_OPENMP = 1 << 3,
+    SONDE_FEATURE_UCX = 1 << 4,
+    SONDE_FEATURE_NIC = 1 << 5,
 };
 
 /* What --mpi-groups names. The groups are Score-P's. */
@@ -66,11 +68,20 @@ struct sonde_options {
     bool trace;
     uint64_t trace_limit; /* the most bytes in one host's trace */
     enum sonde_clock_choice clock;
+
+    /* Each text may be NULL. Lists have commas. */
+    const char *counters;
+    uint64_t counter_interval;  /* milliseconds between polls */
+    const char *sample_counter; /* EVENT or EVENT@PERIOD; it is also opened as a counter */
+    const char *metric_plugins;
+    const char *nic_devices; /* NULL for the active ones */
+    bool ucx_objects;
+    uint64_t ucx_limit; /* the most counters of UCX's statistics; 0 for all */
 };
 
 /* Sets `options` from the defaults, then other tools' variables, then the SONDE_ variables. A bad
  * value is left out and described to `complain`, which may be NULL; `is_ours` says whether a
- * SONDE_ variable had it. Texts point into the environment. Never calls malloc. */
+ * SONDE_ variable had it. Texts point into the environment or static memory. Never calls malloc. */
 void sonde_options_load(struct sonde_options *options,
                         void (*complain)(void *context, const char *message, bool is_ours),
                         void *context);

@@ -1,5 +1,6 @@
 #include "cli/run.h"
 
+#include "adapters/counters/rehearsal.h"
 #include "base/file.h"
 #include "base/programs.h"
 #include "cli/args.h"
@@ -78,6 +79,8 @@ static int prepare(const struct sonde_run_request *request, struct sonde_claim *
     if (!program)
         return fail_to_start(request->command[0], error);
     free(program);
+    if (!sonde_counters_check(&request->options, NULL, error))
+        return SONDE_EXIT_USAGE;
 
     char *library = sonde_find_library(error);
     bool ready = library &&
@@ -91,6 +94,9 @@ static int prepare(const struct sonde_run_request *request, struct sonde_claim *
         struct sonde_options unused;
         sonde_options_load(&unused, warn_of_value, NULL);
         sonde_options_check_spelling(warn);
+        /* Otherwise the summary warns, of the machines that the program really ran on. */
+        if (request->options.quiet)
+            sonde_counters_check(&request->options, warn, error);
     }
     return ready ? SONDE_EXIT_OK : SONDE_EXIT_FAILURE;
 }

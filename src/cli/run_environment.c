@@ -6,6 +6,9 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
+
+#define METRIC_PREFIX "SCOREP_METRIC_"
 
 static void prepend(const char *variable, const char *item, const char *separator)
 {
@@ -48,6 +51,21 @@ static void forward(struct sonde_atomic *file, const char *variable)
     free(line);
 }
 
+/* Each metric plugin has a variable of its own. */
+static void forward_plugin_settings(struct sonde_atomic *file)
+{
+    static const char letters[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
+    for (size_t i = 0; environ[i]; i++) {
+        size_t length = strspn(environ[i], letters);
+        if (strncmp(environ[i], METRIC_PREFIX, strlen(METRIC_PREFIX)) != 0 ||
+            environ[i][length] != '=')
+            continue;
+        char *name = sonde_format("%.*s", (int)length, environ[i]);
+        forward(file, name);
+        free(name);
+    }
+}
+
 static void forward_all(struct sonde_atomic *file)
 {
     char variable[SONDE_VARIABLE_SIZE];
@@ -59,8 +77,11 @@ static void forward_all(struct sonde_atomic *file)
     forward(file, SONDE_RUN_VARIABLE);
     for (const struct sonde_option *option = sonde_option_table; option->name; option++)
         forward(file, sonde_option_variable(option, variable));
-    for (const struct sonde_foreign_variable *row = sonde_foreign_variables; row->name; row++)
-        forward(file, row->name);
+    for (const struct sonde_foreign_variable *row = sonde_foreign_variables; row->name; row++) {
+        if (strncmp(row->name, METRIC_PREFIX, strlen(METRIC_PREFIX)) != 0)
+            forward(file, row->name);
+    }
+    forward_plugin_settings(file);
 }
 
 char *sonde_run_forward(const char *run)

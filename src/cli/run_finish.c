@@ -2,6 +2,7 @@
 #include "cli/report.h"
 #include "cli/run.h"
 #include "export/mpip.h"
+#include "record/format_counter.h"
 #include "record/manifest.h"
 #include "record/pack.h"
 #include "record/snapshot.h"
@@ -9,6 +10,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/file.h>
 #include <time.h>
 #include <unistd.h>
@@ -67,6 +69,15 @@ static bool is_last_rank(const char *run, const struct sonde_job *job)
     return last;
 }
 
+static bool remove_board(void *run, const char *name)
+{
+    char path[PATH_MAX];
+    if (!strncmp(name, SONDE_BOARD_PREFIX, strlen(SONDE_BOARD_PREFIX)) &&
+        sonde_path(path, "%s/%s", (const char *)run, name))
+        unlink(path);
+    return true;
+}
+
 int sonde_run_finish(void *context)
 {
     const struct sonde_run_ending *ending = context;
@@ -77,6 +88,7 @@ int sonde_run_finish(void *context)
     for (int i = 0; ending->failed && i < PATIENCE && sonde_run_is_active(run, NULL); i++)
         pause_briefly();
 
+    sonde_directory_visit(run, remove_board, (void *)run);
     struct sonde_error error;
     if (!sonde_run_pack(run, NULL, true, &error) || !sonde_snapshots_pack(run, &error) ||
         !sonde_manifest_list_files(run, &error))

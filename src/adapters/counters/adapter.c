@@ -146,10 +146,10 @@ static void take_choice(void *context, const struct sonde_counter_choice *choice
     sonde_choice_explain(choice, &sentence);
     sonde_counters_warn(sentence.text);
     if (source)
-        sonde_counter_define(&(struct sonde_counter_info){.source = source->name,
-                                                          .name = *choice->name ? choice->name
-                                                                                : source->name,
-                                                          .flags = SONDE_COUNTER_FAILED});
+        sonde_counter_define(
+            &(struct sonde_counter_info){.source = source->name,
+                                         .name = *choice->name ? choice->name : source->name,
+                                         .flags = SONDE_COUNTER_FAILED});
 }
 
 static void restart(bool paused)

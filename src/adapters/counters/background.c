@@ -27,7 +27,8 @@ static struct background {
 
 static atomic_bool is_exiting;
 
-/* A program that ends its main thread lives until its last thread ends, and this one would never. */
+/* A program that ends its main thread lives until its last thread ends, and this one would never.
+ */
 static bool is_last_thread(void)
 {
     char status[4096];

@@ -139,7 +139,8 @@ static void add_point(struct sonde_counter *counter, uint64_t ticks, double valu
         }
     }
     if (counter->series)
-        sonde_series_add(counter->series, &counter->spacing, (struct sonde_rec_point){ticks, value});
+        sonde_series_add(counter->series, &counter->spacing,
+                         (struct sonde_rec_point){ticks, value});
 }
 
 /* Most of a network card's counters never rise, and get no series. */

@@ -37,8 +37,8 @@ static struct host {
     bool has_failed;
     bool is_of_ranks;
     bool is_paused;
-    bool has_read;  /* in this round */
-    bool inherits;  /* the board's values were read while this process was recording */
+    bool has_read; /* in this round */
+    bool inherits; /* the board's values were read while this process was recording */
     uint64_t recording_since_ns;
 } host;
 

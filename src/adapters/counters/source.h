@@ -102,8 +102,8 @@ SONDE_EXPORT struct sonde_counter *sonde_counter_define(const struct sonde_count
 
 /* Give a raw value, from `poll` or `thread_read`. The first value of a running total is its zero.
  */
-SONDE_EXPORT void sonde_counter_put(struct sonde_counter_reading *reading, struct sonde_counter *counter,
-                                    uint64_t raw);
+SONDE_EXPORT void sonde_counter_put(struct sonde_counter_reading *reading,
+                                    struct sonde_counter *counter, uint64_t raw);
 SONDE_EXPORT void sonde_counter_put_real(struct sonde_counter_reading *reading,
                                          struct sonde_counter *counter, double raw);
 

@@ -13,7 +13,7 @@ enum {
 
 struct slot {
     struct sonde_baseline baseline;
-    union sonde_counter_raw waiting;    /* for the next sample to give it a path */
+    union sonde_counter_raw waiting;   /* for the next sample to give it a path */
     union sonde_counter_raw *unplaced; /* the cell of node 0 */
 };
 
