@@ -10,6 +10,8 @@
 
 #include "analysis/trace.h"
 
+#define SONDE_NO_RANK UINT32_MAX
+
 /* One execution of a measured region. */
 struct sonde_interval {
     uint32_t stream; /* an index into the trace's streams */
@@ -61,11 +63,12 @@ enum sonde_part_state {
     SONDE_PART_ENDED,      /* `end` is set, from the moment that its call is entered */
 };
 
-/* What one thread does in a meeting. Before SONDE_PART_BEGUN, only the first two fields are set. */
+/* What one thread does in a meeting. Before SONDE_PART_BEGUN, only the first three fields are set.
+ */
 struct sonde_part {
     struct sonde_meeting *meeting;
     enum sonde_part_state state;
-    uint32_t rank;               /* the run-wide number */
+    uint32_t rank;               /* the run-wide number, or SONDE_NO_RANK */
     struct sonde_interval begin; /* the call that posts it */
     struct sonde_interval end;   /* the call that completes it: the same one, if it blocks */
     uint64_t request;            /* unique within the process; 0 if it blocks */
@@ -74,7 +77,8 @@ struct sonde_part {
     void *mark;   /* the consumer's; NULL at first */
 };
 
-/* A matched operation. Cancelled requests have none. */
+/* A matched operation. Cancelled requests have none. One whose members cannot be made out has two
+ * parts, of which one is missing. */
 struct sonde_meeting {
     enum sonde_meeting_kind kind;
     enum sonde_flow flow;      /* of a collective */
@@ -85,6 +89,9 @@ struct sonde_meeting {
     struct sonde_part *latest; /* of the parts that have begun, the last to do so */
     uint32_t part_count;
     uint32_t begun_count;
+    /* Two threads were posting to the same envelope at once, so MPI may have paired them the other
+     * way round. The message counts as unmatched. Final once both posting calls have returned. */
+    bool ambiguous;
     struct sonde_part *parts;
 };
 
@@ -95,7 +102,7 @@ static inline bool sonde_part_has_begun(const struct sonde_part *part)
 
 static inline bool sonde_meeting_is_whole(const struct sonde_meeting *meeting)
 {
-    return meeting->begun_count == meeting->part_count;
+    return meeting->begun_count == meeting->part_count && !meeting->ambiguous;
 }
 
 /* What a call did to a part. */

@@ -1,0 +1,320 @@
+/* Always takes the process whose next event is earliest. One that is about to return from a call
+ * whose cause has not been seen is parked until it has; the return, and what follows it, is then
+ * moved to after that cause. The move fades out slowly, which keeps durations nearly as they were.
+ */
+#include "analysis/replay/pass.h"
+
+#include "base/alloc.h"
+
+#include <stdlib.h>
+
+enum {
+    FADE = 1024 /* a correction shrinks by one part in this many of the time that passes */
+};
+
+static int64_t later(int64_t a, int64_t b)
+{
+    return a > b ? a : b;
+}
+
+static inline int64_t time_of(const struct sonde_party *party, uint64_t ticks)
+{
+    int64_t time = sonde_clock_time(party->clock, ticks);
+    if (party->shift)
+        time += later(0, party->shift - (time - party->shifted_at) / FADE);
+    return later(time, party->now);
+}
+
+static uint64_t key_of(const struct sonde_party *party)
+{
+    const struct sonde_event *event = sonde_merge_event(&party->merge);
+    return event ? sonde_order_key((uint64_t)time_of(party, event->ticks), event) : 0;
+}
+
+static void make_ready(struct sonde_pass *pass, const struct sonde_party *party)
+{
+    sonde_heap_push(&pass->ready, key_of(party), (uint32_t)(party - pass->parties));
+}
+
+void sonde_wake(struct sonde_pass *pass, struct sonde_gathering *gathering)
+{
+    for (struct sonde_party *party = gathering->waiters; party; party = party->next_waiter) {
+        TAILQ_REMOVE(&pass->parked, party, parked);
+        make_ready(pass, party);
+    }
+    gathering->waiters = NULL;
+}
+
+static void park(struct sonde_pass *pass, struct sonde_party *party,
+                 struct sonde_gathering *awaited)
+{
+    party->awaited = awaited;
+    party->deadline = time_of(party, sonde_merge_event(&party->merge)->ticks) + pass->patience;
+    party->next_waiter = awaited->waiters;
+    awaited->waiters = party;
+    TAILQ_INSERT_TAIL(&pass->parked, party, parked);
+}
+
+/* The process that has waited longest goes on without its cause, which may not be in the trace. */
+static void give_up(struct sonde_pass *pass)
+{
+    struct sonde_gathering *awaited = TAILQ_FIRST(&pass->parked)->awaited;
+    awaited->forsaken = true;
+    sonde_wake(pass, awaited);
+}
+
+/* Raises `time` to that of the part's cause. Returns false if that is still to come. */
+static bool follow_cause(const struct sonde_pass *pass, const struct sonde_part *part,
+                         int64_t *time)
+{
+    const struct sonde_gathering *gathering = sonde_gathering_of(part);
+    struct sonde_cause cause = sonde_cause_of(part);
+    if (cause.all) {
+        *time = later(*time, part->meeting->latest->begin.enter);
+        return !gathering->expected || gathering->forsaken;
+    }
+    if (!cause.part)
+        return true;
+    enum sonde_part_state state = cause.part->state;
+    bool needs_end = part->meeting->kind == SONDE_MEETING_EPOCH;
+    if (state >= SONDE_PART_BEGUN)
+        *time = later(*time, needs_end ? cause.part->end.enter : cause.part->begin.enter);
+    if (needs_end && state == SONDE_PART_BEGUN && pass->present[cause.part->rank])
+        return gathering->forsaken;
+    return state != SONDE_PART_EXPECTED || gathering->forsaken;
+}
+
+static void enter(struct sonde_pass *pass, struct sonde_track *track, uint32_t node)
+{
+    struct sonde_lane *lane = &track->lane;
+    if (lane->depth == track->stack_capacity) {
+        lane->stack = sonde_grow(lane->stack, track->stack_capacity, sizeof *lane->stack);
+        track->first_touch =
+            sonde_grow(track->first_touch, track->stack_capacity++, sizeof(size_t));
+    }
+    track->first_touch[lane->depth] = track->touch_count;
+    lane->stack[lane->depth++] =
+        (struct sonde_interval){lane->stream, node, track->now, track->now};
+    if (pass->consumer->enter)
+        pass->consumer->enter(pass->consumer->context, lane);
+}
+
+static void leave(struct sonde_pass *pass, struct sonde_party *party, struct sonde_track *track,
+                  bool unfinished)
+{
+    struct sonde_lane *lane = &track->lane;
+    size_t first = track->first_touch[lane->depth - 1];
+    size_t count = track->touch_count - first;
+    const struct sonde_touch *touches = count ? &track->touches[first] : NULL;
+    lane->stack[lane->depth - 1].leave = track->now;
+    for (size_t i = 0; i < count; i++) {
+        if (touches[i].begins)
+            touches[i].part->begin.leave = track->now;
+        if (touches[i].ends)
+            touches[i].part->end.leave = track->now;
+    }
+    struct sonde_return done = {&lane->stack[lane->depth - 1], touches, count, unfinished};
+    if (pass->consumer->leave)
+        pass->consumer->leave(pass->consumer->context, lane, &done);
+    for (size_t i = 0; i < count; i++)
+        sonde_release(pass, sonde_gathering_of(touches[i].part));
+    party->touching -= count && !first;
+    track->touch_count = first;
+    lane->depth--;
+}
+
+/* Whether the call may return at `time`. If not, the process is parked or its clock is moved. */
+static bool may_leave(struct sonde_pass *pass, struct sonde_party *party, struct sonde_track *track,
+                      int64_t time)
+{
+    int64_t earliest = time;
+    for (size_t i = track->first_touch[track->lane.depth - 1]; i < track->touch_count; i++) {
+        const struct sonde_touch *touch = &track->touches[i];
+        if (touch->ends && !follow_cause(pass, touch->part, &earliest)) {
+            park(pass, party, sonde_gathering_of(touch->part));
+            return false;
+        }
+    }
+    if (earliest == time || !pass->corrects)
+        return true;
+    pass->counts.corrections++;
+    pass->counts.largest_correction = later(pass->counts.largest_correction, earliest - time);
+    party->shifted_at = sonde_clock_time(party->clock, sonde_merge_event(&party->merge)->ticks);
+    party->shift = earliest - party->shifted_at;
+    make_ready(pass, party);
+    return false;
+}
+
+static void hand_out(const struct sonde_pass *pass, const struct sonde_party *party,
+                     const struct sonde_track *track, struct sonde_event event)
+{
+    if (!pass->consumer->event)
+        return;
+    event.comm = party->places[event.comm].comm;
+    int64_t end = event.duration ? time_of(party, event.ticks + event.duration) : track->now;
+    pass->consumer->event(pass->consumer->context, &track->lane, &event, track->now,
+                          later(end, track->now));
+}
+
+static void withdraw(struct sonde_pass *pass, struct sonde_party *party)
+{
+    if (!party->lost && party->process == party->process->rank->process)
+        sonde_dismiss(pass, party->process->rank->number);
+    party->lost = true;
+}
+
+static bool is_in_mpi(const struct sonde_pass *pass, const struct sonde_lane *lane)
+{
+    return lane->depth &&
+           sonde_node_function(pass->replay->run, lane->stack[lane->depth - 1].node)->kind ==
+               SONDE_KIND_MPI;
+}
+
+static void dispatch(struct sonde_pass *pass, struct sonde_party *party, struct sonde_track *track,
+                     const struct sonde_event *event)
+{
+    if (event->type == SONDE_EVENT_ENTER) {
+        enter(pass, track, event->node);
+    } else if (event->type == SONDE_EVENT_LEAVE) {
+        leave(pass, party, track, false);
+    } else if (event->type >= SONDE_EVENT_SEND && event->type <= SONDE_EVENT_TEAM_BARRIER) {
+        if (event->ticks > party->cut_ticks)
+            withdraw(pass, party);
+        sonde_operate(pass, party, track, event);
+        if (event->type == SONDE_EVENT_RMA_SYNC && is_in_mpi(pass, &track->lane))
+            hand_out(pass, party, track, *event);
+    } else {
+        sonde_follow_team(track, event);
+        hand_out(pass, party, track, *event);
+    }
+}
+
+static void finish_track(struct sonde_pass *pass, struct sonde_party *party,
+                         struct sonde_track *track)
+{
+    uint64_t cut = pass->replay->trace.streams[track->lane.stream].cut_ticks;
+    party->now = track->now;
+    track->now = time_of(party, cut ? cut : party->process->end_ticks);
+    while (track->lane.depth)
+        leave(pass, party, track, true);
+    if (pass->consumer->finish)
+        pass->consumer->finish(pass->consumer->context, &track->lane, track->now);
+    free(track->lane.stack);
+    free(track->first_touch);
+    free(track->touches);
+    free(track->teams);
+}
+
+static void finish_party(struct sonde_pass *pass, struct sonde_party *party)
+{
+    for (uint32_t i = 0; i < party->survey->range.count; i++)
+        finish_track(pass, party, &party->tracks[i]);
+    sonde_drop_requests(pass, party);
+    withdraw(pass, party);
+    sonde_scout_close(&party->scout);
+    free(party->tracks);
+    free(party->places);
+}
+
+static void show_progress(const struct sonde_pass *pass, struct sonde_progress *progress)
+{
+    uint64_t done = 0;
+    for (uint32_t i = 0; i < pass->replay->party_count; i++)
+        done += sonde_merge_progress(&pass->parties[i].merge);
+    sonde_progress_show(progress, done);
+}
+
+/* Replays a process for as long as no other has an earlier event. */
+static void take_turn(struct sonde_pass *pass, struct sonde_party *party,
+                      struct sonde_progress *progress)
+{
+    for (const struct sonde_event *event; (event = sonde_merge_event(&party->merge));) {
+        struct sonde_track *track = &party->tracks[sonde_merge_thread(&party->merge)];
+        int64_t time = time_of(party, event->ticks);
+        uint64_t key = sonde_order_key((uint64_t)time, event);
+        if (pass->ready.count && key > pass->ready.entries[0].key) {
+            sonde_heap_push(&pass->ready, key, (uint32_t)(party - pass->parties));
+            return;
+        }
+        if (event->type == SONDE_EVENT_LEAVE && !may_leave(pass, party, track, time))
+            return;
+        party->now = track->now = time;
+        dispatch(pass, party, track, event);
+        sonde_merge_advance(&party->merge);
+        if (++pass->counts.events % SONDE_PROGRESS_STRIDE == 0)
+            show_progress(pass, progress);
+        const struct sonde_party *longest = TAILQ_FIRST(&pass->parked);
+        if (longest && time > longest->deadline)
+            give_up(pass);
+    }
+    finish_party(pass, party);
+}
+
+static void start_party(struct sonde_pass *pass, struct sonde_party *party,
+                        const struct sonde_survey *survey)
+{
+    const struct sonde_replay *replay = pass->replay;
+    const struct sonde_stream *streams = &replay->trace.streams[survey->range.first];
+    const struct sonde_process *process = streams->process;
+    party->survey = survey;
+    party->process = process;
+    party->clock = &replay->clocks.maps[sonde_clock_of(&replay->clocks, process)];
+    party->places = sonde_places_of(&replay->seats, replay->run, process);
+    party->tracks = sonde_calloc(survey->range.count, sizeof *party->tracks);
+    party->cut_ticks = UINT64_MAX;
+    for (uint32_t i = 0; i < survey->range.count; i++) {
+        party->tracks[i].lane = (struct sonde_lane){.stream = survey->range.first + i,
+                                                    .rank = process->rank->number,
+                                                    .thread = streams[i].thread,
+                                                    .process = process};
+        if (streams[i].cut_ticks && streams[i].cut_ticks < party->cut_ticks)
+            party->cut_ticks = streams[i].cut_ticks;
+    }
+    pass->present[process->rank->number] |= process == process->rank->process;
+    sonde_merge_open(&party->merge, survey->range);
+    make_ready(pass, party);
+}
+
+static void end_pass(struct sonde_pass *pass)
+{
+    sonde_dismiss(pass, SONDE_NO_RANK);
+    for (uint32_t i = 0; i < pass->replay->party_count; i++) {
+        sonde_merge_close(&pass->parties[i].merge);
+        sonde_map_free(&pass->parties[i].barriers);
+    }
+    sonde_map_free(&pass->channels);
+    sonde_map_free(&pass->series);
+    sonde_map_free(&pass->open);
+    sonde_map_free(&pass->spoiled);
+    sonde_map_free(&pass->blurred_windows);
+    sonde_arena_free(&pass->arena);
+    free(pass->parties);
+    free(pass->ready.entries);
+    free(pass->present);
+}
+
+struct sonde_replay_counts sonde_pass_run(const struct sonde_replay *replay, const char *activity,
+                                          const struct sonde_consumer *consumer, bool corrects)
+{
+    struct sonde_pass pass = {.replay = replay,
+                              .consumer = consumer,
+                              .corrects = corrects,
+                              .patience = sonde_clocks_doubt(&replay->clocks),
+                              .parties = sonde_calloc(replay->party_count, sizeof *pass.parties),
+                              .ready.entries =
+                                  sonde_calloc(replay->party_count, sizeof *pass.ready.entries),
+                              .present = sonde_calloc(replay->run->size, sizeof *pass.present)};
+    TAILQ_INIT(&pass.parked);
+    for (uint32_t i = 0; i < replay->party_count; i++)
+        start_party(&pass, &pass.parties[i], &replay->surveys[i]);
+
+    struct sonde_progress progress = sonde_progress_start(activity, replay->stored_bytes);
+    while (pass.ready.count || !TAILQ_EMPTY(&pass.parked)) {
+        if (!pass.ready.count)
+            give_up(&pass);
+        take_turn(&pass, &pass.parties[sonde_heap_pop(&pass.ready)], &progress);
+    }
+    sonde_progress_end(&progress);
+    end_pass(&pass);
+    return pass.counts;
+}

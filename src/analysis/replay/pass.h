@@ -1,0 +1,192 @@
+/* The state of a replay, shared by its parts. Private to this folder.
+ *
+ *     pass.c         takes the processes in turn, and keeps their time
+ *     operations.c   turns the events within a call into parts of meetings
+ *     matching.c     finds the meeting that a part belongs to
+ *     meetings.c     their memory and lifetime, and who must wait for whom
+ *     align.c        the pass that aligns the clocks */
+#ifndef SONDE_ANALYSIS_REPLAY_PASS_H
+#define SONDE_ANALYSIS_REPLAY_PASS_H
+
+#include "analysis/replay/clocks.h"
+#include "analysis/replay/fates.h"
+#include "analysis/replay/roles.h"
+#include "analysis/replay/seats.h"
+#include "base/arena.h"
+
+#include <sys/queue.h>
+
+struct sonde_replay {
+    struct sonde_run *run;
+    struct sonde_trace_files trace;
+    struct sonde_seats seats;
+    struct sonde_clocks clocks;
+    struct sonde_role *roles;
+    struct sonde_survey *surveys; /* one for each traced process */
+    uint32_t party_count;
+    uint64_t stored_bytes;
+};
+
+/* A meeting, with what only the replay needs to know of it. */
+struct sonde_gathering {
+    struct sonde_meeting meeting;
+    uint32_t expected; /* parts in that state */
+    uint32_t holds;    /* open calls and requests that refer to it */
+    bool even;         /* whoever receives anything receives from every sender in the flow */
+    bool forsaken;     /* nobody waits for it any more */
+    struct sonde_map *listed_in; /* where expected parts find it, under `key` */
+    uint64_t key[2];
+    struct sonde_party *waiters;
+    struct sonde_part *next_in_epoch[2];
+    LIST_ENTRY(sonde_gathering) live;
+    struct sonde_part parts[];
+};
+
+struct sonde_team_seat {
+    uint64_t team, barriers;
+    uint32_t number, size;
+};
+
+struct sonde_track {
+    struct sonde_lane lane;
+    size_t stack_capacity;
+    struct sonde_touch *touches; /* of all open calls, outermost first */
+    size_t touch_count, touch_capacity;
+    size_t *first_touch; /* of each open call */
+    struct sonde_team_seat *teams;
+    size_t team_count, team_capacity;
+    int64_t now;
+};
+
+/* A process. Its threads share a clock and requests, so they wait and are corrected together. */
+struct sonde_party {
+    const struct sonde_survey *survey;
+    const struct sonde_process *process;
+    const struct sonde_clock_map *clock;
+    struct sonde_merge merge;
+    struct sonde_scout scout;
+    struct sonde_track *tracks;
+    struct sonde_place *places;
+    struct sonde_map requests, barriers;
+    uint32_t touching;  /* tracks that have touches */
+    uint64_t cut_ticks; /* from here on a stream is missing, and with it some turns */
+    bool lost;          /* that time has come */
+
+    int64_t now;
+    int64_t shift, shifted_at; /* the last correction */
+    struct sonde_gathering *awaited;
+    int64_t deadline;
+    struct sonde_party *next_waiter;
+    TAILQ_ENTRY(sonde_party) parked;
+};
+
+enum {
+    SONDE_SIZE_CLASSES = 64
+};
+
+struct sonde_pass {
+    const struct sonde_replay *replay;
+    const struct sonde_consumer *consumer;
+    bool corrects;
+    int64_t patience; /* how long the others go on before a waiting process gives up */
+    struct sonde_replay_counts counts;
+
+    struct sonde_party *parties;
+    struct sonde_heap ready;
+    TAILQ_HEAD(, sonde_party) parked;
+    bool *present; /* by rank: whether it may still begin a part */
+
+    struct sonde_map channels, series, open, spoiled, blurred_windows;
+    LIST_HEAD(, sonde_gathering) live;
+    uint64_t serial;
+    struct sonde_arena arena;
+    void *unused[SONDE_SIZE_CLASSES];
+};
+
+static inline struct sonde_gathering *sonde_gathering_of(const struct sonde_part *part)
+{
+    return (struct sonde_gathering *)part->meeting;
+}
+
+static inline void *sonde_word_pointer(uint64_t word)
+{
+    return (void *)(uintptr_t)word; /* NOLINT(performance-no-int-to-ptr) */
+}
+
+/* pass.c */
+
+struct sonde_replay_counts sonde_pass_run(const struct sonde_replay *replay, const char *activity,
+                                          const struct sonde_consumer *consumer, bool corrects);
+
+/* Lets those who wait for the meeting look again. */
+void sonde_wake(struct sonde_pass *pass, struct sonde_gathering *gathering);
+
+/* operations.c */
+
+/* For the events from SEND to TEAM_BARRIER. */
+void sonde_operate(struct sonde_pass *pass, struct sonde_party *party, struct sonde_track *track,
+                   const struct sonde_event *event);
+
+void sonde_follow_team(struct sonde_track *track, const struct sonde_event *event);
+void sonde_drop_requests(struct sonde_pass *pass, struct sonde_party *party);
+
+/* matching.c. Each takes a turn and returns the expected part that goes with it, which the caller
+ * must begin. Where `shown` is false, the call was not recorded and the result is NULL. */
+
+struct sonde_turn {
+    enum sonde_meeting_kind kind;
+    struct sonde_place place;
+    int32_t peer;
+    int64_t tag;
+    bool shown;
+};
+
+/* Messages and epochs. `side` is the index of the caller's part. */
+struct sonde_part *sonde_match_pair(struct sonde_pass *pass, const struct sonde_turn *turn,
+                                    unsigned side);
+
+/* Collectives and windows. `last` says that the caller will take no more turns in this series. */
+struct sonde_part *sonde_match_group(struct sonde_pass *pass, const struct sonde_turn *turn,
+                                     bool last);
+
+struct sonde_part *sonde_match_barrier(struct sonde_pass *pass, struct sonde_party *party,
+                                       const struct sonde_turn *turn, struct sonde_team_seat *seat);
+
+/* A meeting that nobody else joins. */
+struct sonde_part *sonde_match_nobody(struct sonde_pass *pass, const struct sonde_turn *turn,
+                                      unsigned side);
+
+/* A wildcard receive took an unknown message, so no later one that fits it can be matched. */
+void sonde_spoil(struct sonde_pass *pass, const struct sonde_turn *turn);
+
+/* meetings.c */
+
+/* Zeroed memory that lasts until it is given back, or the pass ends. */
+void *sonde_pass_take(struct sonde_pass *pass, size_t size);
+void sonde_pass_give(struct sonde_pass *pass, void *block, size_t size);
+
+/* All its parts are expected. */
+struct sonde_gathering *sonde_gather(struct sonde_pass *pass, const struct sonde_turn *turn,
+                                     uint32_t part_count);
+
+/* Gives an expected part another state. That may settle the meeting, unless it is held. */
+void sonde_resolve(struct sonde_pass *pass, struct sonde_part *part, enum sonde_part_state state);
+
+void sonde_release(struct sonde_pass *pass, struct sonde_gathering *gathering);
+
+/* The rank will begin nothing more. SONDE_NO_RANK stands for all. */
+void sonde_dismiss(struct sonde_pass *pass, uint32_t rank);
+
+/* What had certainly happened before a part ended. */
+struct sonde_cause {
+    const struct sonde_part *part; /* it had begun or, in an epoch, begun to end; may be NULL */
+    bool all;                      /* every part had begun */
+};
+
+struct sonde_cause sonde_cause_of(const struct sonde_part *part);
+
+/* align.c */
+
+void sonde_align_clocks(struct sonde_replay *replay);
+
+#endif
