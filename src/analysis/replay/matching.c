@@ -30,7 +30,7 @@ static void list(struct sonde_gathering *gathering, struct sonde_map *map, uint6
     gathering->listed_in = map;
     gathering->key[0] = a;
     gathering->key[1] = b;
-    sonde_map_set(map, a, b, (uintptr_t)gathering);
+    sonde_map_set_pointer(map, a, b, gathering);
 }
 
 static struct sonde_part *join(struct sonde_pass *pass, const struct sonde_turn *turn,
@@ -90,7 +90,7 @@ static struct sonde_part *follow(struct sonde_pass *pass, const struct sonde_tur
                                  unsigned side, struct channel *channel)
 {
     struct sonde_gathering *gathering =
-        sonde_word_pointer(sonde_map_get(&pass->open, (uintptr_t)channel, channel->turns[side]++));
+        sonde_map_get_pointer(&pass->open, (uintptr_t)channel, channel->turns[side]++);
     return gathering ? join(pass, turn, &gathering->parts[side])
                      : start_pair(pass, turn, side, SONDE_PART_UNRECORDED);
 }
@@ -117,7 +117,7 @@ struct sonde_part *sonde_match_pair(struct sonde_pass *pass, const struct sonde_
     uint64_t key = seats | (uint64_t)!is_message << 63;
     uint64_t tag = (uint64_t)turn->tag;
 
-    struct channel *channel = sonde_word_pointer(sonde_map_get(&pass->channels, key, tag));
+    struct channel *channel = sonde_map_get_pointer(&pass->channels, key, tag);
     bool spoiled = is_message && is_spoiled(pass, seats, tag);
     bool behind = channel && channel->turns[side] < channel->turns[!side];
     if (behind && !(spoiled && side == SONDE_RECEIVER)) {
@@ -132,7 +132,7 @@ struct sonde_part *sonde_match_pair(struct sonde_pass *pass, const struct sonde_
         return sonde_match_nobody(pass, turn, side);
     if (!channel) {
         channel = sonde_pass_take(pass, sizeof *channel);
-        sonde_map_set(&pass->channels, key, tag, (uintptr_t)channel);
+        sonde_map_set_pointer(&pass->channels, key, tag, channel);
     }
     return lead(pass, turn, side, channel);
 }
@@ -172,16 +172,15 @@ struct sonde_part *sonde_match_group(struct sonde_pass *pass, const struct sonde
     struct sonde_table table = pass->replay->seats.tables[turn->place.comm];
     size_t size = sizeof(struct series) + table.count * sizeof(uint64_t);
     uint64_t key = sonde_pair(turn->kind, turn->place.comm);
-    struct series *series =
-        sonde_word_pointer(sonde_map_get(&pass->series, key, (uint64_t)turn->tag));
+    struct series *series = sonde_map_get_pointer(&pass->series, key, (uint64_t)turn->tag);
     if (!series) {
         series = sonde_pass_take(pass, size);
-        sonde_map_set(&pass->series, key, (uint64_t)turn->tag, (uintptr_t)series);
+        sonde_map_set_pointer(&pass->series, key, (uint64_t)turn->tag, series);
     }
     uint32_t seat = turn->place.seat - table.first;
     uint64_t number = series->turns[seat];
     struct sonde_gathering *gathering =
-        sonde_word_pointer(sonde_map_get(&pass->open, (uintptr_t)series, number));
+        sonde_map_get_pointer(&pass->open, (uintptr_t)series, number);
     if (!gathering && turn->shown)
         gathering = start_group(pass, turn, series, number);
     series->turns[seat]++;
@@ -200,8 +199,7 @@ struct sonde_part *sonde_match_barrier(struct sonde_pass *pass, struct sonde_par
     if (!seat || seat->number >= seat->size || seat->size > LARGEST_TEAM)
         return sonde_match_nobody(pass, turn, 0);
     uint64_t number = seat->barriers++;
-    struct sonde_gathering *gathering =
-        sonde_word_pointer(sonde_map_get(&party->barriers, seat->team, number));
+    struct sonde_gathering *gathering = sonde_map_get_pointer(&party->barriers, seat->team, number);
     if (!gathering && !turn->shown)
         return NULL;
     if (!gathering) {

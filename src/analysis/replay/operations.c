@@ -69,16 +69,22 @@ static void post(const struct step *step, struct sonde_part *part)
     begin(step, part, !id);
     if (!id)
         return;
-    struct sonde_part *same_id = sonde_word_pointer(sonde_map_get(&step->party->requests, id, 0));
+    struct sonde_part *same_id = sonde_map_get_pointer(&step->party->requests, id, 0);
     if (same_id)
         sonde_release(step->pass, sonde_gathering_of(same_id));
-    sonde_map_set(&step->party->requests, id, 0, (uintptr_t)part);
+    sonde_map_set_pointer(&step->party->requests, id, 0, part);
+}
+
+static struct sonde_part *take_request(struct sonde_party *party, uint64_t a, uint64_t b)
+{
+    struct sonde_part *part = sonde_map_get_pointer(&party->requests, a, b);
+    sonde_map_remove(&party->requests, a, b);
+    return part;
 }
 
 static void complete(const struct step *step)
 {
-    struct sonde_part *part =
-        sonde_word_pointer(sonde_map_remove(&step->party->requests, step->event.id, 0));
+    struct sonde_part *part = take_request(step->party, step->event.id, 0);
     if (!part)
         return;
     if (step->event.type == SONDE_EVENT_RECEIVE)
@@ -166,8 +172,8 @@ static void open_epoch(struct step *step, unsigned side)
     struct sonde_map *requests = &step->party->requests;
     struct sonde_part *part = sonde_match_pair(step->pass, &step->turn, side);
     sonde_gathering_of(part)->next_in_epoch[side] =
-        sonde_word_pointer(sonde_map_get(requests, window_key(step), 1 + side));
-    sonde_map_set(requests, window_key(step), 1 + side, (uintptr_t)part);
+        sonde_map_get_pointer(requests, window_key(step), 1 + side);
+    sonde_map_set_pointer(requests, window_key(step), 1 + side, part);
     begin(step, part, false);
 }
 
@@ -180,8 +186,7 @@ static struct sonde_part *next_in_epoch(const struct sonde_part *part)
 
 static void close_epoch(const struct step *step, unsigned side)
 {
-    struct sonde_part *part =
-        sonde_word_pointer(sonde_map_remove(&step->party->requests, window_key(step), 1 + side));
+    struct sonde_part *part = take_request(step->party, window_key(step), 1 + side);
     for (struct sonde_part *next; part; part = next) {
         next = next_in_epoch(part);
         end(step, part);
@@ -315,7 +320,9 @@ void sonde_operate(struct sonde_pass *pass, struct sonde_party *party, struct so
 void sonde_drop_requests(struct sonde_pass *pass, struct sonde_party *party)
 {
     for (size_t i = 0; i < party->requests.capacity; i++) {
-        struct sonde_part *part = sonde_word_pointer(party->requests.slots[i].value);
+        const struct sonde_map_slot *slot = &party->requests.slots[i];
+        struct sonde_part *part =
+            slot->value ? sonde_map_get_pointer(&party->requests, slot->a, slot->b) : NULL;
         for (struct sonde_part *next; part; part = next) {
             next = next_in_epoch(part);
             sonde_release(pass, sonde_gathering_of(part));

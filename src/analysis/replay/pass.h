@@ -108,11 +108,6 @@ static inline struct sonde_gathering *sonde_gathering_of(const struct sonde_part
     return (struct sonde_gathering *)part->meeting;
 }
 
-static inline void *sonde_word_pointer(uint64_t word)
-{
-    return (void *)(uintptr_t)word; /* NOLINT(performance-no-int-to-ptr) */
-}
-
 /* pass.c */
 
 struct sonde_replay_counts sonde_pass_run(const struct sonde_replay *replay, const char *activity,
