@@ -2,6 +2,7 @@
 #include "analysis/loader.h"
 
 #include "base/alloc.h"
+#include "record/format_openmp.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -87,6 +88,30 @@ static bool check_comm_name(struct seen *seen, const void *entry)
     return name->comm && name->comm <= seen->comms && after_text(entry, name->name);
 }
 
+static bool check_life(struct seen *seen, const void *entry)
+{
+    const struct sonde_rec_life *life = entry;
+    return life->thread && life->thread <= seen->threads;
+}
+
+static bool check_sampling(struct seen *seen, const void *entry)
+{
+    (void)seen;
+    return ((const struct sonde_rec_sampling *)entry)->rate != 0;
+}
+
+static bool check_samples(struct seen *seen, const void *entry)
+{
+    (void)seen;
+    return ((const struct sonde_rec_tally *)entry)->key <= SONDE_SAMPLE_IN_CALL;
+}
+
+static bool check_site(struct seen *seen, const void *entry)
+{
+    const struct sonde_rec_openmp_site *site = entry;
+    return site->region && site->region <= seen->regions && site->module <= seen->modules;
+}
+
 static bool check_at_region(struct seen *seen, const void *entry)
 {
     return is_region_node(seen, ((const struct sonde_rec_tally *)entry)->node);
@@ -133,6 +158,13 @@ static const struct rule {
     [SONDE_REC_COMM] = {sizeof(struct sonde_rec_comm), check_comm, "a communicator is damaged"},
     [SONDE_REC_COMM_NAME] = {sizeof(struct sonde_rec_comm_name), check_comm_name,
                              "a communicator's name is damaged"},
+    [SONDE_REC_SAMPLING] = {sizeof(struct sonde_rec_sampling), check_sampling,
+                            "the rate of sampling is damaged"},
+    [SONDE_REC_LIFE] = {sizeof(struct sonde_rec_life), check_life, "a thread's times are damaged"},
+    [SONDE_REC_OPENMP_SITE] = {sizeof(struct sonde_rec_openmp_site), check_site,
+                               "the place of an OpenMP construct is damaged"},
+    [SONDE_REC_SAMPLES] = {sizeof(struct sonde_rec_samples), check_samples,
+                           "a count of samples is damaged"},
     [SONDE_REC_CALLS] = {sizeof(struct sonde_rec_calls), check_calls,
                          "a count of calls is damaged"},
     [SONDE_REC_TRANSFERS] = {sizeof(struct sonde_rec_transfers), check_transfers,

@@ -6,9 +6,12 @@
 
 enum sonde_frame_role {
     SONDE_FRAME_SHOWN,
-    SONDE_FRAME_HIDDEN, /* of sonde, an MPI library or its bindings */
-    SONDE_FRAME_SYSTEM, /* hidden until the path has reached the program */
-    SONDE_FRAME_START,  /* calls main, so that nothing above it is the program's */
+    SONDE_FRAME_START,   /* calls main, so that nothing above it is the program's */
+    SONDE_FRAME_SUPPORT, /* hidden where MPI or OpenMP called it */
+    SONDE_FRAME_SYSTEM,  /* likewise, and until the path has reached the program */
+    SONDE_FRAME_SONDE,   /* from here on, always hidden */
+    SONDE_FRAME_MPI,     /* the library or its bindings */
+    SONDE_FRAME_OPENMP,
 };
 
 /* `module_path` is empty for code outside any binary. */

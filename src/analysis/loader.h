@@ -20,7 +20,7 @@ struct sonde_loader {
 
     struct sonde_map warnings;
     struct sonde_map functions, nodes, paths;
-    struct sonde_map frames, frame_nodes; /* addresses, and their nodes below each parent */
+    struct sonde_map frames, frame_nodes; /* addresses, and where each leads from a parent */
     struct sonde_map comms, comm_members;
 };
 
@@ -44,8 +44,16 @@ void sonde_merge_comms(struct sonde_run *run);
 int64_t sonde_comm_peer(const struct sonde_run *run, const struct sonde_process *process,
                         uint32_t local_comm, uint32_t rank);
 
-/* Adds the record's call tree to the run's. The caller frees `nodes` of the result. */
+/* Adds the record's call tree to the run's. The caller frees the result's arrays. */
 struct sonde_id_map sonde_merge_tree(struct sonde_run *run, const struct sonde_record *record);
+
+/* The node to charge with a sample that fell on the record's node `local`. */
+uint32_t sonde_sampled_node(struct sonde_run *run, const struct sonde_id_map *map, uint32_t local);
+
+/* The mark of this name below `parent`. The first visit of the run must ask for each that a later
+ * one does, since readers size their arrays by the count of nodes. */
+uint32_t sonde_mark_node(struct sonde_run *run, uint32_t parent, const char *name,
+                         uint8_t node_kind);
 
 /* A rank visitor whose context is the run: sets the rank's `times` and `inside`. */
 void sonde_measure_rank(void *run, const struct sonde_rank_data *data);

@@ -75,6 +75,7 @@ static void read_entry(struct reading *reading, const void *entry)
     const struct sonde_rec_text *text = entry;
     const struct sonde_rec_thread *thread = entry;
     const struct sonde_rec_comm_name *name = entry;
+    const struct sonde_rec_life *life = entry;
     switch (((const struct sonde_rec_entry *)entry)->type) {
     case SONDE_REC_PROPERTY:
         add_property(reading, text->text);
@@ -88,9 +89,15 @@ static void read_entry(struct reading *reading, const void *entry)
         reading->regions[reading->region_count++] = ((const struct sonde_rec_region *)entry)->name;
         break;
     case SONDE_REC_THREAD:
-        process->thread_count++;
+        process->lives = sonde_grow(process->lives, process->thread_count++, sizeof *life);
         note_life(process, thread->last_ticks);
         note_life(process, thread->entered);
+        break;
+    case SONDE_REC_LIFE:
+        process->lives[life->thread - 1] = *life;
+        break;
+    case SONDE_REC_SAMPLING:
+        process->sample_rate = ((const struct sonde_rec_sampling *)entry)->rate;
         break;
     case SONDE_REC_COMM:
         add_comm(reading, entry);

@@ -201,3 +201,11 @@ const struct sonde_rank *sonde_run_rank(const struct sonde_run *run, uint32_t nu
     struct sonde_rank key = {.number = number};
     return bsearch(&key, run->ranks, run->rank_count, sizeof key, by_number);
 }
+
+bool sonde_thread_is_of_mpi(const struct sonde_rank *rank, uint32_t thread)
+{
+    const struct sonde_process *process = rank->process;
+    while (thread >= process->first_thread + process->thread_count)
+        process = process->next;
+    return process->lives[thread - process->first_thread].flags & SONDE_LIFE_OF_MPI;
+}

@@ -69,6 +69,10 @@ static void collect_notes(struct sonde_run *run)
     for (size_t i = 0; i < run->rank_count; i++) {
         for (const struct sonde_process *p = run->ranks[i].process; p; p = p->next) {
             lost += p->header.lost;
+            run->sampled |= p->sample_rate != 0;
+            if (p->header.flags & SONDE_PROCESS_PATHS_CUT)
+                sonde_run_warn(run, "the call tree reached its limit, so later paths start at "
+                                    "[cut]; no call was lost");
             for (size_t n = 0; n < p->note_count; n++)
                 sonde_run_warn(run, "%s", p->notes[n]);
         }
@@ -128,6 +132,7 @@ static void free_loader(struct sonde_loader *loader)
         free(process->properties);
         free(process->notes);
         free(process->comms);
+        free(process->lives);
         free(process->copy);
     }
     free(loader->processes);

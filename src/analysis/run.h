@@ -11,6 +11,14 @@
 #include "analysis/symbols.h"
 #include "base/diag.h"
 #include "record/format_comm.h"
+#include "record/format_sample.h"
+
+/* Marks that only the analysis makes, beside those of enum sonde_node_kind. */
+enum {
+    SONDE_NODE_LIBRARY = 16, /* stands for the hidden frames in which samples fell */
+    SONDE_NODE_OFF_CPU,
+    SONDE_NODE_UNSAMPLED,
+};
 
 /* A step's name in a call path: a measured region, a function of the program, or a mark. */
 struct sonde_function {
@@ -28,10 +36,10 @@ struct sonde_node {
     uint32_t function;
     uint32_t path;
     uint32_t enclosing; /* the nearest region's node above this one, or 0 */
-    uint32_t module;    /* for sonde_symbols_module_path; 0 unless it is a frame in a binary */
+    uint32_t module;    /* for sonde_symbols_module_path; 0 unless it lies in a binary */
     bool inlined;       /* into its parent, whose module and address it shares */
     uint64_t address;
-    struct sonde_location location; /* of a region or a mark, only `function` is set */
+    struct sonde_location location; /* only frames and OpenMP's constructs have a line */
 };
 
 /* A step of the same tree with the nodes merged whose functions agree all the way up. */
@@ -78,12 +86,14 @@ struct sonde_process {
     struct sonde_local_comm *comms; /* the record's communicator N is element N - 1 */
     size_t comm_count;
     uint32_t thread_count;
-    uint32_t first_thread;      /* its thread N is thread first_thread + N - 1 of its rank */
-    struct sonde_rank *rank;    /* NULL if the process does not count */
-    struct sonde_process *next; /* of the same rank */
-    bool kept;                  /* `copy` stays; otherwise it is read again for each visit */
-    uint64_t digest;            /* of a record that is not kept */
-    void *copy;                 /* the record, while it is in memory */
+    struct sonde_rec_life *lives; /* its thread N is element N - 1, all 0 if not recorded */
+    uint32_t sample_rate;         /* asked for; 0 if sampling was off */
+    uint32_t first_thread;        /* its thread N is thread first_thread + N - 1 of its rank */
+    struct sonde_rank *rank;      /* NULL if the process does not count */
+    struct sonde_process *next;   /* of the same rank */
+    bool kept;                    /* `copy` stays; otherwise it is read again for each visit */
+    uint64_t digest;              /* of a record that is not kept */
+    void *copy;                   /* the record, while it is in memory */
 };
 
 enum sonde_rank_state {
@@ -131,6 +141,7 @@ struct sonde_world {
 struct sonde_run {
     const char *directory;
     bool uses_mpi;
+    bool sampled;  /* sampling was on in some process */
     bool complete; /* every rank is there and finished */
     uint32_t size; /* ranks, those without a record included */
 
@@ -175,6 +186,9 @@ void sonde_run_warn(struct sonde_run *run, const char *format, ...) SONDE_PRINTF
 
 /* NULL if that rank left no record. */
 const struct sonde_rank *sonde_run_rank(const struct sonde_run *run, uint32_t number);
+
+/* Whether the MPI library made this thread of the rank for itself. */
+bool sonde_thread_is_of_mpi(const struct sonde_rank *rank, uint32_t thread);
 
 /* The value of a PROPERTY entry, or NULL. */
 const char *sonde_process_property(const struct sonde_process *process, const char *name);

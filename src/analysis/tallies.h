@@ -9,7 +9,7 @@
 struct sonde_tally {
     const struct sonde_rec_tally *entry;
     const struct sonde_process *process;
-    uint32_t node;   /* run-wide, or 0 */
+    uint32_t node;   /* run-wide, or 0; of samples in hidden frames, a mark for their library */
     uint32_t thread; /* within the rank, from 0: the one to credit */
 };
 
@@ -25,6 +25,7 @@ struct sonde_id_map {
     const struct sonde_process *process;
     uint32_t *nodes; /* a hidden frame has the id of the nearest node above it, or 0 */
     size_t node_count;
+    struct sonde_hiding *hidings; /* private */
 };
 
 struct sonde_rank_data {

@@ -122,12 +122,28 @@ static void fit_into_span(struct sonde_times *times)
     times->compute = times->span - times->mpi;
 }
 
+/* An MPI call if there is one, since that is where ranks wait for each other. */
+static uint32_t call_in_progress(const struct sonde_rank_data *data)
+{
+    uint32_t other = 0;
+    for (size_t i = 0; i < data->open_call_count; i++) {
+        const struct sonde_open_call *call = &data->open_calls[i];
+        const struct sonde_function *function = sonde_node_function(data->run, call->node);
+        if (function->kind == SONDE_KIND_MPI)
+            return call->node;
+        if (!other && function->call_class != SONDE_CLASS_IDLE &&
+            !sonde_thread_is_of_mpi(data->rank, call->thread))
+            other = call->node;
+    }
+    return other;
+}
+
 void sonde_measure_rank(void *run, const struct sonde_rank_data *data)
 {
     struct sonde_rank *rank = &((struct sonde_run *)run)->ranks[data->rank - data->run->ranks];
     rank->times = busiest_thread(data);
     measure_span(run, rank);
     fit_into_span(&rank->times);
-    if (rank->state != SONDE_RANK_FINISHED && data->open_call_count)
-        rank->inside = data->open_calls[0].node;
+    if (rank->state != SONDE_RANK_FINISHED)
+        rank->inside = call_in_progress(data);
 }

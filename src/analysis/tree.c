@@ -2,13 +2,29 @@
 #include "analysis/frames.h"
 #include "analysis/loader.h"
 #include "base/alloc.h"
+#include "record/format_openmp.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
-/* The run-wide ids of a record's modules and regions, by its own. */
+/* Why a record's node has no node of its own: the library whose hidden frames end in it. */
+struct sonde_hiding {
+    uint32_t module;
+    enum sonde_frame_role role; /* SONDE_FRAME_SHOWN if it has one */
+};
+
+/* How far a path has come. */
+struct position {
+    uint32_t node;
+    struct sonde_hiding hiding;
+};
+
+/* A record's modules and regions in the run's terms, by its own ids. */
 struct definitions {
-    uint32_t *modules, *functions;
-    size_t module_count, function_count;
+    uint32_t *modules;
+    struct sonde_node *regions; /* all but their parents */
+    size_t module_count, region_count;
 };
 
 static uint32_t function_id(struct sonde_run *run, struct sonde_function function)
@@ -49,9 +65,50 @@ static uint32_t node_id(struct sonde_run *run, struct sonde_node node, uint64_t 
     return id;
 }
 
-/* Adds a node for each function at the address that is to be shown, and returns the innermost. */
-static uint32_t expand_frame(struct sonde_run *run, uint32_t parent, uint32_t module,
-                             uint64_t address)
+static uint32_t mark_node(struct sonde_run *run, struct sonde_node node, const char *name,
+                          uint8_t node_kind)
+{
+    node.function = function_id(run, (struct sonde_function){.name = name, .node_kind = node_kind});
+    return node_id(run, node, node.module);
+}
+
+uint32_t sonde_mark_node(struct sonde_run *run, uint32_t parent, const char *name,
+                         uint8_t node_kind)
+{
+    return mark_node(run, (struct sonde_node){.parent = parent}, name, node_kind);
+}
+
+uint32_t sonde_sampled_node(struct sonde_run *run, const struct sonde_id_map *map, uint32_t local)
+{
+    static const char *const names[] = {[SONDE_FRAME_START] = "[C library]",
+                                        [SONDE_FRAME_SYSTEM] = "[C library]",
+                                        [SONDE_FRAME_SONDE] = "[sonde]",
+                                        [SONDE_FRAME_MPI] = "[MPI library]",
+                                        [SONDE_FRAME_OPENMP] = "[OpenMP runtime]"};
+    struct sonde_hiding hiding = map->hidings[local];
+    if (local && hiding.role == SONDE_FRAME_SHOWN)
+        return map->nodes[local];
+    struct sonde_node node = {.parent = map->nodes[local], .module = hiding.module};
+    return mark_node(run, node, names[local ? hiding.role : SONDE_FRAME_SONDE], SONDE_NODE_LIBRARY);
+}
+
+/* Whether a frame in this role is left out at the position, which then takes note of it. */
+static bool hide(struct position *at, enum sonde_frame_role role, uint32_t module)
+{
+    bool in_library = at->hiding.role >= SONDE_FRAME_MPI;
+    if (role == SONDE_FRAME_SHOWN || (role == SONDE_FRAME_SUPPORT && !in_library) ||
+        (role == SONDE_FRAME_SYSTEM && !in_library && at->node))
+        return false;
+    if (role == SONDE_FRAME_START)
+        *at = (struct position){0};
+    if (!in_library)
+        at->hiding = (struct sonde_hiding){module, role};
+    return true;
+}
+
+/* Adds a node for each function at the address that is to be shown. */
+static struct position expand_frame(struct sonde_run *run, struct position at, uint32_t module,
+                                    uint64_t address)
 {
     const struct sonde_location *locations = NULL;
     size_t count = sonde_symbols_resolve(run->symbols, module, address, &locations);
@@ -59,79 +116,120 @@ static uint32_t expand_frame(struct sonde_run *run, uint32_t parent, uint32_t mo
     uint32_t place = sonde_map_number(&run->loader->frames, module, address);
     bool inlined = false;
     for (size_t i = 0; i < count; i++) {
-        enum sonde_frame_role role = sonde_frame_role(module_path, &locations[i]);
-        if (role == SONDE_FRAME_START)
-            parent = 0;
-        if (role != SONDE_FRAME_SHOWN && !(role == SONDE_FRAME_SYSTEM && parent))
+        if (hide(&at, sonde_frame_role(module_path, &locations[i]), module))
             continue;
         struct sonde_function function = {locations[i].function, SONDE_NODE_FRAME, 0, 0};
-        struct sonde_node node = {.parent = parent,
+        struct sonde_node node = {.parent = at.node,
                                   .function = function_id(run, function),
                                   .module = module,
                                   .inlined = inlined,
                                   .address = address,
                                   .location = locations[i]};
-        parent = node_id(run, node, place);
+        at = (struct position){.node = node_id(run, node, place)};
         inlined = true;
     }
-    return parent;
+    return at;
 }
 
 /* Most ranks have the same frames, so each is expanded once. */
-static uint32_t frame_node(struct sonde_run *run, uint32_t parent, uint32_t module,
-                           uint64_t address)
+static struct position after_frame(struct sonde_run *run, struct position at, uint32_t module,
+                                   uint64_t address)
 {
-    struct sonde_map *known = &run->loader->frame_nodes;
-    uint64_t successor = sonde_map_get(known, sonde_pair(parent, module), address);
-    if (!successor) {
-        successor = (uint64_t)expand_frame(run, parent, module, address) + 1;
-        sonde_map_set(known, sonde_pair(parent, module), address, successor);
+    struct sonde_loader *loader = run->loader;
+    uint64_t from = sonde_pair(at.node, sonde_map_number(&loader->frames, module, address));
+    uint64_t hiding = sonde_pair(at.hiding.module, at.hiding.role);
+    struct position *next = sonde_map_get_pointer(&loader->frame_nodes, from, hiding);
+    if (!next) {
+        next = sonde_pool_alloc(&loader->pool, 1, sizeof *next);
+        *next = expand_frame(run, at, module, address);
+        sonde_map_set_pointer(&loader->frame_nodes, from, hiding, next);
     }
-    return (uint32_t)(successor - 1);
+    return *next;
 }
 
-static uint32_t merge_node(struct sonde_run *run, const struct definitions *defined,
-                           uint32_t parent, const struct sonde_rec_node *entry)
+static struct position after_node(struct sonde_run *run, const struct definitions *defined,
+                                  struct position at, const struct sonde_rec_node *entry)
 {
     if (entry->kind == SONDE_NODE_FRAME)
-        return frame_node(run, parent, defined->modules[entry->ref], entry->address);
-    struct sonde_function mark = {.name = entry->kind == SONDE_NODE_CUT ? "[cut]" : "[broken]",
-                                  .node_kind = entry->kind};
-    uint32_t function =
-        entry->kind == SONDE_NODE_REGION ? defined->functions[entry->ref] : function_id(run, mark);
-    return node_id(run, (struct sonde_node){.parent = parent, .function = function}, 0);
+        return after_frame(run, at, defined->modules[entry->ref], entry->address);
+    if (entry->kind != SONDE_NODE_REGION) {
+        const char *name = entry->kind == SONDE_NODE_CUT ? "[cut]" : "[broken]";
+        return (struct position){.node = sonde_mark_node(run, at.node, name, entry->kind)};
+    }
+    struct sonde_node node = defined->regions[entry->ref];
+    node.parent = at.node;
+    return (struct position){.node = node_id(run, node, 0)};
 }
 
-static void append(uint32_t **ids, size_t *count, uint32_t id)
+/* Names an OpenMP construct after its place, as in "omp parallel @ heat.c:42". */
+static void place_region(struct sonde_run *run, struct sonde_node *region, uint32_t module,
+                         uint64_t address)
 {
-    *ids = sonde_grow(*ids, *count, sizeof **ids);
-    (*ids)[(*count)++] = id;
+    const struct sonde_location *locations = NULL;
+    size_t count = sonde_symbols_resolve(run->symbols, module, address, &locations);
+    const struct sonde_location *place = &locations[count - 1];
+    struct sonde_function function = run->functions[region->function];
+    const char *owner =
+        place->named ? place->function : basename(sonde_symbols_module_path(run->symbols, module));
+    char *name = place->file
+                     ? sonde_format("%s @ %s:%u", function.name, basename(place->file), place->line)
+                     : sonde_format("%s @ %s+0x%" PRIx64, function.name, owner, address);
+    function.name = name;
+    *region = (struct sonde_node){.function = function_id(run, function),
+                                  .module = module,
+                                  .address = address,
+                                  .location = *place};
+    free(name);
+}
+
+static void add_module(struct definitions *defined, uint32_t module)
+{
+    defined->modules = sonde_grow(defined->modules, defined->module_count, sizeof module);
+    defined->modules[defined->module_count++] = module;
+}
+
+static void add_region(struct definitions *defined, uint32_t function)
+{
+    defined->regions =
+        sonde_grow(defined->regions, defined->region_count, sizeof *defined->regions);
+    defined->regions[defined->region_count++].function = function;
+}
+
+static void add_position(struct sonde_id_map *map, struct position at)
+{
+    map->nodes = sonde_grow(map->nodes, map->node_count, sizeof *map->nodes);
+    map->hidings = sonde_grow(map->hidings, map->node_count, sizeof *map->hidings);
+    map->nodes[map->node_count] = at.node;
+    map->hidings[map->node_count++] = at.hiding;
 }
 
 struct sonde_id_map sonde_merge_tree(struct sonde_run *run, const struct sonde_record *record)
 {
     struct definitions defined = {0};
     struct sonde_id_map map = {0};
-    append(&defined.modules, &defined.module_count, 0);
-    append(&defined.functions, &defined.function_count, 0);
-    append(&map.nodes, &map.node_count, 0);
+    add_module(&defined, 0);
+    add_region(&defined, 0);
+    add_position(&map, (struct position){0});
     for (const struct sonde_rec_entry *entry = NULL; (entry = sonde_record_next(record, entry));) {
         if (entry->type == SONDE_REC_MODULE) {
-            append(&defined.modules, &defined.module_count,
-                   sonde_symbols_module(run->symbols, (const void *)entry));
+            add_module(&defined, sonde_symbols_module(run->symbols, (const void *)entry));
         } else if (entry->type == SONDE_REC_REGION) {
             const struct sonde_rec_region *region = (const void *)entry;
             struct sonde_function function = {region->name, SONDE_NODE_REGION, region->kind,
                                               region->call_class};
-            append(&defined.functions, &defined.function_count, function_id(run, function));
+            add_region(&defined, function_id(run, function));
+        } else if (entry->type == SONDE_REC_OPENMP_SITE) {
+            const struct sonde_rec_openmp_site *site = (const void *)entry;
+            place_region(run, &defined.regions[site->region], defined.modules[site->module],
+                         site->address);
         } else if (entry->type == SONDE_REC_NODE) {
             const struct sonde_rec_node *node = (const void *)entry;
-            append(&map.nodes, &map.node_count,
-                   merge_node(run, &defined, map.nodes[node->parent], node));
+            struct position parent = {map.nodes[node->parent], map.hidings[node->parent]};
+            add_position(&map, after_node(run, &defined, parent, node));
         }
     }
     free(defined.modules);
-    free(defined.functions);
+    free(defined.regions);
     return map;
 }
 

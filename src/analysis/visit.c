@@ -35,14 +35,16 @@ static void add_open_call(struct sonde_rank_data *data, const struct sonde_id_ma
             thread->entered && end > begin ? (double)(end - begin) * header->seconds_per_tick : 0};
 }
 
-static void add_tally(struct sonde_rank_data *data, const struct sonde_id_map *map,
-                      const struct sonde_rec_tally *entry)
+static void add_tally(struct sonde_run *run, struct sonde_rank_data *data,
+                      const struct sonde_id_map *map, const struct sonde_rec_tally *entry)
 {
     bool credits_another = entry->entry.type == SONDE_REC_CALLS && entry->key;
     uint32_t thread = credits_another ? (uint32_t)entry->key : entry->thread;
+    bool is_work = entry->entry.type == SONDE_REC_SAMPLES && entry->key == SONDE_SAMPLE_WORK;
+    uint32_t node = is_work ? sonde_sampled_node(run, map, entry->node) : map->nodes[entry->node];
     data->tallies = sonde_grow(data->tallies, data->tally_count, sizeof *data->tallies);
-    data->tallies[data->tally_count++] = (struct sonde_tally){
-        entry, map->process, map->nodes[entry->node], map->process->first_thread + thread - 1};
+    data->tallies[data->tally_count++] =
+        (struct sonde_tally){entry, map->process, node, map->process->first_thread + thread - 1};
 }
 
 static void add_process(struct sonde_run *run, struct sonde_rank_data *data,
@@ -64,7 +66,7 @@ static void add_process(struct sonde_run *run, struct sonde_rank_data *data,
         } else if (entry->type >= SONDE_REC_FIRST_TALLY) {
             const struct sonde_rec_tally *tally = body;
             if (current[tally->thread])
-                add_tally(data, &map, tally);
+                add_tally(run, data, &map, tally);
         }
     }
     free(current);
@@ -82,8 +84,10 @@ static bool try_rank(struct visit *visit, const struct sonde_rank *rank)
         add_process(visit->run, &data, process, process->copy);
     visit->visit(visit->context, &data);
     visit->visited[rank - visit->run->ranks] = true;
-    for (size_t i = 0; i < data.map_count; i++)
+    for (size_t i = 0; i < data.map_count; i++) {
         free(data.maps[i].nodes);
+        free(data.maps[i].hidings);
+    }
     free(data.maps);
     free(data.tallies);
     free(data.open_calls);

@@ -15,6 +15,8 @@ enum {
     FLAG_BY,
     FLAG_RANKS,
     FLAG_TOP,
+    FLAG_FUNCTION,
+    FLAG_SERIES,
     FLAG_FORMAT,
     FLAG_OUTPUT
 };
@@ -24,6 +26,9 @@ static const struct sonde_flag flags[] = {
     [FLAG_BY] = {"by", 0, "PART", "A row for each rank or thread; in the matrix, rank or host"},
     [FLAG_RANKS] = {"ranks", 0, "LIST", "Only these ranks, as in 0-3,8"},
     [FLAG_TOP] = {"top", 0, "N", "Only the first N rows"},
+    [FLAG_FUNCTION] = {"function", 0, "NAME",
+                       "The function that the views callers and source show"},
+    [FLAG_SERIES] = {"series", 0, NULL, "In the view counters, the values over time"},
     [FLAG_FORMAT] = {"format", 0, "FORMAT", "text (the default), json or csv"},
     [FLAG_OUTPUT] = {"output", 'o', "FILE", "Write to FILE in place of standard output"},
 };
@@ -92,12 +97,34 @@ static void take_argument(struct job *job, struct sonde_args *args)
         if (!isdigit((unsigned char)args->value[0]) || *end || !job->request.top)
             sonde_args_refuse(args, "--top needs a number from 1, not '%s'", args->value);
         break;
+    case FLAG_FUNCTION:
+        job->request.function = args->value;
+        break;
+    case FLAG_SERIES:
+        job->request.series = true;
+        break;
     case FLAG_OUTPUT:
         job->output = args->value;
         break;
     default:
         take_choice(job, args);
     }
+}
+
+static void check_job(const struct job *job, struct sonde_args *args)
+{
+    const struct sonde_view *view = job->view;
+    bool takes_function = view->options & SONDE_TAKES_FUNCTION;
+    if (!job->run)
+        sonde_args_refuse(args, "no run directory given; see 'sonde report --help'");
+    else if (job->request.by & ~view->by)
+        sonde_args_refuse(args, "the view %s cannot be shown by %s", view->name, job->by);
+    else if (takes_function && !job->request.function)
+        sonde_args_refuse(args, "the view %s needs --function NAME", view->name);
+    else if (!takes_function && job->request.function)
+        sonde_args_refuse(args, "--function goes with --view callers or --view source");
+    else if (job->request.series && !(view->options & SONDE_TAKES_SERIES))
+        sonde_args_refuse(args, "--series goes with --view counters");
 }
 
 static bool show(const struct job *job, FILE *out, struct sonde_error *error)
@@ -141,7 +168,13 @@ static struct job default_job(const char *run)
 bool sonde_report_finished_run(const char *run, bool quiet, FILE *out)
 {
     struct job job = default_job(run);
-    return report(&job, quiet ? NULL : out);
+    bool done = report(&job, quiet ? NULL : out);
+    if (done && !quiet) {
+        char *path = sonde_printable(run);
+        fprintf(out, "\nRead more with 'sonde report'. The run is in %s\n", path);
+        free(path);
+    }
+    return done;
 }
 
 int sonde_command_report(int argc, char **argv)
@@ -152,10 +185,8 @@ int sonde_command_report(int argc, char **argv)
     struct job job = default_job(NULL);
     while (!args.stop && sonde_args_next(&args))
         take_argument(&job, &args);
-    if (!args.stop && !job.run)
-        sonde_args_refuse(&args, "no run directory given; see 'sonde report --help'");
-    if (!args.stop && job.request.by & ~job.view->by)
-        sonde_args_refuse(&args, "the view %s cannot be shown by %s", job.view->name, job.by);
+    if (!args.stop)
+        check_job(&job, &args);
     int status = args.status;
     if (!args.stop)
         status = report(&job, stdout) ? SONDE_EXIT_OK : SONDE_EXIT_FAILURE;

@@ -1,5 +1,6 @@
 #include "views/summary.h"
 
+#include "analysis/trace.h"
 #include "base/alloc.h"
 
 #include <math.h>
@@ -54,6 +55,7 @@ static struct sonde_summary summarise(const struct sonde_request *request)
             sonde_map_number(&hosts, run->ranks[i].host, 0);
         }
     }
+    summary.size = request->ranks.count ? summary.ranks : run->size;
     summary.hosts = hosts.count;
     sonde_map_free(&hosts);
     double ranks = (double)summary.ranks;
@@ -69,27 +71,27 @@ static struct sonde_summary summarise(const struct sonde_request *request)
     return summary;
 }
 
-static struct sonde_table *field(struct sonde_table *table, const char *name, enum sonde_type type)
+struct sonde_table *sonde_add_field(struct sonde_table *table, const char *name,
+                                    enum sonde_type type)
 {
     sonde_table_columns(table, &(struct sonde_column){.name = name, .type = type}, 1);
     return table;
 }
 
-static void real_field(struct sonde_table *table, const char *name, double value)
+void sonde_add_real_field(struct sonde_table *table, const char *name, double value)
 {
-    sonde_put_real(field(table, name, SONDE_REAL), value);
+    sonde_put_real(sonde_add_field(table, name, SONDE_REAL), value);
 }
 
 static void run_fields(const struct sonde_summary *summary, struct sonde_table *table)
 {
     const struct sonde_request *request = summary->request;
-    sonde_put_text(field(table, "program", SONDE_TEXT), summary->program);
-    sonde_put_integer(field(table, "ranks", SONDE_COUNT),
-                      request->ranks.count ? summary->ranks : request->run->size);
-    sonde_put_integer(field(table, "recorded_ranks", SONDE_COUNT), summary->ranks);
-    sonde_put_integer(field(table, "hosts", SONDE_COUNT), summary->hosts);
-    sonde_put_integer(field(table, "complete", SONDE_BOOL), request->run->complete);
-    real_field(table, "wall_s", summary->most.wall);
+    sonde_put_text(sonde_add_field(table, "program", SONDE_TEXT), summary->program);
+    sonde_put_integer(sonde_add_field(table, "ranks", SONDE_COUNT), summary->size);
+    sonde_put_integer(sonde_add_field(table, "recorded_ranks", SONDE_COUNT), summary->ranks);
+    sonde_put_integer(sonde_add_field(table, "hosts", SONDE_COUNT), summary->hosts);
+    sonde_put_integer(sonde_add_field(table, "complete", SONDE_BOOL), request->run->complete);
+    sonde_add_real_field(table, "wall_s", summary->most.wall);
 }
 
 static void time_fields(const struct sonde_summary *summary, struct sonde_table *table)
@@ -104,49 +106,72 @@ static void time_fields(const struct sonde_summary *summary, struct sonde_table 
     const struct sonde_times *sum = &summary->sum;
     double ranks = (double)summary->ranks;
     double with_mpi = summary->request->run->uses_mpi ? 1 : NAN;
-    real_field(table, "compute_s", sum->compute);
-    real_field(table, "mpi_s", with_mpi * sum->mpi);
-    real_field(table, "io_s", NAN);
-    real_field(table, "outside_s", with_mpi * sum->outside);
+    sonde_add_real_field(table, "compute_s", sum->compute);
+    sonde_add_real_field(table, "mpi_s", with_mpi * sum->mpi);
+    sonde_add_real_field(table, "io_s", NAN);
+    sonde_add_real_field(table, "outside_s", with_mpi * sum->outside);
     for (size_t i = 0; i < SONDE_CLASS_COUNT; i++) {
         if (classes[i])
-            real_field(table, classes[i], with_mpi * sum->by_class[i]);
+            sonde_add_real_field(table, classes[i], with_mpi * sum->by_class[i]);
     }
-    real_field(table, "unfinished_s", with_mpi * sum->unfinished);
-    real_field(table, "sync_wait_s", sum->has_sync ? sum->sync_wait : NAN);
-    real_field(table, "sync_transfer_s",
-               sum->has_sync ? sum->by_class[SONDE_CLASS_COLLECTIVE] - sum->sync_wait : NAN);
-    real_field(table, "compute_rank_min_s", summary->least.compute);
-    real_field(table, "compute_rank_mean_s", sum->compute / ranks);
-    real_field(table, "compute_rank_max_s", summary->most.compute);
-    real_field(table, "mpi_rank_min_s", with_mpi * summary->least.mpi);
-    real_field(table, "mpi_rank_mean_s", with_mpi * sum->mpi / ranks);
-    real_field(table, "mpi_rank_max_s", with_mpi * summary->most.mpi);
-    real_field(table, "mpi_variance_s2", with_mpi * summary->mpi_variance);
-    sonde_put_integer(field(table, "estimated", SONDE_BOOL), sum->estimated);
+    sonde_add_real_field(table, "unfinished_s", with_mpi * sum->unfinished);
+    sonde_add_real_field(table, "sync_wait_s", sum->has_sync ? sum->sync_wait : NAN);
+    sonde_add_real_field(table, "sync_transfer_s",
+                         sum->has_sync ? sum->by_class[SONDE_CLASS_COLLECTIVE] - sum->sync_wait
+                                       : NAN);
+    sonde_add_real_field(table, "compute_rank_min_s", summary->least.compute);
+    sonde_add_real_field(table, "compute_rank_mean_s", sum->compute / ranks);
+    sonde_add_real_field(table, "compute_rank_max_s", summary->most.compute);
+    sonde_add_real_field(table, "mpi_rank_min_s", with_mpi * summary->least.mpi);
+    sonde_add_real_field(table, "mpi_rank_mean_s", with_mpi * sum->mpi / ranks);
+    sonde_add_real_field(table, "mpi_rank_max_s", with_mpi * summary->most.mpi);
+    sonde_add_real_field(table, "mpi_variance_s2", with_mpi * summary->mpi_variance);
+    sonde_put_integer(sonde_add_field(table, "estimated", SONDE_BOOL), sum->estimated);
 }
 
 static void efficiency_fields(const struct sonde_summary *summary, struct sonde_table *table)
 {
-    real_field(table, "load_balance", summary->load_balance);
-    real_field(table, "communication_efficiency", summary->communication_efficiency);
-    real_field(table, "parallel_efficiency", summary->parallel_efficiency);
+    sonde_add_real_field(table, "load_balance", summary->load_balance);
+    sonde_add_real_field(table, "communication_efficiency", summary->communication_efficiency);
+    sonde_add_real_field(table, "parallel_efficiency", summary->parallel_efficiency);
 }
 
+__attribute__((weak)) sonde_section_printer sonde_print_waits, sonde_print_hybrid,
+    sonde_print_binding, sonde_print_counters, sonde_print_transports;
+__attribute__((weak)) sonde_section_fields sonde_add_wait_fields, sonde_add_hybrid_fields,
+    sonde_add_binding_fields, sonde_add_counter_fields, sonde_add_transport_fields;
+
+/* Either function may be NULL. */
 static const struct section {
     sonde_section_printer *print;
-    void (*add_fields)(const struct sonde_summary *summary,
-                       struct sonde_table *table); /* or NULL */
+    sonde_section_fields *add_fields;
 } sections[] = {
-    {sonde_print_heading, run_fields}, {sonde_print_inside, NULL},
-    {sonde_print_times, time_fields},  {sonde_print_efficiency, efficiency_fields},
-    {sonde_print_costliest, NULL},     {sonde_print_hints, NULL},
+    {sonde_print_heading, run_fields},
+    {sonde_print_inside, NULL},
+    {sonde_print_times, time_fields},
+    {sonde_print_efficiency, efficiency_fields},
+    {sonde_print_waits, sonde_add_wait_fields},
+    {sonde_print_hybrid, sonde_add_hybrid_fields},
+    {sonde_print_costliest, NULL},
+    {sonde_print_binding, sonde_add_binding_fields},
+    {sonde_print_transports, sonde_add_transport_fields},
+    {sonde_print_counters, sonde_add_counter_fields},
+    {sonde_print_hints, NULL},
 };
+
+/* Opening a trace warns of one that is damaged or was cut short. */
+static bool check_trace(struct sonde_run *run, struct sonde_error *error)
+{
+    struct sonde_trace_files trace;
+    if (!sonde_trace_open(run, &trace, error))
+        return false;
+    sonde_trace_close(&trace);
+    return true;
+}
 
 bool sonde_build_summary(const struct sonde_request *request, struct sonde_table *table,
                          struct sonde_error *error)
 {
-    (void)error;
     struct sonde_summary summary = summarise(request);
     for (size_t i = 0; i < SONDE_COUNT_OF(sections); i++) {
         if (sections[i].add_fields)
@@ -154,7 +179,7 @@ bool sonde_build_summary(const struct sonde_request *request, struct sonde_table
     }
     if (summary.ignored_pcontrol)
         sonde_run_warn(request->run, SONDE_PCONTROL_HINT);
-    return true;
+    return check_trace(request->run, error);
 }
 
 bool sonde_print_summary(const struct sonde_request *request, const struct sonde_page *page,
@@ -162,8 +187,8 @@ bool sonde_print_summary(const struct sonde_request *request, const struct sonde
 {
     struct sonde_summary summary = summarise(request);
     for (size_t i = 0; i < SONDE_COUNT_OF(sections); i++) {
-        if (!sections[i].print(&summary, page, error))
+        if (sections[i].print && !sections[i].print(&summary, page, error))
             return false;
     }
-    return true;
+    return check_trace(request->run, error);
 }

@@ -15,7 +15,7 @@ enum {
     WIDE_PAGE = 76
 };
 
-static void print_title(const struct sonde_page *page, const char *title)
+void sonde_print_title(const struct sonde_page *page, const char *title)
 {
     fputc('\n', page->out);
     sonde_page_line(page, SONDE_BOLD, "%s", title);
@@ -27,14 +27,13 @@ bool sonde_print_heading(const struct sonde_summary *summary, const struct sonde
     (void)error;
     sonde_page_line(page, SONDE_BOLD, "%s: %s rank%s on %zu host%s, %s",
                     summary->program ? summary->program : "The program",
-                    sonde_read_count(summary->ranks).text, summary->ranks == 1 ? "" : "s",
+                    sonde_read_count(summary->size).text, summary->size == 1 ? "" : "s",
                     summary->hosts, summary->hosts == 1 ? "" : "s",
                     sonde_read_seconds(summary->most.wall).text);
     return true;
 }
 
-/* "caller (file.c:12)" for the call at `node`. Free the result with free. */
-static char *caller_text(const struct sonde_run *run, uint32_t node)
+char *sonde_caller_text(const struct sonde_run *run, uint32_t node)
 {
     const struct sonde_location *caller = &run->nodes[run->nodes[node].parent].location;
     char *name = sonde_short_name(caller->function ? caller->function : "unknown code");
@@ -49,7 +48,7 @@ static void print_place(const struct sonde_run *run, const struct sonde_page *pa
                         const struct sonde_rank_list *ranks)
 {
     char *phrase = sonde_rank_list_phrase(ranks);
-    char *caller = caller_text(run, node);
+    char *caller = sonde_caller_text(run, node);
     if (node)
         sonde_page_line(page, SONDE_PLAIN, "  %s: inside %s, called from %s", phrase,
                         sonde_node_function(run, node)->name, caller);
@@ -72,7 +71,7 @@ bool sonde_print_inside(const struct sonde_summary *summary, const struct sonde_
     size_t count = 0;
     for (uint32_t node = 0; node < run->node_count; node++) {
         if (places[node].count && !count)
-            print_title(page, "Where the unfinished ranks were last");
+            sonde_print_title(page, "Where the unfinished ranks were last");
         if (places[node].count && count++ < MOST_PLACES)
             print_place(run, page, node, &places[node]);
         free(places[node].ranges);
@@ -84,8 +83,8 @@ bool sonde_print_inside(const struct sonde_summary *summary, const struct sonde_
     return true;
 }
 
-static void print_share(const struct sonde_summary *summary, const struct sonde_page *page,
-                        const char *label, double time)
+void sonde_print_share(const struct sonde_summary *summary, const struct sonde_page *page,
+                       const char *label, double time)
 {
     static const char bar[BAR_WIDTH + 1] = "########################";
     if (time <= 0)
@@ -104,23 +103,24 @@ bool sonde_print_times(const struct sonde_summary *summary, const struct sonde_p
     const struct sonde_times *sum = &summary->sum;
     if (!summary->request->run->uses_mpi)
         return true;
-    print_title(page, "Time of the average rank");
-    print_share(summary, page, "Computation", sum->compute);
-    print_share(summary, page, sum->estimated ? "MPI (partly estimated)" : "MPI", sum->mpi);
-    print_share(summary, page, "  point-to-point", sum->by_class[SONDE_CLASS_P2P]);
-    print_share(summary, page, "  collective", sum->by_class[SONDE_CLASS_COLLECTIVE]);
+    sonde_print_title(page, "Time of the average rank");
+    sonde_print_share(summary, page, "Computation", sum->compute);
+    sonde_print_share(summary, page, sum->estimated ? "MPI (partly estimated)" : "MPI", sum->mpi);
+    sonde_print_share(summary, page, "  point-to-point", sum->by_class[SONDE_CLASS_P2P]);
+    sonde_print_share(summary, page, "  collective", sum->by_class[SONDE_CLASS_COLLECTIVE]);
     if (sum->has_sync) {
-        print_share(summary, page, "    waiting for others", sum->sync_wait);
-        print_share(summary, page, "    transfer",
-                    sum->by_class[SONDE_CLASS_COLLECTIVE] - sum->sync_wait);
+        sonde_print_share(summary, page, "    waiting for others", sum->sync_wait);
+        sonde_print_share(summary, page, "    transfer",
+                          sum->by_class[SONDE_CLASS_COLLECTIVE] - sum->sync_wait);
     }
-    print_share(summary, page, "  one-sided", sum->by_class[SONDE_CLASS_RMA]);
-    print_share(summary, page, "  file I/O", sum->by_class[SONDE_CLASS_IO]);
+    sonde_print_share(summary, page, "  one-sided", sum->by_class[SONDE_CLASS_RMA]);
+    sonde_print_share(summary, page, "  file I/O", sum->by_class[SONDE_CLASS_IO]);
     if (sum->by_class[SONDE_CLASS_REQUEST] > 1e-9)
-        print_share(summary, page, "  unsuccessful polling", sum->by_class[SONDE_CLASS_REQUEST]);
-    print_share(summary, page, "  other calls", sum->by_class[SONDE_CLASS_OTHER]);
-    print_share(summary, page, "  calls in progress", sum->unfinished);
-    print_share(summary, page, "Start and end of MPI", sum->outside);
+        sonde_print_share(summary, page, "  unsuccessful polling",
+                          sum->by_class[SONDE_CLASS_REQUEST]);
+    sonde_print_share(summary, page, "  other calls", sum->by_class[SONDE_CLASS_OTHER]);
+    sonde_print_share(summary, page, "  calls in progress", sum->unfinished);
+    sonde_print_share(summary, page, "Start and end of MPI", sum->outside);
     if (summary->ranks > 1)
         sonde_page_line(page, SONDE_FAINT, "  MPI time by rank: %s to %s, variance %.2g s^2",
                         sonde_read_seconds(summary->least.mpi).text,
@@ -128,8 +128,8 @@ bool sonde_print_times(const struct sonde_summary *summary, const struct sonde_p
     return true;
 }
 
-static void print_ratio(const struct sonde_page *page, const char *label, double ratio,
-                        const char *meaning)
+void sonde_print_ratio(const struct sonde_page *page, const char *label, double ratio,
+                       const char *meaning)
 {
     sonde_page_line(page, SONDE_PLAIN, "  %-*s %7.1f%%%s", LABEL_WIDTH, label, 100 * ratio,
                     page->width < WIDE_PAGE ? "" : meaning);
@@ -141,13 +141,13 @@ bool sonde_print_efficiency(const struct sonde_summary *summary, const struct so
     (void)error;
     if (!summary->request->run->uses_mpi || isnan(summary->parallel_efficiency))
         return true;
-    print_title(page, "Efficiency between MPI_Init and MPI_Finalize");
-    print_ratio(page, "Parallel efficiency", summary->parallel_efficiency,
-                "  the product of these two:");
-    print_ratio(page, "  load balance", summary->load_balance,
-                "  average over busiest rank's computing");
-    print_ratio(page, "  communication efficiency", summary->communication_efficiency,
-                "  busiest rank's share outside MPI");
+    sonde_print_title(page, "Efficiency between MPI_Init and MPI_Finalize");
+    sonde_print_ratio(page, "Parallel efficiency", summary->parallel_efficiency,
+                      "  the product of these two:");
+    sonde_print_ratio(page, "  load balance", summary->load_balance,
+                      "  average over busiest rank's computing");
+    sonde_print_ratio(page, "  communication efficiency", summary->communication_efficiency,
+                      "  busiest rank's share outside MPI");
     return true;
 }
 
@@ -170,7 +170,7 @@ bool sonde_print_costliest(const struct sonde_summary *summary, const struct son
         if (function->kind != SONDE_KIND_MPI || function->call_class == SONDE_CLASS_LIFECYCLE ||
             !row->sum.calls)
             continue;
-        char *caller = caller_text(run, row->node);
+        char *caller = sonde_caller_text(run, row->node);
         sonde_put_text(&table, function->name);
         sonde_put_real(&table, row->sum.time / (double)summary->ranks)->estimated =
             row->sum.estimated;
@@ -179,7 +179,7 @@ bool sonde_print_costliest(const struct sonde_summary *summary, const struct son
         free(caller);
     }
     if (read && table.cell_count) {
-        print_title(page, "Costliest MPI calls");
+        sonde_print_title(page, "Costliest MPI calls");
         sonde_render_text(&table, page);
     }
     sonde_table_free(&table);

@@ -1,5 +1,9 @@
 #include "views/view.h"
 
+#include "base/alloc.h"
+
+#include <stdlib.h>
+
 enum {
     BY_PART = SONDE_BY_RANK | SONDE_BY_THREAD
 };
@@ -9,19 +13,35 @@ static const char no_calls[] =
 static const char no_messages[] =
     "no message was recorded; see --enable, --mpi-groups and --pcontrol of 'sonde run'";
 
+__attribute__((weak)) sonde_view_builder sonde_build_waits, sonde_build_causes,
+    sonde_build_critical_path, sonde_build_openmp, sonde_build_counters, sonde_build_endpoints;
+__attribute__((weak)) sonde_view_printer sonde_print_waits_view, sonde_print_critical_path;
+
 const struct sonde_view sonde_views[] = {
-    {"summary", "The run on one screen", 0, sonde_build_summary, sonde_print_summary, NULL},
-    {"ranks", "Each rank's state and times", SONDE_BY_RANK, sonde_build_ranks, NULL, NULL},
-    {"functions", "Calls, time and bytes by function", BY_PART, sonde_build_functions, NULL,
-     no_calls},
-    {"sites", "The same by function and call site", BY_PART, sonde_build_sites, NULL, no_calls},
-    {"paths", "The same by call path", BY_PART, sonde_build_paths, NULL, no_calls},
-    {"sizes", "Calls by communicator size and message size", BY_PART, sonde_build_sizes, NULL,
-     no_messages},
+    {"summary", "The run on one screen", .build = sonde_build_summary,
+     .print = sonde_print_summary},
+    {"ranks", "Each rank's state and times", SONDE_BY_RANK, .build = sonde_build_ranks},
+    {"functions", "Calls, time and bytes by function", BY_PART, sonde_build_functions,
+     .if_empty = no_calls},
+    {"sites", "Measured calls by call site", BY_PART, sonde_build_sites, .if_empty = no_calls},
+    {"paths", "The call tree", BY_PART, sonde_build_paths, .if_empty = no_calls},
+    {"sizes", "Calls by communicator size and message size", BY_PART, sonde_build_sizes,
+     .if_empty = no_messages},
     {"matrix", "Traffic between ranks, or hosts", SONDE_BY_RANK | SONDE_BY_HOST, sonde_build_matrix,
-     NULL, no_messages},
-    {"communicators", "Communicators and their use", BY_PART, sonde_build_communicators, NULL,
-     no_calls},
+     .if_empty = no_messages},
+    {"communicators", "Communicators and their use", BY_PART, sonde_build_communicators,
+     .if_empty = no_calls},
+    {"waits", "Who waited for whom, and why", SONDE_BY_RANK, sonde_build_waits,
+     .print = sonde_print_waits_view},
+    {"causes", "The work that others waited for", SONDE_BY_RANK, .build = sonde_build_causes},
+    {"critical-path", "What sets the run's length (needs --trace)", SONDE_BY_RANK,
+     sonde_build_critical_path, .print = sonde_print_critical_path},
+    {"openmp", "Work, waiting and imbalance of parallel regions", BY_PART, sonde_build_openmp,
+     .if_empty = "no parallel region of OpenMP was recorded"},
+    {"counters", "Counters of the processor, the network and MPI", BY_PART | SONDE_BY_HOST,
+     sonde_build_counters, .options = SONDE_TAKES_SERIES},
+    {"endpoints", "UCX's transports and traffic by peer", SONDE_BY_RANK,
+     .build = sonde_build_endpoints},
     {0},
 };
 
@@ -53,6 +73,27 @@ static void print_warnings(const struct sonde_run *run, const struct sonde_page 
         fputc('\n', page->out);
 }
 
+/* The warnings come first, but printing can add to them. */
+static bool print_with_warnings(const struct sonde_view *view, const struct sonde_request *request,
+                                const struct sonde_page *page, struct sonde_error *error)
+{
+    char *text = NULL;
+    size_t size = 0;
+    struct sonde_page draft = *page;
+    draft.out = open_memstream(&text, &size);
+    if (!draft.out)
+        sonde_out_of_memory();
+    bool printed = view->print(request, &draft, error);
+    if (fclose(draft.out) != 0)
+        sonde_out_of_memory();
+    if (printed) {
+        print_warnings(request->run, page);
+        fputs(text, page->out);
+    }
+    free(text);
+    return printed;
+}
+
 bool sonde_view_show(const struct sonde_view *view, const struct sonde_renderer *renderer,
                      struct sonde_request request, const struct sonde_page *page,
                      struct sonde_error *error)
@@ -62,10 +103,10 @@ bool sonde_view_show(const struct sonde_view *view, const struct sonde_renderer 
         return sonde_fail(error, "--ranks names no recorded rank; the run has ranks 0 to %u",
                           run->size - 1);
     request.for_text = renderer->render == sonde_render_text;
-    if (request.for_text && view->print) {
-        print_warnings(run, page);
-        return view->print(&request, page, error);
-    }
+    if (request.for_text && view->print)
+        return print_with_warnings(view, &request, page, error);
+    if (!view->build)
+        return true;
     struct sonde_table table = {.view = view->name, .run = run};
     bool built = view->build(&request, &table, error);
     if (built) {

@@ -12,12 +12,20 @@ enum sonde_by {
     SONDE_BY_HOST = 1 << 2,
 };
 
+/* The options that only some views take. */
+enum sonde_view_option {
+    SONDE_TAKES_FUNCTION = 1 << 0, /* and needs it */
+    SONDE_TAKES_SERIES = 1 << 1,
+};
+
 struct sonde_request {
     struct sonde_run *run;
     unsigned by;                  /* one enum sonde_by, or 0 */
     struct sonde_rank_list ranks; /* empty for all */
     size_t top;                   /* SIZE_MAX for all */
     bool for_text;
+    const char *function; /* --function NAME, or NULL */
+    bool series;          /* --series */
 };
 
 /* Adds the columns and the rows, the most important first. */
@@ -33,6 +41,7 @@ struct sonde_view {
     sonde_view_builder *build;
     sonde_view_printer *print; /* replaces the table in text; may be NULL */
     const char *if_empty;      /* what would record its data */
+    unsigned options;          /* enum sonde_view_option */
 };
 
 struct sonde_renderer {
