@@ -19,7 +19,7 @@ static const char utilities[] =
     "flock hwloc-bind xargs scontrol squeue sinfo ompi_info [ test true false echo printf printenv "
     "sleep date hostname uname id whoami nproc pwd basename dirname readlink realpath which ls cat "
     "cp mv rm ln mkdir rmdir mktemp touch chmod chown stat df du sync tee head tail cut tr wc uniq "
-    "seq expr sed grep find ps kill tput stty getconf locale ldconfig ";
+    "seq expr sed grep find ps kill tput stty getconf locale ldconfig ip mount ";
 
 static bool is_listed(const char *list, const char *name)
 {

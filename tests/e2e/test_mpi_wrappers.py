@@ -59,9 +59,10 @@ def test_every_wrapper_counts_and_reaches_its_own_function_once(run_with_spy, fu
     }
 
 
-def test_sonde_asks_mpi_nothing_once_it_knows_a_communicator(run_with_spy):
+def test_sonde_asks_mpi_nothing_once_it_knows_a_communicator(run_with_spy, mpi):
     run = run_with_spy()
-    assert run.result.stdout == "sends 100000\n"
+    # The standard ABI's status is opaque, so each receive costs two questions about it.
+    assert run.result.stdout == f"sends {300_000 if mpi.name.endswith('abi') else 100_000}\n"
     assert run.calls()["MPI_Sendrecv"] == 100_001
 
 

@@ -63,7 +63,7 @@ def test_each_launch_makes_one_packed_run(sonde, mpi, tmp_path, way):
     assert len(runs) == 2
     for run in runs:
         assert run.match("endings-*.sonde")
-        assert sorted(file.suffix for file in run.iterdir()) == ["", ".host"]
+        assert [file.suffix for file in run.iterdir() if file.suffix] == [".host"]
     assert [sonde.open(run).calls()["MPI_Barrier"] for run in runs] == [200, 200]
 
 

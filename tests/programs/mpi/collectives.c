@@ -9,7 +9,7 @@
 #endif
 
 /* MPICH 4.0's own MPI_Scatter_init fails. */
-#if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION < 40100000
+#if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION < 40100000 && !defined(I_MPI_VERSION)
 #define SCATTER(...)                                                                               \
     (COUNTED(MPI_Scatter)(__VA_ARGS__), COUNTED(MPI_Iscatter)(__VA_ARGS__, &request),              \
      MPI_Wait(&request, MPI_STATUS_IGNORE))

@@ -21,7 +21,9 @@ static bool is_predefined(MPI_Datatype type)
 uint64_t sonde_type_size_slowly(MPI_Datatype type)
 {
     MPI_Count size = 0;
-    if (sonde_mpi.Type_size_x(type, &size) != MPI_SUCCESS || size < 0)
+    /* An MPI that was built without checks lets a call with the null type succeed. */
+    if (type == sonde_mpi.datatype_null || sonde_mpi.Type_size_x(type, &size) != MPI_SUCCESS ||
+        size < 0)
         return 0;
     uint64_t handle = (uint64_t)(uintptr_t)type << SONDE_TYPE_SIZE_BITS;
     _Atomic uint64_t *slot = sonde_type_slot(type);

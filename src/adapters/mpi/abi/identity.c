@@ -240,6 +240,8 @@ void sonde_comm_grouped(const struct sonde_mpi_function *by, MPI_Comm made, uint
 struct sonde_comm *sonde_comm_discover(MPI_Comm handle)
 {
     static struct sonde_comm unknown = {.rank = -1};
+    if (handle == sonde_mpi.comm_null)
+        return &unknown;
     sonde_mpi_notice_world();
     if (!sonde_comm_known((uintptr_t)handle))
         sonde_comm_grouped(NULL, handle, UINT64_MAX);

@@ -32,6 +32,7 @@ bool sonde_mpi_connect(void *(*find)(const char *name))
     sonde_mpi.request_null = MPI_REQUEST_NULL;
     sonde_mpi.message_no_proc = MPI_MESSAGE_NO_PROC;
     sonde_mpi.byte = MPI_BYTE;
+    sonde_mpi.datatype_null = MPI_DATATYPE_NULL;
     sonde_mpi.no_op = MPI_NO_OP;
 
     const struct sonde_options *options = sonde_process_options();

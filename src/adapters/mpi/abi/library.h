@@ -49,7 +49,7 @@ struct sonde_mpi_library {
     MPI_Comm comm_world, comm_self, comm_null;
     MPI_Request request_null;
     MPI_Message message_no_proc;
-    MPI_Datatype byte;
+    MPI_Datatype byte, datatype_null;
     MPI_Op no_op;
 
     bool concurrent; /* threads may call MPI at the same time */
