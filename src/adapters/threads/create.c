@@ -1,0 +1,286 @@
+/* The making and joining of threads. A new thread gets its state before its own code runs, which is
+ * what lets it be sampled. */
+#include "adapters/sampling/life.h"
+#include "adapters/sampling/mask.h"
+#include "adapters/threads/calls.h"
+#include "base/lock.h"
+#include "record/reader.h"
+#include "runtime/process.h"
+#include "runtime/process_record.h"
+#include "runtime/store.h"
+#include "runtime/trace.h"
+#include "runtime/unwind/modules.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <threads.h>
+
+/* What a new thread is told by its creator. */
+struct birth {
+    void *(*routine)(void *);
+    thrd_start_t c11_routine;
+    void *argument;
+    uint64_t id; /* in the trace, or 0 */
+    bool made_by_mpi;
+    bool holds_signal;
+};
+
+static atomic_bool adopts_threads;
+static atomic_bool start_is_settled; /* the process has been recorded, or is not to be */
+
+/* The trace's ids, by handle. The C library reuses handles, which keeps this small. */
+static struct ids {
+    struct sonde_lock lock;
+    struct sonde_map by_handle;
+    _Atomic uint64_t last;
+} ids;
+
+static _Thread_local struct own {
+    uint64_t id;
+    bool in_routine;
+} own;
+
+static void trace(struct sonde_thread *thread, enum sonde_event_type type, uint64_t id,
+                  uint64_t ticks)
+{
+    if (thread->trace)
+        sonde_trace_event(thread, &(struct sonde_event){.type = type, .id = id, .ticks = ticks});
+}
+
+/* A thread leaves its id as it ends, for the one that joins it. */
+static void remember_id(pthread_t handle, uint64_t id)
+{
+    sonde_lock(&ids.lock);
+    if (id)
+        sonde_map_put(&ids.by_handle, handle, 0, id);
+    else
+        sonde_map_remove(&ids.by_handle, handle, 0);
+    sonde_unlock(&ids.lock);
+}
+
+static uint64_t take_id(pthread_t handle)
+{
+    sonde_lock(&ids.lock);
+    uint64_t id = sonde_map_get(&ids.by_handle, handle, 0);
+    sonde_map_remove(&ids.by_handle, handle, 0);
+    sonde_unlock(&ids.lock);
+    return id;
+}
+
+static struct birth adopt(struct birth *given)
+{
+    int saved_errno = errno;
+    struct birth birth = *given;
+    enum sonde_guard guard = sonde_guard_enter();
+    own = (struct own){birth.id, true};
+    if (birth.holds_signal)
+        sonde_mask_inherit_hold();
+    if (birth.made_by_mpi)
+        sonde_life_announce_mpi_thread();
+    /* The thread may have been cancelled already, but must get as far as its own code. */
+    int cancel_state;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    free(given);
+    sonde_modules_refresh();
+    struct sonde_thread *thread = sonde_thread_attend();
+    if (thread)
+        sonde_unwinder_learn_stack(thread->unwinder);
+    pthread_setcancelstate(cancel_state, NULL);
+    sonde_guard_set(guard);
+    errno = saved_errno;
+    return birth;
+}
+
+static void *run_thread(void *given)
+{
+    struct birth birth = adopt(given);
+    void *result = birth.routine(birth.argument);
+    own.in_routine = false;
+    return result;
+}
+
+static int run_c11_thread(void *given)
+{
+    struct birth birth = adopt(given);
+    int result = birth.c11_routine(birth.argument);
+    own.in_routine = false;
+    return result;
+}
+
+/* The entry of that type and id, which for regions and nodes follows the entry's head. */
+static const void *find_entry(enum sonde_rec_type type, uint32_t id)
+{
+    const struct sonde_record record = {.header = sonde_store_header()};
+    const struct sonde_rec_entry *entry = NULL;
+    while ((entry = sonde_record_next(&record, entry))) {
+        if (entry->type == type && *(const uint32_t *)(entry + 1) == id)
+            break;
+    }
+    return entry;
+}
+
+static bool is_in_mpi(uintptr_t sp)
+{
+    if (sonde_life_serves_mpi())
+        return true;
+    const struct sonde_scope *scope =
+        sonde_thread_is_known() ? sonde_threads_opaque_scope(sonde_local.thread, sp) : NULL;
+    const struct sonde_rec_node *node = scope ? find_entry(SONDE_REC_NODE, scope->node) : NULL;
+    const struct sonde_rec_region *region = node ? find_entry(SONDE_REC_REGION, node->ref) : NULL;
+    return region && region->kind == SONDE_KIND_MPI;
+}
+
+/* A library's constructor may make threads before sonde's own has run. */
+static void start_recording_if_due(void)
+{
+    if (!start_is_settled && !sonde_process_is_bystander())
+        sonde_process_start();
+    start_is_settled = true;
+}
+
+/* A copy of `birth` for the new thread. NULL if it is to be left alone, as sonde's own are. */
+static struct birth *prepare(struct birth birth, uintptr_t sp)
+{
+    if (sonde_local.guard == SONDE_GUARD_BUSY)
+        return NULL;
+    int saved_errno = errno;
+    start_recording_if_due();
+    struct birth *copy = adopts_threads ? malloc(sizeof *copy) : NULL;
+    if (copy) {
+        *copy = birth;
+        copy->made_by_mpi = is_in_mpi(sp);
+        copy->holds_signal = sonde_mask_is_held();
+    }
+    errno = saved_errno;
+    return copy;
+}
+
+static int start_thread(pthread_t *handle, const pthread_attr_t *attributes, struct birth *birth)
+{
+    int result =
+        birth->routine
+            ? sonde_threads_real(SONDE_PTHREAD_CREATE)((uintptr_t)handle, (uintptr_t)attributes,
+                                                       (uintptr_t)run_thread, (uintptr_t)birth)
+            : sonde_threads_real(SONDE_THRD_CREATE)((uintptr_t)handle, (uintptr_t)run_c11_thread,
+                                                    (uintptr_t)birth, 0);
+    if (result != 0)
+        free(birth);
+    return result;
+}
+
+static int create(pthread_t *handle, const pthread_attr_t *attributes, struct birth *birth,
+                  struct sonde_frame from)
+{
+    struct sonde_call call;
+    if (!sonde_threads_begin(&call, birth->routine ? SONDE_PTHREAD_CREATE : SONDE_THRD_CREATE,
+                             from))
+        return start_thread(handle, attributes, birth);
+    uint64_t id = birth->id = call.thread->trace ? ++ids.last : 0;
+    int result = start_thread(handle, attributes, birth);
+    sonde_call_stop(&call);
+    if (result == 0 && id)
+        trace(call.thread, SONDE_EVENT_THREAD_CREATE, id, call.scope->start);
+    sonde_call_end(&call);
+    return result;
+}
+
+SONDE_EXPORT int pthread_create(pthread_t *handle, const pthread_attr_t *attributes,
+                                void *(*routine)(void *), void *argument)
+{
+    struct sonde_frame from = SONDE_CALLER();
+    struct birth *birth =
+        prepare((struct birth){.routine = routine, .argument = argument}, from.sp);
+    if (birth)
+        return create(handle, attributes, birth, from);
+    return sonde_threads_real(SONDE_PTHREAD_CREATE)((uintptr_t)handle, (uintptr_t)attributes,
+                                                    (uintptr_t)routine, (uintptr_t)argument);
+}
+
+SONDE_EXPORT int thrd_create(thrd_t *handle, thrd_start_t routine, void *argument)
+{
+    struct sonde_frame from = SONDE_CALLER();
+    struct birth *birth =
+        prepare((struct birth){.c11_routine = routine, .argument = argument}, from.sp);
+    if (birth)
+        return create(handle, NULL, birth, from);
+    return sonde_threads_real(SONDE_THRD_CREATE)((uintptr_t)handle, (uintptr_t)routine,
+                                                 (uintptr_t)argument, 0);
+}
+
+static int join(pthread_t handle, const void *result, uintptr_t c, uintptr_t d,
+                enum sonde_thread_function function)
+{
+    sonde_threads_real_call *real = sonde_threads_real(function);
+    struct sonde_call call;
+    if (!sonde_threads_begin(&call, function, SONDE_CALLER()))
+        return real(handle, (uintptr_t)result, c, d);
+    int error = real(handle, (uintptr_t)result, c, d);
+    sonde_call_stop(&call);
+    uint64_t id = call.thread->trace && !error ? take_id(handle) : 0;
+    if (id)
+        trace(call.thread, SONDE_EVENT_THREAD_JOIN, id, call.scope->start + call.ticks);
+    sonde_call_end(&call);
+    return error;
+}
+
+SONDE_EXPORT int pthread_join(pthread_t handle, void **result)
+{
+    return join(handle, (void *)result, 0, 0, SONDE_PTHREAD_JOIN);
+}
+
+SONDE_EXPORT int pthread_timedjoin_np(pthread_t handle, void **result,
+                                      const struct timespec *deadline)
+{
+    return join(handle, (void *)result, (uintptr_t)deadline, 0, SONDE_PTHREAD_TIMEDJOIN);
+}
+
+#if __GLIBC_PREREQ(2, 31)
+SONDE_EXPORT int pthread_clockjoin_np(pthread_t handle, void **result, clockid_t clock,
+                                      const struct timespec *deadline)
+{
+    return join(handle, (void *)result, (uintptr_t)clock, (uintptr_t)deadline,
+                SONDE_PTHREAD_CLOCKJOIN);
+}
+#endif
+
+SONDE_EXPORT int thrd_join(thrd_t handle, int *result)
+{
+    return join(handle, result, 0, 0, SONDE_THRD_JOIN);
+}
+
+static void start(void)
+{
+    start_is_settled = true;
+    adopts_threads = true;
+}
+
+static void forget(void)
+{
+    adopts_threads = false;
+    ids = (struct ids){0};
+    own = (struct own){0};
+}
+
+static void on_thread_start(struct sonde_thread *thread)
+{
+    trace(thread, SONDE_EVENT_THREAD_BEGIN, own.id, sonde_clock_ticks());
+}
+
+static void on_thread_end(struct sonde_thread *thread)
+{
+    if (own.in_routine)
+        sonde_threads_count_cancelled(thread);
+    trace(thread, SONDE_EVENT_THREAD_END, own.id, sonde_clock_ticks());
+    if (thread->trace)
+        remember_id(pthread_self(), own.id);
+    own = (struct own){0};
+}
+
+const struct sonde_adapter sonde_threads_adapter = {
+    .feature = SONDE_FEATURE_SAMPLING | SONDE_FEATURE_THREADS,
+    .start = start,
+    .forget = forget,
+    .thread_start = on_thread_start,
+    .thread_end = on_thread_end,
+};
