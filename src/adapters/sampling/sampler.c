@@ -17,6 +17,7 @@
 
 enum {
     MAX_LISTENERS = 4,
+    REST_MICROS = 20,
     SAMPLES_PER_REFRESH = 32, /* of what changes slowly: the tick's length, the affinity */
 };
 
@@ -44,11 +45,15 @@ static uint32_t locate(struct sonde_thread *thread, const void *context)
 {
     /* A stack pointer on a signal stack says nothing about the calls on the thread's own. */
     uintptr_t sp = sonde_arch_register(context, SONDE_REG_SP);
-    if (!sonde_stack_holds(&((const ucontext_t *)context)->uc_stack, sp))
+    if (!sonde_stack_holds(&((const ucontext_t *)context)->uc_stack, sp) &&
+        !sonde_frame_encloses(thread->scope->frame, thread->scope->return_address, sp))
         sonde_thread_drop_left_scopes(thread, sp);
     const struct sonde_scope *scope = thread->scope;
-    if (!scope->holds_work)
-        return scope->node;
+    if (!scope->holds_work) {
+        /* Another thread may have changed this, to say that an OpenMP worker is now idle. */
+        uint32_t inside = __atomic_load_n(&thread->live->inside, __ATOMIC_RELAXED);
+        return inside ? inside : scope->node;
+    }
     sonde_unwind_signal(thread->unwinder, context, scope->frame.sp, &thread->stack);
     uint32_t node = sonde_tree_stack(scope->node, &thread->stack);
     return node ? node : scope->node;
@@ -123,7 +128,7 @@ static void sample_guarded(const siginfo_t *info, const void *context)
     sonde_stack_run(sample, info, context);
     sonde_guard_set(guard);
     /* However slow samples are, the program gets a turn between them. */
-    own.rest_until = sonde_clock_ticks() + 20 * sonde_clock.ticks_per_micros;
+    own.rest_until = sonde_clock_ticks() + REST_MICROS * sonde_clock.ticks_per_micros;
     pthread_setcancelstate(cancel_state, NULL);
 }
 
