@@ -1,5 +1,6 @@
 #include "adapters/threads/calls.h"
 
+#include "adapters/sampling/life.h"
 #include "runtime/process.h"
 
 #include <dlfcn.h>
@@ -75,7 +76,7 @@ bool sonde_threads_begin(struct sonde_call *call, enum sonde_thread_function fun
                          struct sonde_frame from)
 {
     if (sonde_local.guard != SONDE_GUARD_OPEN || !sonde_thread_is_known() ||
-        !(sonde_process_options()->features & SONDE_FEATURE_THREADS) ||
+        sonde_life_serves_mpi() || !(sonde_process_options()->features & SONDE_FEATURE_THREADS) ||
         sonde_threads_opaque_scope(sonde_local.thread, from.sp) ||
         !sonde_call_begin(call, &regions[function], from, SONDE_TIME_ALL))
         return false;

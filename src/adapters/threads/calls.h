@@ -44,8 +44,9 @@ typedef int sonde_threads_real_call(uintptr_t a, uintptr_t b, uintptr_t c, uintp
 
 sonde_threads_real_call *sonde_threads_real(enum sonde_thread_function function);
 
-/* sonde_call_begin, unless threads are not measured or a call that holds no work is in progress.
- * It never gives a thread its state, and so is safe inside an allocator. */
+/* sonde_call_begin, unless threads are not measured, the thread is the MPI library's, or a call
+ * that holds no work is in progress. It never gives a thread its state, and so is safe inside an
+ * allocator. */
 bool sonde_threads_begin(struct sonde_call *call, enum sonde_thread_function function,
                          struct sonde_frame from);
 
