@@ -114,10 +114,19 @@ static bool add_source(const struct sonde_counter_source *source)
     return true;
 }
 
-static void serve(const struct sonde_counter_source *source)
+static void start_background_if_needed(void)
 {
-    if (source->poll && source->poll_place == SONDE_POLL_BACKGROUND)
-        sonde_background_start(poll_in_background, sonde_process_options()->counter_interval);
+    bool is_needed = false;
+    bool shares_descriptors = false;
+    for (size_t i = 0; i < polling.source_count; i++) {
+        const struct sonde_counter_source *source = polling.sources[i];
+        if (!source->poll || source->poll_place == SONDE_POLL_CALLS)
+            continue;
+        is_needed |= source->poll_place == SONDE_POLL_BACKGROUND;
+        shares_descriptors |= !source->keeps_no_descriptor;
+    }
+    if (is_needed)
+        sonde_background_start(poll_in_background, sonde_process_options()->counter_interval, shares_descriptors);
 }
 
 void sonde_counters_attach(const struct sonde_counter_source *source)
@@ -128,7 +137,7 @@ void sonde_counters_attach(const struct sonde_counter_source *source)
     for (struct sonde_thread *thread = sonde_threads_all(); thread && polling.follows_calls;
          thread = thread->next)
         follow_calls(thread);
-    serve(source);
+    start_background_if_needed();
     sonde_unlock(&polling.lock);
     sonde_guard_set(guard);
 }
@@ -168,8 +177,7 @@ static void start(void)
     restart(sonde_control_is_paused());
     sonde_counters_select(options, take_choice, NULL);
     poll_sources(EVERYWHERE, true);
-    for (size_t i = 0; i < polling.source_count; i++)
-        serve(polling.sources[i]);
+    start_background_if_needed();
 }
 
 static void tell_sources(enum sonde_moment moment)
@@ -218,6 +226,9 @@ static void on_thread_end(struct sonde_thread *thread)
 {
     if (!has_finished())
         sonde_thread_counters_end(thread);
+    /* A process whose main thread ends lives until its last thread does, and ours never would. */
+    if (thread->live->tid == sonde_store_header()->pid)
+        sonde_background_stop();
 }
 
 static void on_call(struct sonde_thread *thread, struct sonde_path *path, bool entering)

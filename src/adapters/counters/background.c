@@ -2,12 +2,12 @@
  * asked for start it. */
 #include "adapters/counters/core.h"
 
-#include "base/file.h"
 #include "runtime/next.h"
 #include "runtime/store.h"
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <linux/futex.h>
 #include <pthread.h>
 #include <signal.h>
 #include <string.h>
@@ -17,56 +17,61 @@
 #include <unistd.h>
 
 enum {
-    LONGEST_SLEEP_MS = 250
+    REST_PER_WORK = 100, /* so that slow devices cost at most 1% of a core */
+    UNSHARE_FIRST = 2,   /* CLOSE_RANGE_UNSHARE */
+    NS_PER_S = 1000000000
 };
 
 static struct background {
     void (*work)(void);
-    uint64_t interval_ms;
+    uint64_t interval_ns;
+    bool shares_descriptors;
+    pthread_t thread;
+    _Atomic pid_t pid; /* of the process that has the thread, until it is stopped */
+    _Atomic uint32_t must_stop;
 } background;
 
-static atomic_bool is_exiting;
-
-/* A program that ends its main thread lives until its last thread ends, and this one would never.
- */
-static bool is_last_thread(void)
+static uint64_t cpu_time_ns(void)
 {
-    char status[4096];
-    return sonde_file_text("/proc/self/status", status, sizeof status) > 0 &&
-           strstr(status, "\nState:\tZ") && strstr(status, "\nThreads:\t2\n");
+    struct timespec time = {0};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return (uint64_t)time.tv_sec * NS_PER_S + (uint64_t)time.tv_nsec;
+}
+
+/* With a table of its own, no file that it opens can take a number that the program expects. */
+static void leave_descriptors(void)
+{
+#ifdef SYS_close_range
+    syscall(SYS_close_range, 0U, ~0U, UNSHARE_FIRST);
+#endif
 }
 
 static void *run(void *unused)
 {
     sonde_guard_set(SONDE_GUARD_BUSY);
     prctl(PR_SET_NAME, "sonde-counters");
-    uint64_t now = 0;
-    uint64_t work_at = background.interval_ms;
-    uint64_t look_at = LONGEST_SLEEP_MS;
-    while (!is_exiting) {
-        uint64_t wake_at = work_at < look_at ? work_at : look_at;
-        struct timespec nap = {0, (long)(wake_at - now) * 1000000};
-        syscall(SYS_nanosleep, &nap, NULL);
-        now = wake_at;
-        if (now == work_at && !is_exiting) {
-            background.work();
-            work_at += background.interval_ms;
-        }
-        if (now == look_at && is_last_thread())
-            break;
-        look_at += now == look_at ? LONGEST_SLEEP_MS : 0;
+    if (!background.shares_descriptors)
+        leave_descriptors();
+    for (uint64_t cost = 0;;) {
+        uint64_t rest = cost * REST_PER_WORK;
+        rest = rest > background.interval_ns ? rest : background.interval_ns;
+        struct timespec nap = {(time_t)(rest / NS_PER_S), (long)(rest % NS_PER_S)};
+        syscall(SYS_futex, &background.must_stop, FUTEX_WAIT_PRIVATE, 0, &nap, NULL, 0);
+        if (background.must_stop)
+            return unused;
+        uint64_t start = cpu_time_ns();
+        background.work();
+        cost = cpu_time_ns() - start;
     }
-    /* As the last thread it calls exit, and the runtime must then be free to finish. */
-    if (!is_exiting)
-        sonde_guard_set(SONDE_GUARD_OPEN);
-    return unused;
 }
 
-void sonde_background_start(void (*work)(void), uint64_t interval_ms)
+void sonde_background_start(void (*work)(void), uint64_t interval_ms, bool shares_descriptors)
 {
     if (background.work)
         return;
-    background = (struct background){work, interval_ms};
+    background.work = work;
+    background.interval_ns = interval_ms * 1000000;
+    background.shares_descriptors = shares_descriptors;
     /* The C library's own, so that no wrapper gives the thread a place in the record. */
     __typeof__(pthread_create) *create = NULL;
     *(void **)&create = sonde_dlsym(RTLD_NEXT, "pthread_create");
@@ -76,23 +81,35 @@ void sonde_background_start(void (*work)(void), uint64_t interval_ms)
     sigfillset(&all);
     sigemptyset(&before);
     syscall(SYS_rt_sigprocmask, SIG_SETMASK, &all, &before, _NSIG / 8);
-    pthread_t thread;
-    int failure = create ? create(&thread, NULL, run, NULL) : ENOSYS;
+    int failure = create ? create(&background.thread, NULL, run, NULL) : ENOSYS;
     syscall(SYS_rt_sigprocmask, SIG_SETMASK, &before, NULL, _NSIG / 8);
     if (failure)
         sonde_store_note("some counters were read only at the start and the end: no thread: %s",
                          strerror(failure));
     else
-        pthread_detach(thread);
+        background.pid = getpid();
+}
+
+/* Also at exit, before the libraries behind the sources are taken down. The wait is bounded, since
+ * exit may have been called by a signal handler that interrupted the holder of a lock. */
+__attribute__((destructor)) void sonde_background_stop(void)
+{
+    pid_t self = background.pid ? getpid() : -1;
+    if (!atomic_compare_exchange_strong(&background.pid, &self, 0))
+        return;
+    int saved_errno = errno;
+    enum sonde_guard guard = sonde_guard_enter();
+    background.must_stop = 1;
+    syscall(SYS_futex, &background.must_stop, FUTEX_WAKE_PRIVATE, 1, NULL, NULL, 0);
+    struct timespec deadline = {0};
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    deadline.tv_sec += 2;
+    pthread_timedjoin_np(background.thread, NULL, &deadline);
+    sonde_guard_set(guard);
+    errno = saved_errno;
 }
 
 void sonde_background_forget(void)
 {
-    background = (struct background){0};
-}
-
-/* The libraries behind the sources are about to be taken down. */
-__attribute__((destructor)) static void stop(void)
-{
-    is_exiting = true;
+    memset(&background, 0, sizeof background);
 }

@@ -108,7 +108,10 @@ void sonde_host_forget(void);
 /* background.c */
 
 /* Calls `work` at intervals on a thread that neither signals nor sonde's reports reach. */
-void sonde_background_start(void (*work)(void), uint64_t interval_ms);
+void sonde_background_start(void (*work)(void), uint64_t interval_ms, bool shares_descriptors);
+
+/* For good. */
+void sonde_background_stop(void);
 void sonde_background_forget(void);
 
 #endif

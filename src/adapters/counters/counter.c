@@ -186,7 +186,7 @@ bool sonde_counter_advance(struct sonde_counter *counter, struct sonde_baseline 
     else
         rise->integer = sonde_counter_rise(before.raw.integer, raw.integer,
                                            counter->saturates ? 0 : counter->limit);
-    if (counter->saturates && raw.integer >= counter->limit)
+    if (counter->saturates && raw.integer == counter->limit)
         set_flag(counter, SONDE_COUNTER_SATURATED);
     return before.known || counter->gives_increments;
 }

@@ -76,6 +76,7 @@ struct sonde_counter_source {
      * then gives its total. */
     void (*poll)(struct sonde_counter_reading *reading);
     enum sonde_poll_place poll_place;
+    bool keeps_no_descriptor; /* `poll` uses only those that it opens, and closes again */
 
     /* Counters of a thread. `thread_open` runs on each new thread, perhaps inside the program's
      * allocator, and returns its state, or NULL to leave it out. `thread_read` puts the values
