@@ -33,6 +33,7 @@ enum sonde_counter_flag {
     /* A host's counter, read by one of its MPI ranks. Processes outside the MPI job elect a reader
      * of their own, whose values count only where no rank has any. */
     SONDE_COUNTER_OF_RANKS = 1 << 11,
+    SONDE_COUNTER_ESTIMATED = 1 << 12, /* it shared the hardware with others, and was scaled */
 };
 
 union sonde_counter_raw {

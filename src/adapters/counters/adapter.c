@@ -126,7 +126,8 @@ static void start_background_if_needed(void)
         shares_descriptors |= !source->keeps_no_descriptor;
     }
     if (is_needed)
-        sonde_background_start(poll_in_background, sonde_process_options()->counter_interval, shares_descriptors);
+        sonde_background_start(poll_in_background, sonde_process_options()->counter_interval,
+                               shares_descriptors);
 }
 
 void sonde_counters_attach(const struct sonde_counter_source *source)

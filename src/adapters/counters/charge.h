@@ -13,8 +13,8 @@ SONDE_EXPORT union sonde_counter_raw *
 sonde_counter_cell(struct sonde_thread *thread, struct sonde_counter *counter, uint32_t node);
 
 /* Adds a source that the build does not list, as if it had opened a name. From an adapter's `start`
- * or later, but not from a hook of a source. Only its `poll`, `moment` and `forget` are used. In the
- * background its `poll` must do without the process's descriptors. */
+ * or later, but not from a hook of a source. Only its `poll`, `moment` and `forget` are used. In
+ * the background its `poll` must do without the process's descriptors. */
 SONDE_EXPORT void sonde_counters_attach(const struct sonde_counter_source *source);
 
 #endif

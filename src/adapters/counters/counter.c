@@ -121,6 +121,12 @@ void sonde_counter_fail(struct sonde_counter *counter, const char *cause)
     sonde_store_note("%s:%s is not measured: %s", source, source + strlen(source) + 1, cause);
 }
 
+void sonde_counter_mark_estimated(struct sonde_counter *counter)
+{
+if (counter && !(counter->entry->flags & SONDE_COUNTER_ESTIMATED))
+set_flag(counter, SONDE_COUNTER_ESTIMATED);
+}
+
 static double as_real(const struct sonde_counter *counter, union sonde_counter_raw raw)
 {
     return counter->entry->flags & SONDE_COUNTER_REAL ? raw.real : (double)raw.integer;

@@ -107,6 +107,11 @@ void sonde_counter_fail(struct sonde_counter *counter, const char *cause)
     (void)counter, (void)cause;
 }
 
+void sonde_counter_mark_estimated(struct sonde_counter *counter)
+{
+(void)counter;
+}
+
 void sonde_counters_warn(const char *sentence)
 {
     (void)sentence;

@@ -116,6 +116,9 @@ SONDE_EXPORT void sonde_counter_put_at(struct sonde_counter *counter, uint64_t t
 /* The counter could not be measured, or not on every thread: warns once, and makes it null. */
 SONDE_EXPORT void sonde_counter_fail(struct sonde_counter *counter, const char *cause);
 
+/* Its values were scaled up from a part of the time. Async-signal-safe. */
+SONDE_EXPORT void sonde_counter_mark_estimated(struct sonde_counter *counter);
+
 /* Leaves a warning for the reports. */
 SONDE_EXPORT void sonde_counters_warn(const char *sentence);
 

@@ -68,7 +68,8 @@ static bool learn_names(int fd, const struct sonde_nic *nic)
         memcpy(name, names->data + i * ETH_GSTRING_LEN, ETH_GSTRING_LEN);
         struct sonde_counter *counter = define(nic, name + strspn(name, " "));
         uint32_t sum = (uint32_t)sonde_map_get(&sums, (uintptr_t)counter, 0);
-        if (counter && !sum && sonde_map_put(&sums, (uintptr_t)counter, 0, ethtool->sum_count + 1)) {
+        if (counter && !sum &&
+            sonde_map_put(&sums, (uintptr_t)counter, 0, ethtool->sum_count + 1)) {
             sum = ++ethtool->sum_count;
             ethtool->sums[sum].counter = counter;
         }

@@ -51,7 +51,8 @@ static bool visit_port(void *context, const char *port)
     struct sonde_nic nic = {.is_port = true};
     char folder[PATH_MAX];
     char state[32];
-    if ((size_t)snprintf(nic.name, sizeof nic.name, "%s:%s", walk->adapter, port) < sizeof nic.name &&
+    if ((size_t)snprintf(nic.name, sizeof nic.name, "%s:%s", walk->adapter, port) <
+            sizeof nic.name &&
         port_folder(&nic, "", folder) && sonde_sysfs_text(folder, "state", state, sizeof state)) {
         nic.is_active = strstr(state, "ACTIVE");
         walk->visit(walk->context, &nic);

@@ -15,11 +15,11 @@
 
 /* In the order of struct rtnl_link_stats64. */
 static const char *const names[] = {
-    "rx_packets",        "tx_packets",        "rx_bytes",       "tx_bytes",
-    "rx_errors",         "tx_errors",         "rx_dropped",     "tx_dropped",
+    "rx_packets",        "tx_packets",        "rx_bytes",         "tx_bytes",
+    "rx_errors",         "tx_errors",         "rx_dropped",       "tx_dropped",
     "multicast",         "collisions",        "rx_length_errors", "rx_over_errors",
-    "rx_crc_errors",     "rx_frame_errors",   "rx_fifo_errors", "rx_missed_errors",
-    "tx_aborted_errors", "tx_carrier_errors", "tx_fifo_errors", "tx_heartbeat_errors",
+    "rx_crc_errors",     "rx_frame_errors",   "rx_fifo_errors",   "rx_missed_errors",
+    "tx_aborted_errors", "tx_carrier_errors", "tx_fifo_errors",   "tx_heartbeat_errors",
     "tx_window_errors",
 };
 

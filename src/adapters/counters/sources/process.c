@@ -84,6 +84,6 @@ const struct sonde_counter_source sonde_process_source = {
     .open = open_counters,
     .poll = poll_counters,
     .poll_place = SONDE_POLL_SAMPLES,
-.keeps_no_descriptor = true,
+    .keeps_no_descriptor = true,
     .forget = forget,
 };
