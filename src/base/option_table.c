@@ -94,7 +94,7 @@ const struct sonde_option sonde_option_table[] = {
     {"ucx-objects", 0, SONDE_OPTION_SWITCH, FIELD(ucx_objects),
      .help = "With ucx and a UCX built with statistics, also keep each object's counters"},
     {"ucx-limit", 0, SONDE_OPTION_NUMBER, FIELD(ucx_limit), "N",
-     .help = "With ucx, keep at most this many of UCX's statistics; 0 for all"},
+     .help = "With ucx, keep at most this many of UCX's counters, by name; 0 for all"},
     {"clock", 0, SONDE_OPTION_CHOICE, FIELD(clock), "CLOCK", "auto",
      .help = "With auto, the cycle counter where it is steady", .words = clocks},
     {"mpi-groups", 0, SONDE_OPTION_SET, FIELD(mpi_groups), "LIST", "all",

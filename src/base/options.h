@@ -76,7 +76,7 @@ struct sonde_options {
     const char *metric_plugins;
     const char *nic_devices; /* NULL for the active ones */
     bool ucx_objects;
-    uint64_t ucx_limit; /* the most counters of UCX's statistics; 0 for all */
+    uint64_t ucx_limit; /* the most names of UCX's counters; 0 for all */
 };
 
 /* Sets `options` from the defaults, then other tools' variables, then the SONDE_ variables. A bad

@@ -13,7 +13,7 @@ enum {
 struct charging {
     struct sonde_counter_rows *rows;
     struct sonde_counter_rows *rank_sums;
- bool by_path;
+    bool by_path;
 };
 
 static void add_charge(const struct charging *charging, struct sonde_counter_place place,
@@ -38,10 +38,13 @@ static void charge_rank(void *context, const struct sonde_rank_data *data)
         struct sonde_charge charge;
         if (!sonde_tally_charge(charging->rows->counters, tally, &charge))
             continue;
-        struct sonde_counter_place place = sonde_counter_place_of(request, data->rank, tally->thread);
+        struct sonde_counter_place place =
+            sonde_counter_place_of(request, data->rank, tally->thread);
         place.path = charging->by_path ? data->run->nodes[tally->node].path : 0;
         add_charge(charging, place, charge);
-        sonde_counter_row(charging->rank_sums, (struct sonde_counter_place){.rank = data->rank->number}, charge.counter)->value += charge.amount;
+        sonde_counter_row(charging->rank_sums,
+                          (struct sonde_counter_place){.rank = data->rank->number}, charge.counter)
+            ->value += charge.amount;
     }
 }
 
@@ -54,7 +57,8 @@ static void add_uncharged(const struct charging *charging, const struct sonde_co
         !sonde_counter_total_is_selected(rows, total))
         return;
     struct sonde_counter_place rank = {.rank = total->rank->number};
-    double rest = total->value - sonde_counter_row(charging->rank_sums, rank, total->counter)->value;
+    double rest =
+        total->value - sonde_counter_row(charging->rank_sums, rank, total->counter)->value;
     if (!total->measured || rest > total->value * 1e-12)
         add_charge(charging, sonde_counter_place_of(rows->request, total->rank, UINT32_MAX),
                    (struct sonde_charge){total->counter, total->measured ? rest : NAN});

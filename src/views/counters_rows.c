@@ -135,7 +135,8 @@ static void add_ratio(struct sonde_counter_rows *rows, const struct sonde_ratio 
         uint64_t number = sonde_map_get(&rows->numbers, place_number(rows, base.place), above);
         if (!number && !base.place.path)
             continue;
-        struct sonde_counter_row top = number ? rows->rows[number - 1] : (struct sonde_counter_row){0};
+        struct sonde_counter_row top =
+            number ? rows->rows[number - 1] : (struct sonde_counter_row){0};
         append(rows, (struct sonde_counter_row){.place = base.place,
                                                 .counter = above,
                                                 .ratio = ratio,
@@ -148,7 +149,8 @@ static void add_ratios(struct sonde_counter_rows *rows, uint32_t above)
 {
     const struct sonde_run_counter *counter = &rows->counters->counters[above];
     const char *last = "";
-    for (const struct sonde_ratio *ratio = ratios; ratio < ratios + SONDE_COUNT_OF(ratios); ratio++) {
+    for (const struct sonde_ratio *ratio = ratios; ratio < ratios + SONDE_COUNT_OF(ratios);
+         ratio++) {
         if (strcmp(ratio->name, last) == 0 || strcmp(ratio->above, counter->name) != 0)
             continue;
         uint32_t below = find_partner(rows->counters, counter, ratio->below);
@@ -164,8 +166,10 @@ static int compare_rows(const void *left, const void *right)
     const struct sonde_counter_row *a = left;
     const struct sonde_counter_row *b = right;
     const uint64_t keys[][2] = {
-        {(uintptr_t)a->ratio, (uintptr_t)b->ratio}, {a->counter, b->counter},
-        {a->place.rank, b->place.rank},             {a->place.host, b->place.host},
+        {(uintptr_t)a->ratio, (uintptr_t)b->ratio},
+        {a->counter, b->counter},
+        {a->place.rank, b->place.rank},
+        {a->place.host, b->place.host},
         {a->place.thread, b->place.thread},
     };
     for (size_t i = 0; i < SONDE_COUNT_OF(keys); i++) {
@@ -200,7 +204,8 @@ void sonde_counter_columns(struct sonde_table *table, unsigned by)
     bool tells_hosts = by == SONDE_BY_HOST || table->run->host_count > 1;
     if (by)
         sonde_table_columns(
-            table, &(struct sonde_column){"host", tells_hosts ? "host" : NULL, SONDE_TEXT, false}, 1);
+            table, &(struct sonde_column){"host", tells_hosts ? "host" : NULL, SONDE_TEXT, false},
+            1);
     sonde_table_columns(table, columns, SONDE_COUNT_OF(columns));
 }
 

@@ -100,7 +100,8 @@ bool sonde_build_counter_series(const struct sonde_request *request, struct sond
     struct points points = {.start = INFINITY};
     for (size_t i = 0; i < run->rank_count; i++) {
         const struct sonde_process *process = run->ranks[i].process;
-        points.start = fmin(points.start, sonde_process_realtime(process, process->header.start_ticks));
+        points.start =
+            fmin(points.start, sonde_process_realtime(process, process->header.start_ticks));
     }
     bool read = sonde_counter_rows_open(&points.rows, request, error) &&
                 sonde_run_visit(run, add_rank, &points, error);

@@ -102,10 +102,10 @@ static bool print_traffic(const struct sonde_counter_rows *rows, const struct so
         return false;
     if (is_first)
         sonde_print_title(page, "Network traffic of the hosts, other programs' included");
-    sonde_page_line(page, SONDE_PLAIN, "  %s: %s%s sent, %s%s received", counter->device,
-                    sent->saturated ? "at least " : "", sonde_read_amount(counter, sent->value).text,
-                    received->saturated ? "at least " : "",
-                    sonde_read_amount(counter, received->value).text);
+    sonde_page_line(
+        page, SONDE_PLAIN, "  %s: %s%s sent, %s%s received", counter->device,
+        sent->saturated ? "at least " : "", sonde_read_amount(counter, sent->value).text,
+        received->saturated ? "at least " : "", sonde_read_amount(counter, received->value).text);
     return true;
 }
 

@@ -80,6 +80,7 @@ static char *raw_text(const struct sonde_table *table, enum sonde_type type,
 {
     switch (type) {
     case SONDE_TEXT:
+    case SONDE_AMOUNT:
         return sonde_strdup(cell->text);
     case SONDE_CODE:
         return sonde_short_name(cell->text);

@@ -2,6 +2,7 @@
 
 #include "analysis/trace.h"
 #include "base/alloc.h"
+#include "views/counters.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -137,9 +138,9 @@ static void efficiency_fields(const struct sonde_summary *summary, struct sonde_
 }
 
 __attribute__((weak)) sonde_section_printer sonde_print_waits, sonde_print_hybrid,
-    sonde_print_binding, sonde_print_counters, sonde_print_transports;
+    sonde_print_binding, sonde_print_transports;
 __attribute__((weak)) sonde_section_fields sonde_add_wait_fields, sonde_add_hybrid_fields,
-    sonde_add_binding_fields, sonde_add_counter_fields, sonde_add_transport_fields;
+    sonde_add_binding_fields, sonde_add_transport_fields;
 
 /* Either function may be NULL. */
 static const struct section {

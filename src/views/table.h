@@ -18,6 +18,7 @@ enum sonde_type {
     SONDE_BYTES,
     SONDE_SECONDS,
     SONDE_REAL,
+    SONDE_AMOUNT, /* for text only: a number that the view has worded, with its unit */
 };
 
 struct sonde_column {

@@ -1,6 +1,7 @@
 #include "views/view.h"
 
 #include "base/alloc.h"
+#include "views/counters.h"
 
 #include <stdlib.h>
 
@@ -14,7 +15,7 @@ static const char no_messages[] =
     "no message was recorded; see --enable, --mpi-groups and --pcontrol of 'sonde run'";
 
 __attribute__((weak)) sonde_view_builder sonde_build_waits, sonde_build_causes,
-    sonde_build_critical_path, sonde_build_openmp, sonde_build_counters, sonde_build_endpoints;
+    sonde_build_critical_path, sonde_build_openmp, sonde_build_endpoints;
 __attribute__((weak)) sonde_view_printer sonde_print_waits_view, sonde_print_critical_path;
 
 const struct sonde_view sonde_views[] = {
@@ -40,6 +41,8 @@ const struct sonde_view sonde_views[] = {
      .if_empty = "no parallel region of OpenMP was recorded"},
     {"counters", "Counters of the processor, the network and MPI", BY_PART | SONDE_BY_HOST,
      sonde_build_counters, .options = SONDE_TAKES_SERIES},
+    {"counter-paths", "Counters by call path", BY_PART | SONDE_BY_HOST, sonde_build_counter_paths,
+     .if_empty = "no counter was charged to a call path; see --counters of 'sonde run'"},
     {"endpoints", "UCX's transports and traffic by peer", SONDE_BY_RANK,
      .build = sonde_build_endpoints},
     {0},

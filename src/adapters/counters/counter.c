@@ -123,8 +123,8 @@ void sonde_counter_fail(struct sonde_counter *counter, const char *cause)
 
 void sonde_counter_mark_estimated(struct sonde_counter *counter)
 {
-if (counter && !(counter->entry->flags & SONDE_COUNTER_ESTIMATED))
-set_flag(counter, SONDE_COUNTER_ESTIMATED);
+    if (counter && !(counter->entry->flags & SONDE_COUNTER_ESTIMATED))
+        set_flag(counter, SONDE_COUNTER_ESTIMATED);
 }
 
 static double as_real(const struct sonde_counter *counter, union sonde_counter_raw raw)

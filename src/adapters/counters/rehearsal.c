@@ -71,6 +71,14 @@ bool sonde_counters_check(const struct sonde_options *options, void (*warn)(cons
     return !check.failed;
 }
 
+void sonde_counters_list(const struct sonde_counter_source *source, sonde_offer_visitor *visit,
+                         void *context)
+{
+    sonde_options_load(&rehearsed, NULL, NULL);
+    if (source->list)
+        source->list(visit, context);
+}
+
 /* What source.h offers, for a process that has no record. */
 
 const struct sonde_options *sonde_counters_options(void)
@@ -109,7 +117,7 @@ void sonde_counter_fail(struct sonde_counter *counter, const char *cause)
 
 void sonde_counter_mark_estimated(struct sonde_counter *counter)
 {
-(void)counter;
+    (void)counter;
 }
 
 void sonde_counters_warn(const char *sentence)

@@ -9,4 +9,8 @@
 bool sonde_counters_check(const struct sonde_options *options, void (*warn)(const char *sentence),
                           struct sonde_error *error);
 
+/* Calls the source's `list`, with the options of the environment. */
+void sonde_counters_list(const struct sonde_counter_source *source, sonde_offer_visitor *visit,
+                         void *context);
+
 #endif
