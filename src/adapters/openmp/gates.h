@@ -1,0 +1,51 @@
+/* Routes calls of the functions in entries.def to the runtime that they would have reached without
+ * sonde, through a handler where that runtime is the measured one.
+ *
+ * A runtime that was there from the start serves every module, so its exported gates are bound once
+ * and for all. Otherwise each module may have a copy of its own, as Python's wheels do, and a call
+ * that reached another copy would compute nonsense. Then the exported gates stay unbound, and the
+ * first call points each module's imports at the hidden gate or at the module's own runtime. */
+#ifndef SONDE_ADAPTERS_OPENMP_GATES_H
+#define SONDE_ADAPTERS_OPENMP_GATES_H
+
+#include "adapters/openmp/sites.h"
+
+struct sonde_omp_gate;
+
+/* The arguments are those of a FORWARDER; see gate.inc. */
+typedef uintptr_t sonde_omp_handler(const struct sonde_omp_gate *gate, const uintptr_t *registers,
+                                    const uintptr_t *record);
+
+struct sonde_omp_gate {
+    void *target;       /* of the exported gate */
+    void *inner_target; /* of the hidden one */
+    sonde_omp_handler *handler;
+    void *next; /* the runtime's function */
+    void *test; /* of a lock: the function that tries it */
+    uint8_t arguments;
+    uint8_t construct; /* enum sonde_omp_construct */
+    const char *name;
+    void (*inner)(void);
+};
+
+/* Further functions of the measured libgomp. */
+extern struct sonde_gomp_library {
+    uintptr_t base;
+    int (*thread_number)(void);
+    int (*team_size)(void);
+    int (*level)(void);
+    bool (*barrier_cancel)(void);
+} sonde_gomp;
+
+/* For gates.S. */
+void *sonde_omp_bind(struct sonde_omp_gate *gate, const uintptr_t *registers,
+                     const uintptr_t *record);
+uintptr_t sonde_omp_handle(void **target, const uintptr_t *registers, const uintptr_t *record);
+
+/* Whether OpenMP is to be measured, which starts the record if need be. The guard is busy. */
+bool sonde_omp_is_wanted(void);
+
+/* For the child of a fork. */
+void sonde_omp_gates_forget(void);
+
+#endif

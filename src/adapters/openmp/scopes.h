@@ -1,0 +1,143 @@
+/* The constructs that a thread is inside. Unlike a wrapper's call, one of these may begin and end
+ * in different functions, and is followed through a pause, since the program's code runs inside it.
+ *
+ * Every function but sonde_omp_attend needs the guard busy. */
+#ifndef SONDE_ADAPTERS_OPENMP_SCOPES_H
+#define SONDE_ADAPTERS_OPENMP_SCOPES_H
+
+#include "adapters/openmp/sites.h"
+#include "record/format_openmp.h"
+
+enum {
+    SONDE_CACHE_LINE = 64
+};
+
+/* One reading of the clock. */
+struct sonde_omp_time {
+    uint64_t ticks;
+    uint64_t active; /* see sonde_rec_active_ticks */
+};
+
+/* A thread's place in a team. */
+struct sonde_omp_member {
+    uint64_t team_id;
+    uint32_t number;
+    uint32_t size;
+    struct sonde_omp_seat *seat; /* NULL unless the opening thread is to close its share */
+    const void *opened_at;       /* the return address of the call that opened the region */
+};
+
+/* What the adapter knows about the element of `thread->scopes` with the same index. */
+struct sonde_omp_scope {
+    struct sonde_path *path; /* NULL unless the scope is open and the adapter's */
+    enum sonde_omp_construct construct;
+    bool began_paused;
+    bool observed;                 /* the adapters that follow calls have yet to hear of its end */
+    uint64_t began;                /* active time */
+    uint64_t resumed;              /* the same, moved forward by the tasks that interrupted it */
+    struct sonde_omp_scope *share; /* the innermost PARALLEL one, which may be itself; or NULL */
+    const void *interrupted;       /* in a task: the runtime's name for what ran before it */
+    struct sonde_omp_member member;
+    struct sonde_omp_team *team; /* for the regions opened at this depth; it stays for reuse */
+};
+
+struct sonde_omp_thread {
+    struct sonde_thread *thread;
+    const struct sonde_rec_header *header;
+    enum sonde_guard guard;
+    unsigned skipped; /* open constructs that have no scope, being too deep or for want of memory */
+    /* Its closing barrier, once it has left the counting to the opening thread. */
+    struct sonde_omp_scope *parked;
+    struct sonde_rec_openmp_share *share_start;
+    struct sonde_omp_scope scopes[SONDE_MAX_SCOPES];
+
+    /* Written by the opening thread when the team has ended; `ticks` is 0 until then. */
+    _Alignas(SONDE_CACHE_LINE) struct sonde_omp_time released;
+};
+
+struct sonde_omp_thread *sonde_omp_attend_slowly(enum sonde_guard guard);
+
+/* The calling thread's state, with the guard now busy; or NULL if nothing is to be recorded. */
+SONDE_HOT struct sonde_omp_thread *sonde_omp_attend(void)
+{
+    enum sonde_guard guard = sonde_guard_enter();
+    const struct sonde_thread *thread = sonde_local.thread;
+    struct sonde_omp_thread *self = thread->parts[SONDE_PART_OPENMP];
+    if (SONDE_UNLIKELY(guard == SONDE_GUARD_BUSY || !self ||
+                       atomic_load_explicit(&thread->attention, memory_order_relaxed)))
+        return sonde_omp_attend_slowly(guard);
+    self->guard = guard;
+    return self;
+}
+
+/* Ends what a successful sonde_omp_attend began. */
+SONDE_HOT void sonde_omp_return(const struct sonde_omp_thread *self)
+{
+    sonde_guard_set(self->guard);
+}
+
+SONDE_HOT struct sonde_omp_time sonde_omp_now(const struct sonde_omp_thread *self)
+{
+    uint64_t ticks = sonde_clock_ticks();
+    return (struct sonde_omp_time){ticks, sonde_rec_active_ticks(self->header, ticks)};
+}
+
+/* The ticks between two active times that no reset has discarded. */
+SONDE_HOT uint64_t sonde_omp_elapsed(const struct sonde_omp_thread *self, uint64_t begin,
+                                     uint64_t end)
+{
+    if (begin < self->header->reset_at)
+        begin = self->header->reset_at;
+    return end > begin ? end - begin : 0;
+}
+
+SONDE_HOT void sonde_omp_count(struct sonde_rec_calls *calls, uint64_t ticks)
+{
+    sonde_tally_extremes(&calls->inverted_min, &calls->max, ticks);
+    calls->ticks += ticks;
+    atomic_signal_fence(memory_order_seq_cst);
+    calls->calls++;
+}
+
+SONDE_HOT struct sonde_omp_scope *sonde_omp_top(struct sonde_omp_thread *self)
+{
+    return &self->scopes[self->thread->scope - self->thread->scopes];
+}
+
+/* The innermost share of a parallel region, or NULL. */
+struct sonde_omp_scope *sonde_omp_share(struct sonde_omp_thread *self);
+
+/* The innermost scope of a construct from `first` to `last` in the current task or share (which is
+ * itself a candidate), or NULL. */
+struct sonde_omp_scope *sonde_omp_find(struct sonde_omp_thread *self,
+                                       enum sonde_omp_construct first,
+                                       enum sonde_omp_construct last);
+
+/* The thread's path for `region`: directly below the node `parent`, or below the frames that lead
+ * to `from`. NULL for want of memory. */
+struct sonde_path *sonde_omp_path_below(struct sonde_omp_thread *self, uint32_t parent,
+                                        const struct sonde_region *region);
+struct sonde_path *sonde_omp_path_from(struct sonde_omp_thread *self, struct sonde_frame from,
+                                       const struct sonde_region *region);
+
+/* Opens a scope. Walks from within it stop at the stack pointer `limit`; with UINTPTR_MAX, where
+ * they stopped before. Returns NULL, and counts a loss, if `path` is NULL or there is no room. */
+struct sonde_omp_scope *sonde_omp_open(struct sonde_omp_thread *self, struct sonde_path *path,
+                                       enum sonde_omp_construct construct, uintptr_t limit,
+                                       struct sonde_omp_time now);
+
+/* Closes and counts `scope`, after any that are still open within it. */
+void sonde_omp_close(struct sonde_omp_thread *self, struct sonde_omp_scope *scope,
+                     struct sonde_omp_time now);
+
+/* Closes and counts whatever is open within `scope`. */
+void sonde_omp_close_within(struct sonde_omp_thread *self, struct sonde_omp_scope *scope,
+                            struct sonde_omp_time now);
+
+/* Closes the innermost scope without counting it. */
+void sonde_omp_pop(struct sonde_omp_thread *self, struct sonde_omp_time now);
+
+/* Tells the adapters that follow calls of the scope's end, unless they know. */
+void sonde_omp_stop_observing(struct sonde_omp_thread *self, struct sonde_omp_scope *scope);
+
+#endif

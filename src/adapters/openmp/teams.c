@@ -1,0 +1,300 @@
+#include "adapters/openmp/teams.h"
+
+#include "base/pages.h"
+#include "runtime/store.h"
+#include "runtime/trace.h"
+
+#include <assert.h>
+#include <errno.h>
+
+enum {
+    TEAM_COUNT_BITS = 40, /* a team's id is the opening thread, its depth and a count */
+    TEAM_DEPTH_BITS = 6
+};
+
+static_assert(offsetof(struct sonde_omp_team, seats) == SONDE_CACHE_LINE, "one line to read");
+static_assert(SONDE_MAX_SCOPES <= 1 << TEAM_DEPTH_BITS, "a depth fits in an id");
+
+static void trace(const struct sonde_omp_thread *self, struct sonde_event event)
+{
+    if (SONDE_UNLIKELY(self->thread->trace))
+        sonde_trace_event(self->thread, &event);
+}
+
+static void trace_team(const struct sonde_omp_thread *self, enum sonde_event_type type,
+                       const struct sonde_omp_scope *share, struct sonde_omp_time now)
+{
+    trace(self,
+          (struct sonde_event){.type = type, .ticks = now.ticks, .id = share->member.team_id});
+}
+
+static struct sonde_path *path_in(struct sonde_omp_thread *self, uint32_t parent,
+                                  enum sonde_omp_construct construct)
+{
+    return sonde_omp_path_below(self, parent, &sonde_omp_regions[construct]);
+}
+
+static struct sonde_omp_scope *open_share(struct sonde_omp_thread *self, struct sonde_path *path,
+                                          uintptr_t limit, struct sonde_omp_time now)
+{
+    if (!sonde_omp_share(self))
+        self->share_start->began = now.active;
+    return sonde_omp_open(self, path, SONDE_OMP_PARALLEL, limit, now);
+}
+
+/* The team of the scope that is about to be opened. */
+static struct sonde_omp_team *next_team(struct sonde_omp_thread *self)
+{
+    struct sonde_omp_scope *scope = sonde_omp_top(self) + 1;
+    if (SONDE_UNLIKELY(!scope->team)) {
+        int saved_errno = errno;
+        uint64_t owner =
+            (uint64_t)self->thread->live->id << TEAM_DEPTH_BITS | (uint64_t)(scope - self->scopes);
+        if ((scope->team = sonde_pages_alloc(sizeof *scope->team)))
+            scope->team->id = owner << TEAM_COUNT_BITS;
+        errno = saved_errno;
+    }
+    return scope->team;
+}
+
+struct sonde_omp_team *sonde_omp_fork(struct sonde_omp_thread *self, uintptr_t site,
+                                      struct sonde_frame from, uintptr_t limit, uint32_t asked)
+{
+    const struct sonde_region *region = sonde_omp_region_at(self->thread, SONDE_OMP_PARALLEL, site);
+    struct sonde_path *path = sonde_omp_path_from(self, from, region);
+    struct sonde_omp_team *team = path ? next_team(self) : NULL;
+    struct sonde_omp_time now = sonde_omp_now(self);
+    struct sonde_omp_scope *share = open_share(self, team ? path : NULL, limit, now);
+    if (!share || !team)
+        return NULL;
+    team->id++;
+    team->node = path->node;
+    team->region = region;
+    team->traced = self->thread->trace;
+    share->member = (struct sonde_omp_member){.team_id = team->id};
+    sonde_omp_open(self, path_in(self, path->node, SONDE_OMP_FORK), SONDE_OMP_FORK, UINTPTR_MAX,
+                   now);
+    trace(self,
+          (struct sonde_event){
+              .type = SONDE_EVENT_TEAM_FORK, .ticks = now.ticks, .id = team->id, .count = asked});
+    return team;
+}
+
+static void open_idle(struct sonde_omp_thread *self, struct sonde_omp_time since)
+{
+    sonde_omp_open(self, path_in(self, 0, SONDE_OMP_IDLE), SONDE_OMP_IDLE, UINTPTR_MAX, since);
+}
+
+/* Closes what the opening thread has counted, or is about to. */
+static void unpark(struct sonde_omp_thread *self, struct sonde_omp_time end)
+{
+    struct sonde_omp_scope *barrier = self->parked;
+    self->parked = NULL;
+    sonde_omp_close_within(self, barrier, end);
+    if (sonde_omp_top(self) != barrier)
+        return;
+    trace_team(self, SONDE_EVENT_TEAM_BARRIER, barrier->share, end);
+    sonde_omp_pop(self, end);
+    trace_team(self, SONDE_EVENT_TEAM_END, barrier->share, end);
+    sonde_omp_pop(self, end);
+}
+
+bool sonde_omp_depart_parked(struct sonde_omp_thread *self)
+{
+    struct sonde_omp_time released = self->released;
+    if (!released.ticks) {
+        self->parked->share->member.seat->team_id = 0;
+        self->parked = NULL;
+        return false;
+    }
+    self->released.ticks = 0;
+    unpark(self, released);
+    open_idle(self, released);
+    return true;
+}
+
+void sonde_omp_wake(struct sonde_omp_thread *self, struct sonde_omp_time now)
+{
+    if (self->parked && self->released.ticks)
+        sonde_omp_depart_parked(self);
+    else if (self->parked)
+        unpark(self, now);
+    sonde_omp_close_within(self, self->scopes, now);
+}
+
+static struct sonde_path *team_path(struct sonde_thread *thread, const struct sonde_omp_team *team)
+{
+    int saved_errno = errno;
+    struct sonde_path *path = sonde_path_of_node(thread, team->node, team->region);
+    errno = saved_errno;
+    return path;
+}
+
+struct sonde_omp_scope *sonde_omp_begin_share(struct sonde_omp_thread *self,
+                                              struct sonde_omp_team *team, uint32_t number,
+                                              uint32_t size, uintptr_t limit)
+{
+    struct sonde_omp_time now = sonde_omp_now(self);
+    struct sonde_omp_scope *share = NULL;
+    if (number) {
+        sonde_omp_wake(self, now);
+        share = open_share(self, team_path(self->thread, team), limit, now);
+    } else if ((share = sonde_omp_share(self))) {
+        sonde_omp_close_within(self, share, now);
+    }
+    if (!share)
+        return NULL;
+    struct sonde_omp_seat *seat = number && number < SONDE_OMP_SEATS ? &team->seats[number] : NULL;
+    share->member = (struct sonde_omp_member){team->id, number, size, seat, team->opened_at};
+    trace(self, (struct sonde_event){.type = SONDE_EVENT_TEAM_BEGIN,
+                                     .ticks = now.ticks,
+                                     .id = team->id,
+                                     .peer = (int32_t)number,
+                                     .count = size});
+    return share;
+}
+
+static void park(struct sonde_omp_thread *self, struct sonde_omp_scope *barrier)
+{
+    struct sonde_omp_scope *share = barrier->share;
+    struct sonde_rec_thread *live = self->thread->live;
+    sonde_omp_stop_observing(self, barrier);
+    sonde_omp_stop_observing(self, share);
+    self->parked = barrier;
+    *share->member.seat = (struct sonde_omp_seat){.team_id = share->member.team_id,
+                                                  .worker = self,
+                                                  .live = live,
+                                                  .thread_id = live->id,
+                                                  .began = share->began,
+                                                  .arrived = barrier->began};
+}
+
+void sonde_omp_arrive(struct sonde_omp_thread *self, bool parks)
+{
+    struct sonde_omp_scope *share = sonde_omp_share(self);
+    if (!share || share->member.size < 2)
+        return;
+    struct sonde_omp_time now = sonde_omp_now(self);
+    sonde_omp_close_within(self, share, now);
+    /* A worker's frames are about to go, and it will wait further up its stack. */
+    if (share->member.number && share == &self->scopes[1])
+        self->thread->scope->frame = self->thread->scopes[0].frame;
+    struct sonde_omp_scope *barrier =
+        sonde_omp_open(self, path_in(self, share->path->node, SONDE_OMP_CLOSING_BARRIER),
+                       SONDE_OMP_CLOSING_BARRIER, UINTPTR_MAX, now);
+    if (parks && barrier && share->member.seat)
+        park(self, barrier);
+    else if (parks && share->member.number)
+        sonde_omp_depart(self);
+}
+
+void sonde_omp_update_seat(struct sonde_omp_thread *self)
+{
+    self->parked->share->member.seat->arrived = self->parked->resumed;
+}
+
+void sonde_omp_close_barrier(struct sonde_omp_thread *self, struct sonde_omp_scope *barrier,
+                             struct sonde_omp_time now)
+{
+    sonde_omp_close_within(self, barrier, now);
+    if (barrier->share)
+        trace_team(self, SONDE_EVENT_TEAM_BARRIER, barrier->share, now);
+    sonde_omp_close(self, barrier, now);
+}
+
+static void end_work(struct sonde_omp_thread *self, struct sonde_omp_scope *share,
+                     struct sonde_omp_time now)
+{
+    if (sonde_omp_top(self) > share && share[1].construct == SONDE_OMP_CLOSING_BARRIER)
+        sonde_omp_close_barrier(self, &share[1], now);
+    sonde_omp_close_within(self, share, now);
+    trace_team(self, SONDE_EVENT_TEAM_END, share, now);
+}
+
+void sonde_omp_depart(struct sonde_omp_thread *self)
+{
+    struct sonde_omp_scope *share = sonde_omp_share(self);
+    if (!share)
+        return;
+    struct sonde_omp_time now = sonde_omp_now(self);
+    end_work(self, share, now);
+    sonde_omp_close(self, share, now);
+    open_idle(self, now);
+}
+
+static void credit(struct sonde_omp_thread *self, const struct sonde_omp_seat *seat, uint32_t node,
+                   uint64_t ticks)
+{
+    sonde_omp_count(sonde_tally(self->thread, SONDE_REC_CALLS, node, seat->thread_id,
+                                sizeof(struct sonde_rec_calls)),
+                    ticks);
+}
+
+static void release_workers(struct sonde_omp_thread *self, const struct sonde_omp_scope *share,
+                            bool counts, bool pooled, struct sonde_omp_time now)
+{
+    const struct sonde_omp_team *team = share->team;
+    const struct sonde_path *barrier = path_in(self, team->node, SONDE_OMP_CLOSING_BARRIER);
+    const struct sonde_path *idle = path_in(self, 0, SONDE_OMP_IDLE);
+    for (uint32_t i = 1; i < share->member.size && i < SONDE_OMP_SEATS; i++) {
+        const struct sonde_omp_seat *seat = &team->seats[i];
+        if (seat->team_id != team->id)
+            continue;
+        if (counts && barrier) {
+            credit(self, seat, barrier->node, sonde_omp_elapsed(self, seat->arrived, now.active));
+            credit(self, seat, team->node, sonde_omp_elapsed(self, seat->began, now.active));
+        }
+        if (pooled) {
+            seat->worker->released = now;
+            seat->live->entered = now.ticks;
+            seat->live->inside = idle ? idle->node : 0;
+        }
+    }
+}
+
+static void count_team(struct sonde_omp_thread *self, const struct sonde_omp_scope *share)
+{
+    struct sonde_rec_openmp_teams *teams =
+        sonde_path_detail(self->thread, share->path, SONDE_REC_OPENMP_TEAMS, 0, sizeof *teams);
+    teams->teams++;
+    if (share->member.size > teams->largest)
+        teams->largest = share->member.size;
+}
+
+void sonde_omp_join(struct sonde_omp_thread *self, bool pooled)
+{
+    struct sonde_omp_scope *share = sonde_omp_share(self);
+    if (!share || share->member.number)
+        return;
+    struct sonde_omp_time now = sonde_omp_now(self);
+    bool counts = !share->began_paused || !self->thread->paused || now.active > share->began;
+    if (share->member.size > 1)
+        release_workers(self, share, counts, pooled, now);
+    if (counts)
+        count_team(self, share);
+    end_work(self, share, now);
+    trace_team(self, SONDE_EVENT_TEAM_JOIN, share, now);
+    sonde_omp_close(self, share, now);
+}
+
+void sonde_omp_end_thread(struct sonde_thread *thread)
+{
+    struct sonde_omp_thread *self = thread->parts[SONDE_PART_OPENMP];
+    if (!self)
+        return;
+    sonde_thread_attend();
+    sonde_omp_wake(self, sonde_omp_now(self));
+    self->skipped = 0;
+}
+
+/* A reader takes every finished pause to have come before a thread's open call. */
+void sonde_omp_resume_idle_threads(void)
+{
+    const struct sonde_rec_header *header = sonde_store_header();
+    for (struct sonde_thread *thread = sonde_threads_all(); thread; thread = thread->next) {
+        const struct sonde_omp_thread *worker = thread->parts[SONDE_PART_OPENMP];
+        if (worker && worker->released.ticks)
+            thread->live->entered =
+                header->start_ticks + header->paused_ticks + worker->released.active;
+    }
+}
