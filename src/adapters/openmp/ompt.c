@@ -14,6 +14,8 @@
 enum {
     /* The runtime calls a body from no higher on the stack than this above its callback. */
     CALLBACK_DEPTH = 128,
+    SEARCHED_WORDS = 64,
+    MAX_RUNTIME_STACK = 64 * 1024,
     /* Bits of a task's data, beside its region. */
     TASK_UNDEFERRED = 1,
     TASK_RUNNING = 2,
@@ -24,22 +26,36 @@ enum {
  */
 static char league;
 
+static struct dl_phdr_info runtime_module;
+
+/* 0 where the runtime gives none, or one of its own. */
 static uintptr_t call_site(const void *return_address)
 {
-    return return_address ? (uintptr_t)return_address - 1 : 0;
+    uintptr_t address = (uintptr_t)return_address;
+    return address && !sonde_module_contains(&runtime_module, address) ? address - 1 : 0;
 }
 
-/* Where the program itself calls the body, as after `if (0)`, the scope must take in its frame. */
+/* After `if (0)` the program calls a body itself, so the scope must take in the frame that called
+ * the runtime. A limit that is too high only repeats frames in a path, hence the last match. */
+__attribute__((no_sanitize("address"))) static uintptr_t limit_above_call(const uintptr_t *stack,
+                                                                          uintptr_t return_address)
+{
+    for (size_t i = SEARCHED_WORDS; sonde_arch_record_tops_frame() && i-- > 0;) {
+        if (stack[i] == return_address)
+            return (uintptr_t)&stack[i + 1] + 1;
+    }
+    return UINTPTR_MAX;
+}
+
 static uintptr_t region_limit(const struct ompt_frame *frame, int flags, const void *return_address,
                               uintptr_t sp)
 {
-    const uintptr_t *record = frame ? frame->enter_frame.pointer : NULL;
-    if ((uintptr_t)record < sp || (uintptr_t)record - sp > 1 << 16)
+    const uintptr_t *entry = frame ? frame->enter_frame.pointer : NULL;
+    if ((uintptr_t)entry < sp || (uintptr_t)entry - sp > MAX_RUNTIME_STACK)
         return UINTPTR_MAX;
     if (!(flags & OMPT_PARALLEL_INVOKER_PROGRAM))
-        return (uintptr_t)record;
-    bool is_entry = sonde_arch_record_tops_frame() && record[1] == (uintptr_t)return_address;
-    return is_entry ? (uintptr_t)(record + 2) + 1 : UINTPTR_MAX;
+        return (uintptr_t)entry;
+    return return_address ? limit_above_call(entry, (uintptr_t)return_address) : UINTPTR_MAX;
 }
 
 static void on_parallel_begin(union ompt_data *task, const struct ompt_frame *frame,
@@ -229,6 +245,18 @@ static bool is_explicit(const union ompt_data *task)
     return task && task->value && task->pointer != &league;
 }
 
+static void begin_task(union ompt_data *task, const union ompt_data *interrupted, uintptr_t sp)
+{
+    const struct sonde_region *region = (const void *)(task->value & ~(uint64_t)TASK_BITS);
+    const struct sonde_omp_site *site =
+        region == &sonde_omp_regions[SONDE_OMP_TASK] ? NULL : (const void *)region;
+    uintptr_t limit = sp + CALLBACK_DEPTH;
+    if (site && (task->value & TASK_UNDEFERRED))
+        limit = limit_above_call((const uintptr_t *)sp, site->address + 1);
+    task->value |= TASK_RUNNING;
+    sonde_omp_begin_task(region, limit, interrupted);
+}
+
 /* An untied task may give way to the one that it interrupted, and go on later. */
 static void on_task_schedule(union ompt_data *prior, int status, union ompt_data *next)
 {
@@ -243,11 +271,7 @@ static void on_task_schedule(union ompt_data *prior, int status, union ompt_data
             sonde_omp_end_task(finished);
         }
     } else if (is_explicit(next)) {
-        /* The program may call an undeferred task's body itself. */
-        uintptr_t limit =
-            next->value & TASK_UNDEFERRED ? UINTPTR_MAX : SONDE_CALLER().sp + CALLBACK_DEPTH;
-        next->value |= TASK_RUNNING;
-        sonde_omp_begin_task((const void *)(next->value & ~(uint64_t)TASK_BITS), limit, prior);
+        begin_task(next, prior, SONDE_CALLER().sp);
     }
 }
 
@@ -257,6 +281,7 @@ static int initialize(ompt_lookup *lookup, int initial_device, union ompt_data *
     ompt_set_callback *set = (ompt_set_callback *)lookup("ompt_set_callback");
     if (!set)
         return 0;
+    sonde_module_at((uintptr_t)set, &runtime_module);
     set(OMPT_ON_PARALLEL_BEGIN, (ompt_function *)on_parallel_begin);
     set(OMPT_ON_IMPLICIT_TASK, (ompt_function *)on_implicit_task);
     set(OMPT_ON_SYNC_REGION_WAIT, (ompt_function *)on_sync_wait);

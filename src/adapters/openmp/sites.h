@@ -38,7 +38,7 @@ enum sonde_omp_construct {
 extern const struct sonde_region sonde_omp_regions[SONDE_OMP_CONSTRUCTS];
 
 struct sonde_omp_site {
-    struct sonde_region region;
+    struct sonde_region region; /* first, so that it leads back to the site */
     uintptr_t address;
     _Atomic(void *) stub; /* for the caller's use; NULL at first */
 };

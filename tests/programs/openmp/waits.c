@@ -148,7 +148,7 @@ static __attribute__((noinline)) void cancelled(void)
     atomic_int after = 0;
 #pragma omp parallel num_threads(3) /* cancelled */
     {
-#pragma omp for schedule(dynamic)
+#pragma omp for schedule(monotonic : dynamic)
         for (int i = 0; i < 1000; i++) {
 #pragma omp cancel for
         }
