@@ -111,7 +111,7 @@ SONDE_HOT void sonde_call_enter(struct sonde_call *call, struct sonde_thread *th
     bool timed = timing == SONDE_TIME_ALL || !path->polls_to_skip;
     *call = (struct sonde_call){thread, path, scope, timing, timed, 0};
     if (SONDE_UNLIKELY(thread->observers))
-        call->timed = sonde_observe_enter(thread, path, timing);
+        call->timed = sonde_observe_enter(thread, path, timing) || timing == SONDE_TIME_ALL;
     else if (timed)
         thread->live->entered = scope->start = sonde_clock_ticks();
     else

@@ -46,9 +46,10 @@ SONDE_HOT size_t sonde_path_slot(struct sonde_path_key key)
 
 SONDE_HOT bool sonde_path_entry_has(const struct sonde_path_entry *entry, struct sonde_path_key key)
 {
-    return entry && entry->key.return_address == key.return_address && entry->key.sp == key.sp &&
-           entry->key.callee == key.callee && entry->key.limit == key.limit &&
-           entry->key.parent == key.parent;
+    return SONDE_LIKELY(entry) && SONDE_LIKELY(entry->key.return_address == key.return_address) &&
+           SONDE_LIKELY(entry->key.sp == key.sp) && SONDE_LIKELY(entry->key.callee == key.callee) &&
+           SONDE_LIKELY(entry->key.limit == key.limit) &&
+           SONDE_LIKELY(entry->key.parent == key.parent);
 }
 
 SONDE_HOT const struct sonde_witness *sonde_first_dissent(const struct sonde_witness *witness)

@@ -11,26 +11,49 @@ _FREQUENT = {
     *("Wait", "Waitall", "Waitany", "Test", "Testall", "Testany", "Testsome"),
 }
 
-_TEMPLATE = """
-static struct sonde_mpi_link link_{name};
-{attributes} static int wrap_{name}({declarations})
-{{
-    int (*next)({declarations}) = (int (*)({declarations}))link_{name}.next;
-    struct sonde_frame from = SONDE_CALLER();
-    struct sonde_mpi_call call;
-    if (SONDE_UNLIKELY(!sonde_mpi_admit(&call, link_{name}.function, from)))
-        return next({arguments});
+_MEASURE = """
     {before};
     sonde_mpi_enter(&call, from, {timing});
     {sync};
-    int result = next({arguments});
+    int result = {next}({arguments});
     sonde_mpi_stop(&call);
     if (SONDE_LIKELY(result == MPI_SUCCESS)) {{
         {after};
     }}
     {finally};
     sonde_mpi_end(&call);
-    return result;
+    return result;"""
+
+_GENERAL = """
+    struct sonde_mpi_call call;
+    if (SONDE_UNLIKELY(!sonde_mpi_admit(&call, link_{name}.function, from)))
+        return {next}({arguments});{measure}"""
+
+_WRAPPER = """
+static struct sonde_mpi_link link_{name};
+static int wrap_{name}({declarations})
+{{
+    struct sonde_frame from = SONDE_CALLER();{general}
+}}
+"""
+
+# The usual case has the wrapper to itself, so that nothing else competes for registers. The empty
+# statement after the call of the general case keeps the frame that `from` describes.
+_FREQUENT_WRAPPER = """
+static struct sonde_mpi_link link_{name};
+__attribute__((flatten, noinline))
+static int general_{name}({declarations}, struct sonde_frame from)
+{{{general}
+}}
+__attribute__((flatten)) static int wrap_{name}({declarations})
+{{
+    struct sonde_frame from = SONDE_CALLER();
+    struct sonde_mpi_call call;
+    if (SONDE_UNLIKELY({unusual}!sonde_mpi_admit_plain(&call, link_{name}.function, from))) {{
+        int general_result = general_{name}({arguments}, from);
+        __asm__ volatile("");
+        return general_result;
+    }}{plain_measure}
 }}
 """
 
@@ -48,11 +71,11 @@ def _parameter_names(prototype: Prototype, meaning: Meaning) -> list[str]:
 def _operation_steps(name: str, names: list[str], kind: Kind, operation: str) -> dict[str, str]:
     call_class = f"SONDE_CLASS_{kind.call_class.upper()}"
     if stem(name).endswith("_init"):
-        return {"after": f"sonde_request_prepared(*request, {call_class}, {operation})"}
+        return {"after": f"sonde_pending_keep((uintptr_t)*request, {operation}, {call_class})"}
     if "request" in names:
-        arguments = f"call.measured, (uintptr_t)*request, {call_class}, {operation}"
+        arguments = f"&call, (uintptr_t)*request, {call_class}, {operation}"
         return {"after": f"sonde_request_begun({arguments})"}
-    done = f"if (sonde_operation_matters(call.measured)) sonde_operation_done(call.measured, {operation}"
+    done = f"if (sonde_operation_matters(&call)) sonde_operation_done(&call, {operation}"
     if "status" not in names:
         return {"after": f"{done}, NULL)"}
     own_status = "MPI_Status own_status; status = sonde_status_or(status, &own_status)"
@@ -67,26 +90,35 @@ def _sync_steps(comm: str) -> dict[str, str]:
     }
 
 
+def _measure(parts: list[dict[str, str]], fields: dict[str, str]) -> str:
+    steps = {
+        step: "; ".join(part[step] for part in parts if part.get(step))
+        for step in ("before", "sync", "after", "finally")
+    }
+    return _MEASURE.format(**steps, **fields)
+
+
 def _wrapper(name: str, prototype: Prototype, kind: Kind, meaning: Meaning) -> str:
     names = _parameter_names(prototype, meaning)
     parts = [{step: meaning.steps.get(step, "") for step in ("before", "after", "finally")}]
     if "operation" in meaning.steps:
         parts.append(_operation_steps(name, names, kind, meaning.steps["operation"]))
-    if "sync" in meaning.steps and "request" not in names:
-        parts.append(_sync_steps(meaning.steps["sync"]))
-    steps = {
-        step: "; ".join(part[step] for part in parts if part.get(step))
-        for step in ("before", "sync", "after", "finally")
+    syncs = "sync" in meaning.steps and "request" not in names
+    sync_parts = [_sync_steps(meaning.steps["sync"])] if syncs else []
+    declared = ", ".join(p.declare(names[i]) for i, p in enumerate(prototype.parameters)) or "void"
+    fields = {
+        "name": name,
+        "declarations": declared,
+        "arguments": ", ".join(names),
+        "next": f"((int (*)({declared}))link_{name}.next)",
+        "timing": "SONDE_TIME_SOME" if kind.poll else "SONDE_TIME_ALL",
     }
-    declarations = ", ".join(p.declare(names[i]) for i, p in enumerate(prototype.parameters))
-    return _TEMPLATE.format(
-        name=name,
-        attributes="__attribute__((flatten))" if name[len("MPI_") :] in _FREQUENT else "",
-        declarations=declarations or "void",
-        arguments=", ".join(names),
-        timing="SONDE_TIME_SOME" if kind.poll else "SONDE_TIME_ALL",
-        **steps,
-    )
+    general = _GENERAL.format(measure=_measure(parts + sync_parts, fields), **fields)
+    if name[len("MPI_") :] not in _FREQUENT:
+        return _WRAPPER.format(general=general, **fields)
+    unusual = "sonde_mpi.sync_time || " if syncs else ""
+    plain = _measure(parts, fields)
+    return _FREQUENT_WRAPPER.format(general=general, unusual=unusual, plain_measure=plain, **fields)
 
 
 def source(functions: dict[str, Prototype], kinds: list[Kind], meanings: dict[str, Meaning]) -> str:

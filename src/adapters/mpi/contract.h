@@ -50,7 +50,13 @@ struct sonde_mpi_call {
     struct sonde_call measured;
     const struct sonde_mpi_function *function;
     const struct sonde_mpi_binding *binding; /* the one that it has adopted, or NULL */
+    bool plain; /* known, at compile time, to be on a thread without observers */
 };
+
+SONDE_HOT bool sonde_mpi_is_traced(const struct sonde_mpi_call *call)
+{
+    return !call->plain && call->measured.thread->trace;
+}
 
 struct sonde_mpi_admission {
     bool admitted;
@@ -68,6 +74,7 @@ SONDE_HOT bool sonde_mpi_admit(struct sonde_mpi_call *call,
 {
     call->function = function;
     call->binding = NULL;
+    call->plain = false;
     call->measured.thread = sonde_local.thread;
     call->measured.path = sonde_path_recall(call->measured.thread, &function->region, from);
     if (SONDE_LIKELY(call->measured.path))
@@ -77,6 +84,20 @@ SONDE_HOT bool sonde_mpi_admit(struct sonde_mpi_call *call,
     call->measured.thread = sonde_local.thread;
     call->measured.path = admission.path;
     return admission.admitted;
+}
+
+/* Succeeds only in the usual case, for which the steps that follow compile to far less. After a
+ * failure nothing has changed. */
+SONDE_HOT bool sonde_mpi_admit_plain(struct sonde_mpi_call *call,
+                                     const struct sonde_mpi_function *function,
+                                     struct sonde_frame from)
+{
+    struct sonde_thread *thread = sonde_local.thread;
+    if (SONDE_UNLIKELY(thread->observers))
+        return false;
+    *call = (struct sonde_mpi_call){.measured.thread = thread, .function = function, .plain = true};
+    call->measured.path = sonde_path_recall(thread, &function->region, from);
+    return call->measured.path;
 }
 
 SONDE_HOT void sonde_mpi_enter(struct sonde_mpi_call *call, struct sonde_frame from,

@@ -19,7 +19,8 @@ struct sonde_operation sonde_file_read(MPI_File file, MPI_Count count, MPI_Datat
     return operation;
 }
 
-void sonde_split_begun(struct sonde_call call, MPI_File file, struct sonde_operation operation)
+void sonde_split_begun(const struct sonde_mpi_call *call, MPI_File file,
+                       struct sonde_operation operation)
 {
     sonde_request_begun(call, (uintptr_t)file, SONDE_CLASS_IO, operation);
 }

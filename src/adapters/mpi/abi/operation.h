@@ -135,21 +135,20 @@ SONDE_HOT void sonde_operation_book(struct sonde_thread *thread, struct sonde_pa
 }
 
 /* Whether a blocking call's operation is worth describing. */
-SONDE_HOT bool sonde_operation_matters(struct sonde_call call)
+SONDE_HOT bool sonde_operation_matters(const struct sonde_mpi_call *call)
 {
-    return SONDE_LIKELY(call.path) || call.thread->trace;
+    return SONDE_LIKELY(call->measured.path) || sonde_mpi_is_traced(call);
 }
 
-SONDE_HOT void sonde_operation_done(struct sonde_call call, struct sonde_operation operation,
-                                    const MPI_Status *status)
+SONDE_HOT void sonde_operation_done(const struct sonde_mpi_call *call,
+                                    struct sonde_operation operation, const MPI_Status *status)
 {
+    const struct sonde_call *measured = &call->measured;
     sonde_operation_settle(&operation, status);
-    if (SONDE_LIKELY(call.path))
-        sonde_operation_book(call.thread, call.path, &operation, call.ticks);
-    if (SONDE_UNLIKELY(call.thread->trace)) {
-        struct sonde_operation copy = operation; /* so that the original can stay in registers */
-        sonde_events_done(call.thread, &copy, status);
-    }
+    if (SONDE_LIKELY(measured->path))
+        sonde_operation_book(measured->thread, measured->path, &operation, measured->ticks);
+    if (sonde_mpi_is_traced(call))
+        sonde_events_done(measured->thread, &operation, status);
 }
 
 #endif

@@ -46,22 +46,27 @@ void sonde_message_matched(MPI_Message message, int source, int tag, MPI_Comm ha
 {
     if (message == sonde_mpi.message_no_proc)
         return;
-    struct sonde_pending matched = {.operation = sonde_receive(source, tag, handle)};
+    struct sonde_operation operation = sonde_receive(source, tag, handle);
     if (sonde_local.thread->trace) {
         uint64_t id = sonde_pending_new_id();
-        sonde_events_begun(sonde_local.thread, &matched.operation, id);
-        matched.operation.envelope.probe_id = id + 1;
+        sonde_events_begun(sonde_local.thread, &operation, id);
+        operation.envelope.probe_id = id + 1;
     }
-    sonde_pending_add((uintptr_t)message, &matched);
+    sonde_pending_keep((uintptr_t)message, operation, SONDE_CLASS_P2P);
 }
 
 struct sonde_operation sonde_receive_matched(const MPI_Message *message)
 {
-    struct sonde_pending matched = {
-        .operation = {.flags = SONDE_TRANSFER_INBOUND, .outcome = SONDE_OUTCOME_ARRIVAL}};
-    if (message && *message == sonde_mpi.message_no_proc)
-        matched.operation.outcome = SONDE_OUTCOME_KNOWN;
-    else if (message)
-        sonde_pending_take((uintptr_t)*message, UINT64_MAX, SONDE_TAKE_ALWAYS, &matched);
-    return matched.operation;
+    struct sonde_operation operation = {.flags = SONDE_TRANSFER_INBOUND};
+    if (!message || *message == sonde_mpi.message_no_proc)
+        return operation;
+    operation.outcome = SONDE_OUTCOME_ARRIVAL;
+    struct sonde_pending *matched =
+        sonde_pending_find((uintptr_t)*message, UINT64_MAX, SONDE_TAKE_ALWAYS);
+    if (matched) {
+        if (matched->persistent)
+            operation = matched->operation;
+        sonde_pending_close(matched);
+    }
+    return operation;
 }

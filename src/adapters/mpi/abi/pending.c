@@ -1,13 +1,15 @@
 #include "adapters/mpi/abi/pending.h"
 
-#include "base/lock.h"
 #include "runtime/store.h"
 
 #include <stdalign.h>
 
 enum {
     SHARD_BITS = 4,
-    CACHE_LINE = 64
+    CACHE_LINE = 64,
+    /* MPI reuses handles, so a few places in the map are kept for them, marked by this value. */
+    VACANT = 1,
+    MAX_VACANT = 256
 };
 
 struct entry {
@@ -22,6 +24,7 @@ static struct shard {
     struct sonde_map newest; /* by handle */
     struct sonde_arena arena;
     struct entry *free;
+    size_t vacant;
 } shards[1 << SHARD_BITS];
 
 _Atomic uint64_t sonde_pending_stamp;
@@ -48,78 +51,92 @@ uint64_t sonde_pending_new_id(void)
     return 2 * next_stamp();
 }
 
-SONDE_HOT void recycle(struct shard *shard, struct entry *entry)
+SONDE_HOT struct entry *newest_in(const struct sonde_map_slot *slot)
 {
+    return slot->value > VACANT ? (struct entry *)slot->value : NULL;
+}
+
+static bool make_room(struct shard *shard, uintptr_t handle)
+{
+    if (!shard->free && (shard->free = sonde_arena_alloc(&shard->arena, sizeof *shard->free)))
+        shard->free->pending.lock = &shard->lock;
+    if (!shard->free)
+        return false;
+    if (sonde_map_get(&shard->newest, handle, 0))
+        return true;
+    bool added = sonde_map_put(&shard->newest, handle, 0, VACANT);
+    shard->vacant += added;
+    return added;
+}
+
+struct sonde_pending *sonde_pending_add(uintptr_t handle)
+{
+    struct shard *shard = open_shard(handle);
+    struct sonde_map_slot *slot = SONDE_LIKELY(shard->free && shard->newest.capacity)
+                                      ? sonde_map_probe(&shard->newest, handle, 0)
+                                      : NULL;
+    if (SONDE_UNLIKELY(!slot || !slot->value)) {
+        if (!make_room(shard, handle)) {
+            sonde_store_count_loss();
+            sonde_unlock(&shard->lock);
+            return NULL;
+        }
+        slot = sonde_map_probe(&shard->newest, handle, 0);
+    }
+    struct entry *entry = shard->free;
+    shard->free = entry->older;
+    shard->vacant -= slot->value == VACANT;
+    entry->stamp = next_stamp();
+    entry->older = newest_in(slot);
+    slot->value = (uintptr_t)entry;
+    return &entry->pending;
+}
+
+SONDE_HOT void unlink_entry(struct shard *shard, struct sonde_map_slot *slot, struct entry *newer,
+                            struct entry *entry)
+{
+    if (newer) {
+        newer->older = entry->older;
+    } else if (entry->older) {
+        slot->value = (uintptr_t)entry->older;
+    } else if (SONDE_LIKELY(shard->vacant < MAX_VACANT)) {
+        slot->value = VACANT;
+        shard->vacant++;
+    } else {
+        sonde_map_remove(&shard->newest, slot->a, 0);
+    }
     entry->older = shard->free;
     shard->free = entry;
 }
 
-void sonde_pending_add(uintptr_t handle, const struct sonde_pending *pending)
+struct sonde_pending *sonde_pending_find(uintptr_t handle, uint64_t stamp, enum sonde_take how)
 {
     struct shard *shard = open_shard(handle);
-    struct entry *entry = shard->free;
-    if (entry)
-        shard->free = entry->older;
-    else
-        entry = sonde_arena_alloc(&shard->arena, sizeof *entry);
-    if (entry) {
-        entry->pending = *pending;
-        entry->stamp = next_stamp();
-        entry->older = (struct entry *)sonde_map_get(&shard->newest, handle, 0);
-    }
-    if (!entry || !sonde_map_put(&shard->newest, handle, 0, (uintptr_t)entry)) {
-        sonde_store_count_loss();
-        if (entry)
-            recycle(shard, entry);
-    }
-    sonde_unlock(&shard->lock);
-}
-
-SONDE_HOT void unlink_entry(struct shard *shard, uintptr_t handle, struct entry *newer,
-                            struct entry *entry)
-{
-    if (newer)
-        newer->older = entry->older;
-    else if (entry->older)
-        sonde_map_probe(&shard->newest, handle, 0)->value = (uintptr_t)entry->older;
-    else
-        sonde_map_remove(&shard->newest, handle, 0);
-    recycle(shard, entry);
-}
-
-bool sonde_pending_take(uintptr_t handle, uint64_t stamp, enum sonde_take how,
-                        struct sonde_pending *pending)
-{
-    struct shard *shard = open_shard(handle);
+    struct sonde_map_slot *slot =
+        shard->newest.capacity ? sonde_map_probe(&shard->newest, handle, 0) : NULL;
     struct entry *newer = NULL;
-    struct entry *entry = (struct entry *)sonde_map_get(&shard->newest, handle, 0);
-    for (; entry && entry->stamp > stamp; entry = entry->older)
+    struct entry *entry = slot ? newest_in(slot) : NULL;
+    for (; entry && SONDE_UNLIKELY(entry->stamp > stamp); entry = entry->older)
         newer = entry;
-    if (entry) {
-        *pending = entry->pending;
-        entry->pending.origin.path = NULL;
-        entry->pending.id = 0;
-        if (how == SONDE_TAKE_UNLESS_PERSISTENT && pending->persistent)
-            entry->pending.active = false;
-        else if (how != SONDE_TAKE_ORIGIN)
-            unlink_entry(shard, handle, newer, entry);
+    if (SONDE_UNLIKELY(!entry)) {
+        sonde_unlock(&shard->lock);
+        return NULL;
     }
-    sonde_unlock(&shard->lock);
-    return entry;
+    if (how == SONDE_TAKE_ALWAYS ||
+        (how == SONDE_TAKE_UNLESS_PERSISTENT && !entry->pending.persistent))
+        unlink_entry(shard, slot, newer, entry);
+    return &entry->pending;
 }
 
-bool sonde_pending_activate(uintptr_t handle, struct sonde_origin origin, uint64_t id,
-                            struct sonde_pending *pending)
+void sonde_pending_keep(uintptr_t handle, struct sonde_operation operation,
+                        enum sonde_class call_class)
 {
-    struct shard *shard = open_shard(handle);
-    struct entry *entry = (struct entry *)sonde_map_get(&shard->newest, handle, 0);
-    if (entry) {
-        entry->pending.active = true;
-        entry->pending.id = id;
-        if (entry->pending.operation.outcome != SONDE_OUTCOME_KNOWN)
-            entry->pending.origin = origin;
-        *pending = entry->pending;
-    }
-    sonde_unlock(&shard->lock);
-    return entry;
+    struct sonde_pending *pending = sonde_pending_add(handle);
+    if (!pending)
+        return;
+    *pending = (struct sonde_pending){.operation = operation,
+                                      .call_class = call_class,
+                                      .persistent = true,
+                                      .lock = pending->lock};
+    sonde_pending_close(pending);
 }

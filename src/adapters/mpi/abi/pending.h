@@ -8,6 +8,7 @@
 #define SONDE_ADAPTERS_MPI_ABI_PENDING_H
 
 #include "adapters/mpi/abi/operation.h"
+#include "base/lock.h"
 
 /* The recorded call that began an operation, which its bytes belong to. */
 struct sonde_origin {
@@ -18,18 +19,19 @@ struct sonde_origin {
 };
 
 struct sonde_pending {
-    struct sonde_operation operation;
+    struct sonde_operation operation; /* set only if it is persistent, or has an origin or an id */
     struct sonde_origin origin;
     uint64_t id;        /* in the trace; 0 if there is nothing, or nothing more, to trace */
     uint8_t call_class; /* enum sonde_class */
     bool persistent;
     bool active;
+    struct sonde_lock *lock;
 };
 
 enum sonde_take {
     SONDE_TAKE_ALWAYS,
-    SONDE_TAKE_UNLESS_PERSISTENT, /* which then becomes inactive */
-    SONDE_TAKE_ORIGIN,            /* the entry stays, with nothing more to book or trace */
+    SONDE_TAKE_UNLESS_PERSISTENT,
+    SONDE_TAKE_NEVER,
 };
 
 extern _Atomic uint64_t sonde_pending_stamp __attribute__((visibility("hidden")));
@@ -42,14 +44,20 @@ SONDE_HOT uint64_t sonde_pending_now(void)
 /* An even number that the process has not used before. */
 uint64_t sonde_pending_new_id(void);
 
-void sonde_pending_add(uintptr_t handle, const struct sonde_pending *pending);
+/* These two return NULL, or an entry that the caller may use until it calls sonde_pending_close,
+ * which it does soon. A new entry is not cleared. */
+struct sonde_pending *sonde_pending_add(uintptr_t handle);
 
-/* Copies out the newest entry no newer than `stamp`, as it was. False if there is none. */
-bool sonde_pending_take(uintptr_t handle, uint64_t stamp, enum sonde_take how,
-                        struct sonde_pending *pending);
+/* The newest entry no newer than `stamp`, taken out of the table as `how` says. */
+struct sonde_pending *sonde_pending_find(uintptr_t handle, uint64_t stamp, enum sonde_take how);
 
-/* Makes a persistent entry active, with `origin` if its outcome is not known, and copies it out. */
-bool sonde_pending_activate(uintptr_t handle, struct sonde_origin origin, uint64_t id,
-                            struct sonde_pending *pending);
+SONDE_HOT void sonde_pending_close(struct sonde_pending *pending)
+{
+    sonde_unlock(pending->lock);
+}
+
+/* Adds an entry that has yet to start. */
+void sonde_pending_keep(uintptr_t handle, struct sonde_operation operation,
+                        enum sonde_class call_class);
 
 #endif

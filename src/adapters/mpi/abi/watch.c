@@ -38,16 +38,17 @@ SONDE_HOT void finish(const struct sonde_watch *watch, struct sonde_call call, i
     sonde_served_book(&served, call);
 }
 
-void sonde_watch_completed(const struct sonde_watch *watch, struct sonde_call call, int done,
-                           const int *indices)
+void sonde_watch_book(const struct sonde_watch *watch, struct sonde_path *path, uint64_t ticks,
+                      int done, const int *indices)
 {
+    struct sonde_call call = {.thread = sonde_local.thread, .path = path, .ticks = ticks};
     finish(watch, call, done, indices, SONDE_TAKE_UNLESS_PERSISTENT);
 }
 
 void sonde_watch_observed(const struct sonde_watch *watch, struct sonde_call call, int done,
                           const int *indices)
 {
-    finish(watch, call, done, indices, SONDE_TAKE_ORIGIN);
+    finish(watch, call, done, indices, SONDE_TAKE_NEVER);
 }
 
 /* After MPI_ERR_IN_STATUS some requests have succeeded. Whether the statuses lie by index (Waitall)
@@ -76,10 +77,14 @@ void sonde_watch_clean_up(const struct sonde_watch *watch, struct sonde_thread *
 
 void sonde_watch_end_freed(const struct sonde_watch *watch, int result)
 {
+    if (result != MPI_SUCCESS || !watch->count)
+        return;
     struct sonde_thread *thread = sonde_local.thread;
-    struct sonde_pending freed;
-    if (result == MPI_SUCCESS && watch->count &&
-        sonde_pending_take((uintptr_t)watch->before[0], watch->stamp, SONDE_TAKE_ALWAYS, &freed) &&
-        freed.id && thread->trace)
-        sonde_events_ended(thread, &freed.operation, freed.id, NULL);
+    struct sonde_pending *freed =
+        sonde_pending_find((uintptr_t)watch->before[0], watch->stamp, SONDE_TAKE_ALWAYS);
+    if (!freed)
+        return;
+    if (freed->id && thread->trace)
+        sonde_events_ended(thread, &freed->operation, freed->id, NULL);
+    sonde_pending_close(freed);
 }

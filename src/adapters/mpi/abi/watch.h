@@ -61,9 +61,15 @@ SONDE_HOT void sonde_watch_each(struct sonde_watch *watch, int count, const MPI_
     watch->status_each = true;
 }
 
+void sonde_watch_book(const struct sonde_watch *watch, struct sonde_path *path, uint64_t ticks,
+                      int done, const int *indices);
+
 /* `done` requests have completed: those at `indices`, or with NULL the first ones. */
-void sonde_watch_completed(const struct sonde_watch *watch, struct sonde_call call, int done,
-                           const int *indices);
+SONDE_HOT void sonde_watch_completed(const struct sonde_watch *watch, struct sonde_call call,
+                                     int done, const int *indices)
+{
+    sonde_watch_book(watch, call.path, call.ticks, done, indices);
+}
 
 /* The same for MPI_Request_get_status, which leaves the requests as they are. */
 void sonde_watch_observed(const struct sonde_watch *watch, struct sonde_call call, int done,
