@@ -43,8 +43,9 @@ const struct sonde_view sonde_views[] = {
      sonde_build_counters, .options = SONDE_TAKES_SERIES},
     {"counter-paths", "Counters by call path", BY_PART | SONDE_BY_HOST, sonde_build_counter_paths,
      .if_empty = "no counter was charged to a call path; see --counters of 'sonde run'"},
-    {"endpoints", "UCX's transports and traffic by peer", SONDE_BY_RANK,
-     .build = sonde_build_endpoints},
+    {"endpoints", "UCX's endpoints, lanes and rendezvous thresholds", SONDE_BY_RANK,
+     sonde_build_endpoints,
+     .if_empty = "no endpoint of UCX was recorded; see --enable ucx of 'sonde run'"},
     {0},
 };
 
