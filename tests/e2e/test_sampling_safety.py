@@ -98,3 +98,21 @@ def test_fast_sampling_under_stress(sonde, build, options, libraries):
     assert run.row("functions", name="pthread_join")["calls"] == 7 + 500
     for name in ("load", "allocate", "throw_and_catch", "burn"):
         assert run.row("functions", name=name)["time_s"] > 0
+
+
+def partial_share(run):
+    rows = run.rows("paths", kind="code")
+    partial = [row for row in rows if {"[broken]", "[cut]"} & set(row["path"])]
+    return sum(row["self_s"] for row in partial) / sum(row["self_s"] for row in rows)
+
+
+@pytest.mark.parametrize("options", [(), ("--disable", "openmp")], ids=str)
+def test_samples_in_an_openmp_loop_reach_the_root(sonde, build, options):
+    program = build("threads/loop.c", "-fopenmp", "-lm")
+    assert partial_share(sonde.run([program], "--sample-rate", "2000", *options)) < 0.01
+
+
+def test_code_without_unwind_tables_gets_a_marked_path(sonde, build):
+    program = build("threads/signals.c", "-fno-asynchronous-unwind-tables", "-fno-unwind-tables")
+    run = sonde.run([program, "all-reset"])
+    assert run.row("paths", path=["[broken]", "burn"])["self_s"] > 0.1
