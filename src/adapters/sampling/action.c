@@ -62,7 +62,10 @@ void sonde_action_release(void)
 {
     claim.owner = 0;
     sonde_unlock(&claim.lock);
-    real_sigaction(SONDE_SAMPLE_SIGNAL, &claim.programs, NULL);
+    /* A fork handler of the program's that ran earlier may have installed another already. */
+    struct sigaction now;
+    if (real_sigaction(SONDE_SAMPLE_SIGNAL, NULL, &now) == 0 && now.sa_sigaction == claim.handler)
+        real_sigaction(SONDE_SAMPLE_SIGNAL, &claim.programs, NULL);
 }
 
 bool sonde_action_is_claimed(void)
