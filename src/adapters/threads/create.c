@@ -21,7 +21,8 @@ struct birth {
     void *(*routine)(void *);
     thrd_start_t c11_routine;
     void *argument;
-    uint64_t id; /* in the trace, or 0 */
+    uint64_t id;        /* in the trace, or 0 */
+    bool made_by_sonde; /* or by a plugin of its own: nothing that it does is measured */
     bool made_by_mpi;
     bool holds_signal;
 };
@@ -68,26 +69,33 @@ static uint64_t take_id(pthread_t handle)
     return id;
 }
 
-static struct birth adopt(struct birth *given)
+static void follow_thread(const struct birth *birth)
 {
-    int saved_errno = errno;
-    struct birth birth = *given;
-    enum sonde_guard guard = sonde_guard_enter();
-    own = (struct own){birth.id, true};
-    if (birth.holds_signal)
-        sonde_mask_inherit_hold();
-    if (birth.made_by_mpi)
+    own = (struct own){birth->id, true};
+    if (birth->made_by_mpi)
         sonde_life_announce_mpi_thread();
-    /* The thread may have been cancelled already, but must get as far as its own code. */
-    int cancel_state;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-    free(given);
     sonde_modules_refresh();
     struct sonde_thread *thread = sonde_thread_attend();
     if (thread)
         sonde_unwinder_learn_stack(thread->unwinder);
+}
+
+static struct birth adopt(struct birth *given)
+{
+    int saved_errno = errno;
+    struct birth birth = *given;
+    sonde_guard_set(SONDE_GUARD_BUSY);
+    /* The thread may have been cancelled already, but must get as far as its own code. */
+    int cancel_state;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    free(given);
+    if (birth.holds_signal)
+        sonde_mask_inherit_hold();
+    if (!birth.made_by_sonde) {
+        follow_thread(&birth);
+        sonde_guard_set(SONDE_GUARD_OPEN);
+    }
     pthread_setcancelstate(cancel_state, NULL);
-    sonde_guard_set(guard);
     errno = saved_errno;
     return birth;
 }
@@ -139,19 +147,19 @@ static void start_recording_if_due(void)
     start_is_settled = true;
 }
 
-/* A copy of `birth` for the new thread. NULL if it is to be left alone, as sonde's own are. */
+/* A copy of `birth` for the new thread. NULL if it is to be left alone. */
 static struct birth *prepare(struct birth birth, uintptr_t sp)
 {
-    if (sonde_local.guard == SONDE_GUARD_BUSY)
-        return NULL;
     int saved_errno = errno;
-    start_recording_if_due();
-    struct birth *copy = adopts_threads ? malloc(sizeof *copy) : NULL;
-    if (copy) {
-        *copy = birth;
-        copy->made_by_mpi = is_in_mpi(sp);
-        copy->holds_signal = sonde_mask_is_held();
+    birth.made_by_sonde = sonde_local.guard == SONDE_GUARD_BUSY;
+    if (!birth.made_by_sonde) {
+        start_recording_if_due();
+        birth.made_by_mpi = is_in_mpi(sp);
     }
+    birth.holds_signal = sonde_mask_is_held();
+    struct birth *copy = adopts_threads || birth.made_by_sonde ? malloc(sizeof *copy) : NULL;
+    if (copy)
+        *copy = birth;
     errno = saved_errno;
     return copy;
 }
