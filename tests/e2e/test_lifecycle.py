@@ -5,6 +5,7 @@ import shlex
 import signal
 
 import pytest
+
 from support.processes import execute, started
 
 

@@ -1,4 +1,4 @@
-"""Writes the exported symbols of libsonde.so and their tables; see src/adapters/mpi/front/gates.h."""
+"""Writes the exported symbols of libsonde.so, and the tables of front/gates.h."""
 
 from __future__ import annotations
 
