@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "cli/args.h"
 #include "cli/commands.h"
+#include "cli/doctor.h"
 #include "cli/install.h"
 #include "record/codec.h"
 #include "runtime/arch.h"
@@ -75,24 +76,42 @@ static const struct check checks[] = {
     {"zstd", check_zstd, .essential = false},
 };
 
-int sonde_command_doctor(int argc, char **argv)
+void sonde_doctor_line(const char *name, bool usable, const char *finding)
 {
-    static const struct sonde_syntax syntax = {
-        .usage = "doctor", .about = "Says what this install can measure here, and why not."};
-    struct sonde_args args = {.syntax = &syntax, .argc = argc, .argv = argv};
-    if (sonde_args_next(&args))
-        sonde_args_refuse(&args, "unexpected argument '%s'", args.value);
-    if (args.stop)
-        return args.status;
+    printf("%-18s %-8s %s\n", name, usable ? "ok" : "missing", finding);
+}
 
+static int examine(void)
+{
     int status = SONDE_EXIT_OK;
     puts("sonde " SONDE_VERSION);
     for (size_t i = 0; i < SONDE_COUNT_OF(checks); i++) {
         struct sonde_error finding;
         bool usable = checks[i].run(&checks[i], &finding);
-        printf("%-14s %-8s %s\n", checks[i].name, usable ? "ok" : "missing", finding.text);
+        sonde_doctor_line(checks[i].name, usable, finding.text);
         if (!usable && checks[i].essential)
             status = SONDE_EXIT_FAILURE;
     }
+    sonde_doctor_sources();
     return status;
+}
+
+int sonde_command_doctor(int argc, char **argv)
+{
+    static const struct sonde_flag flag = {"counters", 0, NULL, "List the names of all counters"};
+    static const struct sonde_syntax syntax = {
+        "doctor [--counters]", "Says what this install can measure here, and why not.", &flag, 1, NULL};
+    struct sonde_args args = {.syntax = &syntax, .argc = argc, .argv = argv};
+    bool lists_counters = false;
+    while (!args.stop && sonde_args_next(&args)) {
+        if (args.found == SONDE_OPERAND)
+            sonde_args_refuse(&args, "unexpected argument '%s'", args.value);
+        lists_counters = true;
+    }
+    if (args.stop)
+        return args.status;
+    if (!lists_counters)
+        return examine();
+    sonde_doctor_counters();
+    return SONDE_EXIT_OK;
 }

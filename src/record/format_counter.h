@@ -25,6 +25,7 @@ enum sonde_counter_flag {
     SONDE_COUNTER_REAL = 1 << 1,    /* its raw values are `real`, and not `integer` */
     SONDE_COUNTER_TROUBLE = 1 << 2, /* errors, drops or pauses: the summary shows any rise */
     SONDE_COUNTER_BUILT_IN = 1 << 3, /* nobody asked for it */
+    SONDE_COUNTER_PEAK = 1 << 4, /* a gauge that is itself a highest level: no series, no mean */
 
     /* These are set while measuring. */
     SONDE_COUNTER_MEASURED = 1 << 8,   /* without this its value is unknown, and not 0 */

@@ -118,13 +118,14 @@ static void put_row(const struct sonde_counter_rows *rows, struct sonde_table *t
     static const char *const scopes[] = {"process", "thread", "host"};
     const struct sonde_run_counter *counter = &rows->counters->counters[row->counter];
     bool is_gauge = counter->flags & SONDE_COUNTER_GAUGE;
-    sonde_put_counter(rows, table, rows->request->by, row);
-    if (rows->request->for_text && isnan(row->value))
+    bool has_mean = is_gauge && !(counter->flags & SONDE_COUNTER_PEAK) && !isnan(row->value);
+sonde_put_counter(rows, table, rows->request->by, row);
+ if (rows->request->for_text && isnan(row->value))
         sonde_put_text(table, "not measured");
     else
         sonde_put_amount(rows, table, row, row->value);
     sonde_put_amount(rows, table, row,
-                     is_gauge && !isnan(row->value) ? row->sum_of_means / row->parts : NAN);
+                     has_mean ? row->sum_of_means / row->parts : NAN);
     if (!rows->request->by)
         put_spread(rows, table, row);
     const char *kind = is_gauge ? "gauge" : "total";
@@ -225,7 +226,9 @@ static void put_paths(const struct sonde_counter_rows *rows, struct sonde_table 
     for (size_t i = 0, first = 0; i < rows->count; i++) {
         const struct sonde_counter_row *row = &rows->rows[i];
         first = is_same_group(row, &rows->rows[first]) ? first : i;
-        if (is_brief && (i - first >= PATHS_IN_TEXT || row->value == 0 || isnan(row->value)))
+        if (request->for_text && (row->value == 0 || isnan(row->value)))
+continue;
+if (is_brief && i - first >= PATHS_IN_TEXT)
             table->omitted++;
         else
             put_path(rows, table, row);

@@ -177,7 +177,8 @@ static void set_level(struct sonde_counter *counter, const struct sonde_counter_
     entry->value = level;
     counter->read_at = reading->ticks;
     set_flag(counter, SONDE_COUNTER_MEASURED);
-    add_point(counter, reading->ticks, level);
+    if (!(entry->flags & SONDE_COUNTER_PEAK))
+add_point(counter, reading->ticks, level);
 }
 
 bool sonde_counter_advance(struct sonde_counter *counter, struct sonde_baseline *baseline,

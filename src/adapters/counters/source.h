@@ -22,7 +22,7 @@ struct sonde_counter_info {
     const char *unit;                        /* "B", "s", "J" and so on; NULL for a plain count */
     const char *device, *transport, *object; /* labels, or NULL */
     enum sonde_counter_scope scope;
-    uint32_t flags; /* SONDE_COUNTER_GAUGE, _REAL, _TROUBLE, _BUILT_IN */
+    uint32_t flags; /* SONDE_COUNTER_GAUGE, _REAL, _TROUBLE, _BUILT_IN, _PEAK */
     double scale;   /* units per raw count; 0 means 1 */
 
     /* Of a counter that accumulates. With a `limit`, its largest raw value, it wraps to 0 or else

@@ -60,7 +60,7 @@ static struct sonde_counter *define(const struct field *field)
         info.unit = "B";
         info.scale = 1024;
         info.scope = SONDE_SCOPE_PROCESS;
-        info.flags = SONDE_COUNTER_GAUGE;
+        info.flags = SONDE_COUNTER_GAUGE | SONDE_COUNTER_PEAK;
     }
     return sonde_counter_define(&info);
 }
