@@ -1,8 +1,8 @@
+#include "cli/doctor.h"
 #include "base/alloc.h"
 #include "base/file.h"
 #include "cli/args.h"
 #include "cli/commands.h"
-#include "cli/doctor.h"
 #include "cli/install.h"
 #include "record/codec.h"
 #include "runtime/arch.h"
@@ -100,7 +100,8 @@ int sonde_command_doctor(int argc, char **argv)
 {
     static const struct sonde_flag flag = {"counters", 0, NULL, "List the names of all counters"};
     static const struct sonde_syntax syntax = {
-        "doctor [--counters]", "Says what this install can measure here, and why not.", &flag, 1, NULL};
+        "doctor [--counters]", "Says what this install can measure here, and why not.", &flag, 1,
+        NULL};
     struct sonde_args args = {.syntax = &syntax, .argc = argc, .argv = argv};
     bool lists_counters = false;
     while (!args.stop && sonde_args_next(&args)) {

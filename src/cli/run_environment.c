@@ -75,7 +75,7 @@ static void forward_all(struct sonde_atomic *file)
     forward(file, "LD_PRELOAD");
     forward(file, "ASAN_OPTIONS");
     forward(file, SONDE_RUN_VARIABLE);
-forward(file, "SONDE_SYSFS");
+    forward(file, "SONDE_SYSFS");
     for (const struct sonde_option *option = sonde_option_table; option->name; option++)
         forward(file, sonde_option_variable(option, variable));
     for (const struct sonde_foreign_variable *row = sonde_foreign_variables; row->name; row++) {

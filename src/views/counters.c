@@ -119,13 +119,12 @@ static void put_row(const struct sonde_counter_rows *rows, struct sonde_table *t
     const struct sonde_run_counter *counter = &rows->counters->counters[row->counter];
     bool is_gauge = counter->flags & SONDE_COUNTER_GAUGE;
     bool has_mean = is_gauge && !(counter->flags & SONDE_COUNTER_PEAK) && !isnan(row->value);
-sonde_put_counter(rows, table, rows->request->by, row);
- if (rows->request->for_text && isnan(row->value))
+    sonde_put_counter(rows, table, rows->request->by, row);
+    if (rows->request->for_text && isnan(row->value))
         sonde_put_text(table, "not measured");
     else
         sonde_put_amount(rows, table, row, row->value);
-    sonde_put_amount(rows, table, row,
-                     has_mean ? row->sum_of_means / row->parts : NAN);
+    sonde_put_amount(rows, table, row, has_mean ? row->sum_of_means / row->parts : NAN);
     if (!rows->request->by)
         put_spread(rows, table, row);
     const char *kind = is_gauge ? "gauge" : "total";
@@ -227,8 +226,8 @@ static void put_paths(const struct sonde_counter_rows *rows, struct sonde_table 
         const struct sonde_counter_row *row = &rows->rows[i];
         first = is_same_group(row, &rows->rows[first]) ? first : i;
         if (request->for_text && (row->value == 0 || isnan(row->value)))
-continue;
-if (is_brief && i - first >= PATHS_IN_TEXT)
+            continue;
+        if (is_brief && i - first >= PATHS_IN_TEXT)
             table->omitted++;
         else
             put_path(rows, table, row);

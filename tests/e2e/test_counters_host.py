@@ -176,7 +176,9 @@ def test_an_interface_has_the_known_traffic(veth):
     def value(device, name):
         return veth.row("counters", device=device, name=name)["value"]
 
-    assert (value("near", "tx_packets"), value("near", "tx_bytes")) == (207, 200_700)
+    assert value("near", "tx_packets") == 207
+    # Some kernels leave out the Ethernet header where the peer polls.
+    assert value("near", "tx_bytes") in (200_700, 200_700 - 207 * 14)
     assert (value("far", "rx_packets"), value("far", "tx_packets")) == (207, 0)
     assert {row["device"] for row in veth.rows("counters", source="nic")} == {"near", "far"}
     assert re.search(r"rx_dropped of far on \S+ rose by 7\n", veth.result.stderr)

@@ -65,7 +65,9 @@ static struct sonde_rec_counter *add_entry(const struct sonde_counter_info *info
     entry->id = id;
     entry->scope = info->scope;
     entry->flags = info->flags | (starts_at_zero ? SONDE_COUNTER_MEASURED : 0);
-    entry->scale = info->scale != 0 ? info->scale : 1;
+    if (info->scope == SONDE_SCOPE_HOST && sonde_host_is_of_ranks())
+entry->flags |= SONDE_COUNTER_OF_RANKS;
+entry->scale = info->scale != 0 ? info->scale : 1;
     char *end = entry->texts;
     for (size_t i = 0; i < SONDE_COUNTER_TEXTS; i++)
         end = (char *)mempcpy(end, texts[i], strnlen(texts[i], LONGEST_TEXT)) + 1;
@@ -178,7 +180,7 @@ static void set_level(struct sonde_counter *counter, const struct sonde_counter_
     counter->read_at = reading->ticks;
     set_flag(counter, SONDE_COUNTER_MEASURED);
     if (!(entry->flags & SONDE_COUNTER_PEAK))
-add_point(counter, reading->ticks, level);
+        add_point(counter, reading->ticks, level);
 }
 
 bool sonde_counter_advance(struct sonde_counter *counter, struct sonde_baseline *baseline,
@@ -278,7 +280,8 @@ void sonde_counter_put_at(struct sonde_counter *counter, uint64_t ticks,
     if (!counter || !isfinite(as_real(counter, raw)))
         return;
     enum sonde_guard guard = lock_counters();
-    uint64_t before = counter->read_at && counter->read_at < ticks ? counter->read_at : ticks;
+    bool spans = !counter->gives_increments && counter->read_at && counter->read_at < ticks;
+uint64_t before = spans ? counter->read_at : ticks;
     struct sonde_counter_reading reading = {.ticks = ticks,
                                             .recording = was_recording(ticks, ticks),
                                             .counts = was_recording(before, ticks)};

@@ -9,11 +9,11 @@
 static void test_a_wrapping_counter_gives_its_true_rise(void **state)
 {
     (void)state;
-    struct random random = random_start();
+    struct sonde_random random = sonde_random_seeded(6);
     for (int i = 0; i < 10000; i++) {
-        uint64_t limit = UINT64_MAX >> random_below(&random, 63);
-        uint64_t before = random_next(&random) & limit;
-        uint64_t rise = random_next(&random) & limit;
+        uint64_t limit = UINT64_MAX >> sonde_random_below(&random, 63);
+        uint64_t before = sonde_random_next(&random) & limit;
+        uint64_t rise = sonde_random_next(&random) & limit;
         assert_int_equal(sonde_counter_rise(before, (before + rise) & limit, limit), rise);
     }
     assert_int_equal(sonde_counter_rise(900, 50, 999), 150);
@@ -37,7 +37,7 @@ static void check_series(const struct sonde_rec_series *series, uint64_t latest,
 static void test_a_series_stays_bounded_and_even(void **state)
 {
     (void)state;
-    struct random random = random_start();
+    struct sonde_random random = sonde_random_seeded(6);
     struct sonde_rec_series *series =
         calloc(1, sizeof *series + SONDE_SERIES_POINTS * sizeof *series->points);
     uint64_t spacing = 0;
@@ -46,7 +46,7 @@ static void test_a_series_stays_bounded_and_even(void **state)
         sonde_series_add(series, &spacing, (struct sonde_rec_point){ticks, (double)ticks * 3});
         sonde_series_add(series, &spacing, (struct sonde_rec_point){ticks - 1, -1});
         check_series(series, ticks, added);
-        ticks += 50 + random_below(&random, 100);
+        ticks += 50 + sonde_random_below(&random, 100);
     }
     free(series);
 }

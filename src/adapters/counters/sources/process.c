@@ -23,7 +23,8 @@ static const struct {
 } offers[COUNTERS] = {
     {"cpu_time", "s", 1e-9, 0, NULL, "CPU time of all threads, in the program and the kernel"},
     {"resident_memory", "B", 1024, SONDE_COUNTER_GAUGE, "\nVmRSS:", "Memory in RAM"},
-    {"peak_memory", "B", 1024, SONDE_COUNTER_GAUGE | SONDE_COUNTER_PEAK, "\nVmHWM:", "The most memory in RAM since the process began, as the kernel saw it"},
+    {"peak_memory", "B", 1024, SONDE_COUNTER_GAUGE | SONDE_COUNTER_PEAK,
+     "\nVmHWM:", "The most memory in RAM since the process began, as the kernel saw it"},
 };
 
 static struct sonde_counter *counters[COUNTERS];
