@@ -66,8 +66,8 @@ static struct sonde_rec_counter *add_entry(const struct sonde_counter_info *info
     entry->scope = info->scope;
     entry->flags = info->flags | (starts_at_zero ? SONDE_COUNTER_MEASURED : 0);
     if (info->scope == SONDE_SCOPE_HOST && sonde_host_is_of_ranks())
-entry->flags |= SONDE_COUNTER_OF_RANKS;
-entry->scale = info->scale != 0 ? info->scale : 1;
+        entry->flags |= SONDE_COUNTER_OF_RANKS;
+    entry->scale = info->scale != 0 ? info->scale : 1;
     char *end = entry->texts;
     for (size_t i = 0; i < SONDE_COUNTER_TEXTS; i++)
         end = (char *)mempcpy(end, texts[i], strnlen(texts[i], LONGEST_TEXT)) + 1;
@@ -281,7 +281,7 @@ void sonde_counter_put_at(struct sonde_counter *counter, uint64_t ticks,
         return;
     enum sonde_guard guard = lock_counters();
     bool spans = !counter->gives_increments && counter->read_at && counter->read_at < ticks;
-uint64_t before = spans ? counter->read_at : ticks;
+    uint64_t before = spans ? counter->read_at : ticks;
     struct sonde_counter_reading reading = {.ticks = ticks,
                                             .recording = was_recording(ticks, ticks),
                                             .counts = was_recording(before, ticks)};
