@@ -1,6 +1,7 @@
 /* Counters' totals, and what was charged to threads and call paths. */
 #include "views/counters.h"
 
+#include "analysis/ucx.h"
 #include "views/counters_rows.h"
 
 #include <math.h>
@@ -173,7 +174,8 @@ bool sonde_build_counters(const struct sonde_request *request, struct sonde_tabl
     if (request->series)
         return sonde_build_counter_series(request, table, error);
     struct sonde_counter_rows rows;
-    bool read = sonde_counter_rows_open(&rows, request, error);
+    bool read =
+        sonde_counter_rows_open(&rows, request, error) && sonde_ucx_warn(request->run, error);
     if (read && request->by == SONDE_BY_THREAD)
         read = add_charges(&rows, false, error);
     else if (read)

@@ -9,6 +9,7 @@
 #include "runtime/process.h"
 #include "runtime/store.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -22,6 +23,7 @@ static struct polling {
     const struct sonde_counter_source *sources[MAX_SOURCES];
     bool finished[MAX_SOURCES];
     size_t source_count;
+    const struct sonde_counter_source *finishes_early;
     bool paused; /* changes with the moments, and so never in the middle of a round */
     bool follows_calls;
     uint64_t interval;
@@ -181,11 +183,15 @@ static void start(void)
     start_background_if_needed();
 }
 
-static void tell_sources(enum sonde_moment moment)
+/* With `only` NULL, all of them. */
+static void tell_sources(enum sonde_moment moment, const struct sonde_counter_source *only)
 {
     for (size_t i = 0; i < polling.source_count; i++) {
-        if (!polling.sources[i]->moment || polling.finished[i])
+        if (!polling.sources[i]->moment || polling.finished[i] ||
+            (only && polling.sources[i] != only))
             continue;
+        if (moment == SONDE_MOMENT_FINISH)
+            sonde_thread_counters_drop(polling.sources[i]);
         polling.sources[i]->moment(moment);
         /* The others go on, should the process survive a failed exec. */
         polling.finished[i] = moment == SONDE_MOMENT_FINISH;
@@ -202,16 +208,37 @@ static void on_moment(enum sonde_moment moment)
     if (begins_afresh)
         restart(moment == SONDE_MOMENT_RESET && polling.paused);
     if (tells_first)
-        tell_sources(moment);
+        tell_sources(moment, NULL);
     sonde_thread_counters_settle();
     poll_sources(EVERYWHERE, !begins_afresh);
     if (!tells_first)
-        tell_sources(moment);
+        tell_sources(moment, NULL);
     if (moment == SONDE_MOMENT_PAUSE)
         restart(true);
     if (moment == SONDE_MOMENT_FINISH)
         sonde_host_resign();
     sonde_unlock(&polling.lock);
+}
+
+static void finish_early(void)
+{
+    /* A signal handler that exits may have interrupted the holder of a lock. */
+    if (sonde_local.guard == SONDE_GUARD_BUSY || !polling.finishes_early)
+        return;
+    enum sonde_guard guard = sonde_guard_enter();
+    sonde_lock(&polling.lock);
+    sonde_thread_counters_settle();
+    poll_sources(EVERYWHERE, true);
+    tell_sources(SONDE_MOMENT_FINISH, polling.finishes_early);
+    polling.finishes_early = NULL;
+    sonde_unlock(&polling.lock);
+    sonde_guard_set(guard);
+}
+
+void sonde_counters_finish_at_exit(const struct sonde_counter_source *source)
+{
+    polling.finishes_early = source;
+    (void)atexit(finish_early);
 }
 
 static void on_thread_start(struct sonde_thread *thread)

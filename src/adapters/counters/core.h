@@ -72,6 +72,9 @@ void sonde_counters_forget(void);
 void sonde_thread_counters_use(const struct sonde_counter_source *source);
 bool sonde_thread_counters_are_used(void);
 
+/* Waits for the source's readings in progress. No hook of a thread is called afterwards. */
+void sonde_thread_counters_drop(const struct sonde_counter_source *source);
+
 void sonde_thread_counters_start(struct sonde_thread *thread);
 void sonde_thread_counters_end(struct sonde_thread *thread);
 

@@ -125,6 +125,11 @@ void sonde_counters_warn(const char *sentence)
     (void)sentence;
 }
 
+void sonde_counters_finish_at_exit(const struct sonde_counter_source *source)
+{
+    (void)source;
+}
+
 bool sonde_counters_lead_host(void)
 {
     return false;

@@ -126,6 +126,10 @@ SONDE_EXPORT void sonde_counters_warn(const char *sentence);
  * ends or pauses, so ask each time. From `open`, `poll` or `moment`. */
 SONDE_EXPORT bool sonde_counters_lead_host(void);
 
+/* Has the source's FINISH come early, from an atexit handler that is registered now: before the
+ * destructors of whatever it has made so far. From any hook, any number of times. */
+SONDE_EXPORT void sonde_counters_finish_at_exit(const struct sonde_counter_source *source);
+
 /* The header of the process's record, which has its rank. NULL in the sonde command. */
 SONDE_EXPORT const struct sonde_rec_header *sonde_counters_process(void);
 

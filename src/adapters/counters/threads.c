@@ -29,6 +29,7 @@ struct sonde_thread_counters {
 
 static struct shared {
     const struct sonde_counter_source *sources[MAX_SOURCES];
+    atomic_bool dropped[MAX_SOURCES];
     size_t source_count;
     struct sonde_lock slot_lock;
     uint32_t slot_count;
@@ -135,7 +136,7 @@ void sonde_thread_counters_read(struct sonde_thread *thread, uint32_t node,
     part->is_sampled |= occasion == SONDE_AT_SAMPLE;
     for (size_t i = 0; i < shared.source_count && !shared.paused; i++) {
         reading.source = shared.sources[i];
-        if (!part->states[i] || !can_read(reading.source, occasion))
+        if (!part->states[i] || shared.dropped[i] || !can_read(reading.source, occasion))
             continue;
         reading.counts = part->epochs[i] == epoch;
         part->epochs[i] = epoch;
@@ -156,7 +157,7 @@ void sonde_thread_counters_start(struct sonde_thread *thread)
     part->is_sampled = false;
     memset(part->slots, 0, sizeof part->slots);
     for (size_t i = 0; i < shared.source_count; i++) {
-        part->states[i] = shared.sources[i]->thread_open();
+        part->states[i] = shared.dropped[i] ? NULL : shared.sources[i]->thread_open();
         part->epochs[i] = UINT64_MAX;
     }
     sonde_unlock(&part->lock);
@@ -172,7 +173,7 @@ void sonde_thread_counters_end(struct sonde_thread *thread)
     sonde_thread_counters_read(thread, 0, SONDE_AT_MOMENT);
     sonde_lock(&part->lock);
     for (size_t i = 0; i < shared.source_count; i++) {
-        if (part->states[i] && shared.sources[i]->thread_close)
+        if (part->states[i] && !shared.dropped[i] && shared.sources[i]->thread_close)
             shared.sources[i]->thread_close(part->states[i]);
         part->states[i] = NULL;
     }
@@ -188,6 +189,22 @@ void sonde_thread_counters_settle(void)
             sonde_thread_counters_read(thread, thread->scope->node, SONDE_AT_MOMENT);
         else
             sonde_thread_counters_read(thread, 0, SONDE_FROM_OUTSIDE);
+    }
+}
+
+void sonde_thread_counters_drop(const struct sonde_counter_source *source)
+{
+    for (size_t i = 0; i < shared.source_count; i++) {
+        if (shared.sources[i] == source)
+            shared.dropped[i] = true;
+    }
+    for (struct sonde_thread *thread = sonde_threads_all(); thread; thread = thread->next) {
+        struct sonde_thread_counters *part =
+            __atomic_load_n(&thread->parts[SONDE_PART_COUNTERS], __ATOMIC_ACQUIRE);
+        if (part) {
+            sonde_lock(&part->lock);
+            sonde_unlock(&part->lock);
+        }
     }
 }
 
