@@ -1,0 +1,270 @@
+#include "analysis/waits/timeline.h"
+
+#include "base/alloc.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    HISTORY_BUDGET = 64 << 20, /* bytes for all streams; capacities round up to powers of two */
+    LONGEST_HISTORY = 1 << 14  /* deeds */
+};
+
+void sonde_books_open(struct sonde_books *books, const struct sonde_wait_query *query,
+                      struct sonde_waits *waits, size_t streams)
+{
+    *books = (struct sonde_books){.query = query,
+                                  .waits = waits,
+                                  .timelines = sonde_calloc(streams, sizeof *books->timelines),
+                                  .trail_ends = sonde_calloc(streams, sizeof *books->trail_ends),
+                                  .timeline_count = streams,
+                                  .places = sonde_places_create()};
+    books->judge = sonde_judge_create(query->run, &books->places);
+    for (size_t i = 0; i < streams; i++) {
+        size_t limit = HISTORY_BUDGET / sizeof(struct sonde_deed) / streams + 1;
+        books->timelines[i].stream = (uint32_t)i;
+        books->timelines[i].history.limit = limit < LONGEST_HISTORY ? limit : LONGEST_HISTORY;
+    }
+}
+
+void sonde_books_close(struct sonde_books *books)
+{
+    for (size_t i = 0; i < books->timeline_count; i++)
+        free(books->timelines[i].history.deeds);
+    free(books->timelines);
+    free(books->trail_ends);
+    free(books->trails.steps);
+    free(books->charges);
+    sonde_judge_free(books->judge);
+    sonde_places_free(&books->places);
+    sonde_map_free(&books->charge_keys);
+    sonde_pool_free(&books->pool);
+}
+
+struct sonde_mark *sonde_mark_take(struct sonde_books *books, const struct sonde_timeline *timeline)
+{
+    struct sonde_mark *mark = books->free_marks;
+    if (mark)
+        books->free_marks = mark->next_free;
+    else
+        mark = sonde_pool_alloc(&books->pool, 1, sizeof *mark);
+    *mark = (struct sonde_mark){
+        .stream = timeline->stream,
+        .trail = sonde_trail_hold(&books->trails, books->trail_ends[timeline->stream]),
+        .time = timeline->now,
+        .ideal = timeline->ideal};
+    return mark;
+}
+
+void sonde_mark_release(struct sonde_books *books, struct sonde_mark *mark)
+{
+    if (!mark)
+        return;
+    sonde_trail_release(&books->trails, mark->trail);
+    mark->next_free = books->free_marks;
+    books->free_marks = mark;
+}
+
+static void extend_trail(struct sonde_books *books, uint32_t stream, uint32_t place, double amount)
+{
+    uint32_t *end = &books->trail_ends[stream];
+    *end = sonde_trail_extend(&books->trails, *end, place, amount);
+    if (SONDE_UNLIKELY(sonde_trails_are_long(&books->trails)))
+        sonde_trails_condense(&books->trails, &books->places, books->trail_ends,
+                              books->timeline_count);
+}
+
+static void join_trail(struct sonde_books *books, uint32_t stream, const struct sonde_mark *mark)
+{
+    uint32_t own = books->trail_ends[stream];
+    books->trail_ends[stream] = sonde_trail_hold(&books->trails, mark->trail);
+    sonde_trail_release(&books->trails, own);
+}
+
+static void book(struct sonde_books *books, struct sonde_timeline *timeline,
+                 const struct sonde_piece *piece)
+{
+    books->places.all[piece->deed.place].amount[SONDE_SPENT] += piece->deed.amount;
+    if (!(piece->flags & (SONDE_PIECE_OF_MPI | SONDE_PIECE_SAMPLES)))
+        timeline->ideal += piece->deed.amount;
+    sonde_history_add(&timeline->history, &books->places, piece->deed);
+    extend_trail(books, timeline->stream, piece->deed.place, piece->deed.amount);
+}
+
+/* Returns false if nothing is left. */
+static bool clip(struct sonde_deed *deed, int64_t from, int64_t to)
+{
+    deed->amount = sonde_deed_within(deed, from, to);
+    deed->start = deed->start > from ? deed->start : from;
+    deed->end = deed->end < to ? deed->end : to;
+    return deed->amount > 0;
+}
+
+void sonde_timeline_flush(struct sonde_books *books, struct sonde_timeline *timeline)
+{
+    for (size_t i = 0; i < timeline->piece_count; i++)
+        book(books, timeline, &timeline->pieces[i]);
+    timeline->piece_count = 0;
+}
+
+/* A loop of polls is a few pieces, however long it runs. */
+static void absorb_earlier(struct sonde_timeline *timeline, struct sonde_deed *deed)
+{
+    for (size_t i = 0; i < timeline->piece_count; i++) {
+        struct sonde_piece *earlier = &timeline->pieces[i];
+        if (earlier->deed.place == deed->place) {
+            deed->start = earlier->deed.start;
+            deed->amount += earlier->deed.amount;
+            memmove(earlier, earlier + 1, (--timeline->piece_count - i) * sizeof *earlier);
+            return;
+        }
+    }
+}
+
+void sonde_timeline_add(struct sonde_books *books, struct sonde_timeline *timeline,
+                        struct sonde_piece piece)
+{
+    if (!clip(&piece.deed, timeline->begin, timeline->end))
+        return;
+    if (!timeline->piece_count && !(piece.flags & SONDE_PIECE_MAY_WAIT)) {
+        book(books, timeline, &piece);
+        return;
+    }
+    absorb_earlier(timeline, &piece.deed);
+    if (timeline->piece_count == SONDE_MOST_PIECES)
+        sonde_timeline_flush(books, timeline);
+    timeline->pieces[timeline->piece_count++] = piece;
+}
+
+void sonde_timeline_meet(struct sonde_timeline *timeline, uint64_t group, int64_t time)
+{
+    struct sonde_encounter *slot = timeline->groups;
+    for (size_t i = 1; i < SONDE_GROUPS && slot->with != group; i++) {
+        if (timeline->groups[i].with == group || timeline->groups[i].time < slot->time)
+            slot = &timeline->groups[i];
+    }
+    *slot = (struct sonde_encounter){group, time};
+}
+
+static void pair_up(struct sonde_timeline *one, struct sonde_timeline *other, int64_t time)
+{
+    one->partners[other->stream % SONDE_PARTNERS] = (struct sonde_encounter){other->stream, time};
+    other->partners[one->stream % SONDE_PARTNERS] = (struct sonde_encounter){one->stream, time};
+}
+
+/* Any earlier moment would serve too, but would bring in differences that have been evened out. */
+static int64_t last_in_step(const struct sonde_timeline *waiting, const struct sonde_timeline *late,
+                            int64_t before)
+{
+    const struct sonde_encounter *pair = &waiting->partners[late->stream % SONDE_PARTNERS];
+    int64_t since = pair->with == late->stream && pair->time < before ? pair->time : 0;
+    for (size_t i = 0; i < SONDE_GROUPS; i++) {
+        const struct sonde_encounter *group = &waiting->groups[i];
+        for (size_t k = 0; k < SONDE_GROUPS && group->time > since && group->time < before; k++) {
+            if (late->groups[k].with == group->with)
+                since = group->time;
+        }
+    }
+    return since;
+}
+
+static struct sonde_verdict find_causes(struct sonde_books *books, struct sonde_timeline *timeline,
+                                        const struct sonde_dependency *dependency)
+{
+    struct sonde_timeline *late = &books->timelines[dependency->mark->stream];
+    struct sonde_case wait = {&timeline->history, &late->history, late->stream,
+                              last_in_step(timeline, late, dependency->ready), dependency->ready};
+    pair_up(timeline, late, dependency->ready);
+    return sonde_judge_wait(books->judge, &wait);
+}
+
+static void charge(struct sonde_books *books, struct sonde_wait_site site, uint32_t place,
+                   double time)
+{
+    site.rank = books->query->by_rank ? site.rank : 0;
+    size_t index = sonde_map_number(&books->charge_keys, sonde_pair(site.path, place),
+                                    sonde_pair(site.pattern, site.rank)) -
+                   1;
+    if (index == books->charge_count) {
+        books->charges = sonde_grow(books->charges, books->charge_count++, sizeof *books->charges);
+        books->charges[index] = (struct sonde_charge){site, place, 0};
+    }
+    books->charges[index].time += time;
+}
+
+static void book_wait(struct sonde_books *books, struct sonde_timeline *timeline,
+                      enum sonde_pattern pattern, const struct sonde_deed *deed,
+                      const struct sonde_verdict *verdict)
+{
+    struct sonde_wait_site site = {pattern, books->places.all[deed->place].activity.path,
+                                   timeline->rank};
+    if (timeline->selected) {
+        struct sonde_wait *wait = sonde_waits_wait(books->waits, site);
+        wait->time += deed->amount / 1e9;
+        wait->count++;
+    }
+    for (size_t i = 0; i < verdict->count; i++) {
+        const struct sonde_culprit *culprit = &verdict->culprits[i];
+        double time = deed->amount * culprit->share;
+        sonde_history_add(&timeline->history, &books->places,
+                          (struct sonde_deed){deed->start, deed->end, time, culprit->place, true});
+        if (timeline->selected)
+            charge(books, site, culprit->place, time);
+    }
+}
+
+/* Books what came before the dependency was ready. */
+static void book_waiting(struct sonde_books *books, struct sonde_timeline *timeline,
+                         const struct sonde_dependency *dependency)
+{
+    struct sonde_verdict verdict = {0};
+    for (size_t i = 0; i < timeline->piece_count; i++) {
+        struct sonde_piece piece = timeline->pieces[i];
+        if (!clip(&piece.deed, 0, dependency->ready))
+            continue;
+        if (!(piece.flags & SONDE_PIECE_MAY_WAIT)) {
+            book(books, timeline, &piece);
+            continue;
+        }
+        if (!dependency->mark)
+            extend_trail(books, timeline->stream, piece.deed.place, piece.deed.amount);
+        else if (!verdict.count)
+            verdict = find_causes(books, timeline, dependency);
+        book_wait(books, timeline, dependency->pattern, &piece.deed, &verdict);
+    }
+    if (verdict.count)
+        join_trail(books, timeline->stream, dependency->mark);
+}
+
+void sonde_timeline_settle(struct sonde_books *books, struct sonde_timeline *timeline,
+                           const struct sonde_dependency *dependency)
+{
+    if (dependency->ready)
+        book_waiting(books, timeline, dependency);
+    if (dependency->ideal > timeline->ideal && timeline->now <= timeline->end)
+        timeline->ideal = dependency->ideal;
+    for (size_t i = 0; i < timeline->piece_count; i++) {
+        if (clip(&timeline->pieces[i].deed, dependency->ready, INT64_MAX))
+            book(books, timeline, &timeline->pieces[i]);
+    }
+    timeline->piece_count = 0;
+}
+
+void sonde_timeline_follow(struct sonde_books *books, struct sonde_timeline *timeline,
+                           const struct sonde_mark *mark)
+{
+    if (mark->stream == timeline->stream || timeline->now > timeline->end)
+        return;
+    sonde_timeline_flush(books, timeline);
+    pair_up(timeline, &books->timelines[mark->stream], mark->time);
+    join_trail(books, timeline->stream, mark);
+    timeline->ideal = mark->ideal;
+    int64_t lag = timeline->now - (mark->time > timeline->begin ? mark->time : timeline->begin);
+    if (lag > 0) {
+        struct sonde_activity handover = {SONDE_DOING_HANDOVER, 0};
+        uint32_t place = sonde_place(&books->places, timeline->stream, handover);
+        books->places.all[place].amount[SONDE_SPENT] += (double)lag;
+        extend_trail(books, timeline->stream, place, (double)lag);
+        timeline->ideal += (double)lag;
+    }
+}

@@ -1,0 +1,168 @@
+#include "views/wait_rows.h"
+
+#include "base/alloc.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+const struct sonde_pattern_words sonde_patterns[SONDE_PATTERN_COUNT] = {
+    [SONDE_LATE_SENDER] = {"late_sender", "late sender"},
+    [SONDE_LATE_RECEIVER] = {"late_receiver", "late receiver"},
+    [SONDE_WAIT_AT_COLLECTIVE] = {"collective", "wait at a collective"},
+    [SONDE_LATE_BROADCAST] = {"late_broadcast", "late broadcast"},
+    [SONDE_EARLY_REDUCE] = {"early_reduce", "early reduce"},
+    [SONDE_WAIT_AT_FENCE] = {"rma_fence", "wait at a fence"},
+    [SONDE_WAIT_AT_WINDOW] = {"rma_window", "wait to make or free a window"},
+    [SONDE_LATE_POST] = {"late_post", "late post"},
+    [SONDE_LATE_COMPLETE] = {"late_complete", "late complete"},
+    [SONDE_LOCK_CONTENTION] = {"rma_lock", "wait for a window's lock"},
+    [SONDE_WAIT_AT_TEAM_BARRIER] = {"openmp_barrier", "wait at an OpenMP barrier"},
+};
+
+bool sonde_find_waits(const struct sonde_request *request, bool by_rank, struct sonde_waits *waits,
+                      struct sonde_error *error)
+{
+    struct sonde_wait_query query = {request->run, &request->ranks, by_rank};
+    return sonde_trace_size(request->run) ? sonde_waits_replay(&query, waits, error)
+                                          : sonde_waits_estimate(&query, waits, error);
+}
+
+void sonde_shares_add(struct sonde_shares *shares, struct sonde_share share)
+{
+    shares->items = sonde_grow(shares->items, shares->count, sizeof share);
+    shares->items[shares->count++] = share;
+    shares->total += share.time;
+}
+
+static int by_key(const void *left, const void *right)
+{
+    const struct sonde_share *x = left;
+    const struct sonde_share *y = right;
+    return x->key != y->key ? SONDE_COMPARE(x->key, y->key) : SONDE_COMPARE(x->rank, y->rank);
+}
+
+static int by_time(const void *left, const void *right)
+{
+    const struct sonde_share *x = left;
+    const struct sonde_share *y = right;
+    int order = SONDE_COMPARE(y->time, x->time);
+    return order ? order : by_key(x, y);
+}
+
+static int by_rank_and_time(const void *left, const void *right)
+{
+    const struct sonde_share *x = left;
+    const struct sonde_share *y = right;
+    return x->rank != y->rank ? SONDE_COMPARE(x->rank, y->rank) : by_time(x, y);
+}
+
+static struct sonde_share sum_of(const struct sonde_share *parts, size_t count)
+{
+    struct sonde_share sum = {
+        .key = parts->key, .rank = parts->rank, .least = INFINITY, .rank_count = (uint32_t)count};
+    for (size_t i = 0; i < count; i++) {
+        sum.time += parts[i].time;
+        sum.count += parts[i].count;
+        sum.least = fmin(sum.least, parts[i].time);
+        sum.rank = parts[i].time > sum.most ? parts[i].rank : sum.rank;
+        sum.most = fmax(sum.most, parts[i].time);
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (parts[i].time >= sum.most / 10)
+            sonde_rank_list_add(&sum.notables, parts[i].rank, parts[i].rank);
+    }
+    return sum;
+}
+
+void sonde_shares_sum(struct sonde_shares *shares, bool by_rank)
+{
+    struct sonde_share *items = shares->items;
+    if (!shares->count)
+        return;
+    qsort(items, shares->count, sizeof *items, by_key);
+    size_t distinct = 1;
+    for (size_t i = 1; i < shares->count; i++) {
+        if (by_key(&items[distinct - 1], &items[i]) == 0)
+            items[distinct - 1].time += items[i].time;
+        else
+            items[distinct++] = items[i];
+    }
+    shares->count = 0;
+    for (size_t first = 0, end = 1; first < distinct; first = end++) {
+        while (!by_rank && end < distinct && items[end].key == items[first].key)
+            end++;
+        items[shares->count++] = sum_of(&items[first], end - first);
+    }
+    qsort(items, shares->count, sizeof *items, by_rank ? by_rank_and_time : by_time);
+}
+
+void sonde_shares_free(struct sonde_shares *shares)
+{
+    for (size_t i = 0; i < shares->count; i++)
+        free(shares->items[i].notables.ranges);
+    free(shares->items);
+}
+
+static uint64_t site_key(struct sonde_wait_site site)
+{
+    return sonde_pair(site.pattern, site.path);
+}
+
+struct sonde_wait_site sonde_site_of(const struct sonde_share *share)
+{
+    return (struct sonde_wait_site){(enum sonde_pattern)(share->key >> 32), (uint32_t)share->key,
+                                    share->rank};
+}
+
+struct sonde_activity sonde_activity_of(const struct sonde_share *share)
+{
+    return (struct sonde_activity){(enum sonde_activity_kind)(share->key % SONDE_ACTIVITY_KINDS),
+                                   (uint32_t)(share->key / SONDE_ACTIVITY_KINDS)};
+}
+
+static void collect_causes(struct sonde_wait_rows *rows, bool by_rank)
+{
+    struct sonde_map numbers = {0};
+    for (size_t i = 0; i < rows->sites.count; i++)
+        sonde_map_number(&numbers, rows->sites.items[i].key,
+                         by_rank ? rows->sites.items[i].rank : 0);
+    rows->causes = sonde_calloc(rows->sites.count + 1, sizeof *rows->causes);
+    for (size_t i = 0; i < rows->waits.cause_count; i++) {
+        const struct sonde_cause *cause = &rows->waits.causes[i];
+        size_t index = sonde_map_get(&numbers, site_key(cause->site), cause->site.rank) - 1;
+        sonde_shares_add(&rows->causes[index],
+                         (struct sonde_share){.key = sonde_activity_key(cause->activity),
+                                              .rank = cause->rank,
+                                              .time = cause->time});
+    }
+    for (size_t i = 0; i < rows->sites.count; i++)
+        sonde_shares_sum(&rows->causes[i], false);
+    sonde_map_free(&numbers);
+}
+
+bool sonde_wait_rows_collect(const struct sonde_request *request, struct sonde_wait_rows *rows,
+                             struct sonde_error *error)
+{
+    bool by_rank = request->by == SONDE_BY_RANK;
+    if (!sonde_find_waits(request, by_rank, &rows->waits, error))
+        return false;
+    for (size_t i = 0; i < rows->waits.wait_count; i++) {
+        const struct sonde_wait *wait = &rows->waits.waits[i];
+        sonde_shares_add(&rows->sites, (struct sonde_share){.key = site_key(wait->site),
+                                                            .rank = wait->site.rank,
+                                                            .time = wait->time,
+                                                            .count = wait->count});
+    }
+    sonde_shares_sum(&rows->sites, by_rank);
+    collect_causes(rows, by_rank);
+    return true;
+}
+
+void sonde_wait_rows_free(struct sonde_wait_rows *rows)
+{
+    for (size_t i = 0; i < rows->sites.count; i++)
+        sonde_shares_free(&rows->causes[i]);
+    free(rows->causes);
+    sonde_shares_free(&rows->sites);
+    sonde_waits_free(&rows->waits);
+}
