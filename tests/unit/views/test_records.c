@@ -89,7 +89,7 @@ static void sums_are_exact_and_damage_is_survived(void **state)
     expect(SIZE_MAX, "rank 1 left no usable record");
     char *entries = write_rank(1, 6);
     expect(SIZE_MAX, "\"complete\": true, \"wall_s\": 12, \"compute_s\": 12, \"mpi_s\": 8,");
-    expect(SIZE_MAX, "0.75, \"communication_efficiency\": 0.8, \"parallel_efficiency\": 0.6}");
+    expect(SIZE_MAX, "0.75, \"communication_efficiency\": 0.8, \"parallel_efficiency\": 0.6,");
     expect(0, "\"calls\": 4, \"time_s\": 8, \"self_s\": 8, \"time_rank_min_s\": 2,");
     struct sonde_random generator = sonde_random_seeded(1);
     for (int round = 0; round < 300; round++) {
