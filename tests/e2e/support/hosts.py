@@ -12,11 +12,12 @@ that waits on a pipe from the test, so nothing is left behind however the test e
 import contextlib
 import os
 import shlex
+import time
 import uuid
 
 import pytest
 
-from support.processes import execute, started
+from support.processes import TIME_LIMIT_S, execute, started
 
 DEVICE = "link0"
 ADDRESSES = ("192.0.2.1", "192.0.2.2")  # Reserved for documentation, and never routed.
@@ -77,6 +78,14 @@ class Hosts:
         for host, address in enumerate(ADDRESSES):
             steps = f"address add {address}/24 dev {DEVICE}\nlink set {DEVICE} up\nlink set lo up\n"
             execute(self.on(host, "ip", "-batch", "-"), stdin=steps)
+        # The kernel reports the carrier up to a second later, and UCX ignores a device without it.
+        deadline = time.monotonic() + TIME_LIMIT_S
+        while not (self._is_up(0) and self._is_up(1)):
+            assert time.monotonic() < deadline, "the link between the hosts did not come up"
+            time.sleep(0.1)
+
+    def _is_up(self, host):
+        return execute(self.on(host, "cat", f"/sys/class/net/{DEVICE}/operstate")).stdout == "up\n"
 
     def on(self, host, *command):
         """The command line that runs `command` on host 0 or 1, in the caller's directory."""
