@@ -55,7 +55,10 @@ uint32_t sonde_sampled_node(struct sonde_run *run, const struct sonde_id_map *ma
 uint32_t sonde_mark_node(struct sonde_run *run, uint32_t parent, const char *name,
                          uint8_t node_kind);
 
-/* A rank visitor whose context is the run: sets the rank's `times` and `inside`. */
+struct sonde_thread_times sonde_measure_threads(struct sonde_run *run,
+                                                const struct sonde_rank_data *data);
+
+/* A rank visitor whose context is the run: sets the rank's `times`, `threads` and `inside`. */
 void sonde_measure_rank(void *run, const struct sonde_rank_data *data);
 
 #endif

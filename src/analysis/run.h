@@ -121,6 +121,29 @@ struct sonde_times {
     bool estimated;    /* some calls were timed by sample */
 };
 
+enum sonde_activity {
+    SONDE_COMPUTING,
+    SONDE_IN_MPI,
+    SONDE_ON_LOCKS,
+    SONDE_ON_THREADS, /* at barriers, conditions and joins, or idle */
+    SONDE_IN_OTHER_CALLS,
+    SONDE_OFF_CPU, /* outside measured calls */
+    SONDE_ACTIVITIES
+};
+
+/* What a function's self time counts as. */
+enum sonde_activity sonde_activity_of(const struct sonde_function *function);
+
+/* Sums over a rank's threads. Without sampling, they cover measured calls only. */
+struct sonde_thread_times {
+    uint64_t count; /* without the MPI library's own */
+    double total;
+    double by_activity[SONDE_ACTIVITIES];
+    double cpu;       /* the time on the CPU that `samples` were taken from */
+    uint64_t samples; /* of which `stacks` fell outside measured calls, and were unwound */
+    uint64_t stacks, whole_stacks;
+};
+
 struct sonde_rank {
     uint32_t number; /* run-wide: the worlds follow each other in the order of their start */
     uint32_t world;  /* an index into `worlds` */
@@ -131,6 +154,7 @@ struct sonde_rank {
     uint32_t thread_count;         /* of all those processes; threads are numbered from 0 */
     uint32_t inside;               /* the node of the call in progress, or 0 */
     struct sonde_times times;
+    struct sonde_thread_times threads;
 };
 
 struct sonde_world {
@@ -201,6 +225,9 @@ static inline const struct sonde_function *sonde_node_function(const struct sond
 {
     return &run->functions[run->nodes[node].function];
 }
+
+/* The names along a path, outermost first and ended by NULL. Free the array with free. */
+const char **sonde_path_names(const struct sonde_run *run, uint32_t path);
 
 /* Whether the node lies below a region of this kind, whose time then includes the node's. */
 bool sonde_node_is_within(const struct sonde_run *run, uint32_t node, enum sonde_region_kind kind);

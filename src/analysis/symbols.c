@@ -3,6 +3,7 @@
 #include "analysis/demangle.h"
 #include "analysis/symbol_dwarf.h"
 #include "analysis/symbol_files.h"
+#include "analysis/symbol_start.h"
 #include "analysis/symbol_store.h"
 #include "analysis/symbol_table.h"
 #include "base/alloc.h"
@@ -120,6 +121,11 @@ const char *sonde_symbols_module_path(const struct sonde_symbols *symbols, uint3
     return symbols->binaries[module].module->path;
 }
 
+double sonde_symbols_module_time(const struct sonde_symbols *symbols, uint32_t module)
+{
+    return (double)symbols->binaries[module].module->file_mtime_ns * 1e-9;
+}
+
 /* What has no absolute path, like the vDSO, never was a file. */
 static bool find_binary(struct binary *binary)
 {
@@ -149,9 +155,9 @@ static char *name_from_table(struct binary *binary, uint64_t address,
         location->linkage_name = symbol;
     if (location->function)
         return NULL;
-    char *name =
-        symbol ? sonde_demangle(symbol, binary->table.has_fortran)
-               : sonde_format("%s+0x%" PRIx64, sonde_path_base(binary->module->path), address);
+    char *name = symbol ? sonde_demangle(symbol, binary->table.has_fortran)
+                        : sonde_format("%s+0x%" PRIx64, sonde_path_base(binary->module->path),
+                                       sonde_symbol_start(binary->files.binary, address));
     location->function = name;
     location->named = symbol != NULL;
     return name;

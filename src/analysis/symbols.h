@@ -12,7 +12,7 @@
 struct sonde_location {
     /* Demangled, as in "LAMMPS_NS::Comm::exchange()" or "solver::step" for a Fortran module
      * procedure, and without the compiler's suffixes for clones. Code without a symbol is
-     * "libfoo.so+0x1a2b". Never NULL. */
+     * "libfoo.so+0x1a2b", after its function's start. Never NULL. */
     const char *function;
     const char *linkage_name; /* as the linker knows it, or NULL */
     const char *file;         /* NULL without line information */
@@ -34,6 +34,9 @@ uint32_t sonde_symbols_module(struct sonde_symbols *symbols, const struct sonde_
 
 /* The binary's path at the time of the run. */
 const char *sonde_symbols_module_path(const struct sonde_symbols *symbols, uint32_t module);
+
+/* When it was last written, in seconds since 1970; 0 if unknown. */
+double sonde_symbols_module_time(const struct sonde_symbols *symbols, uint32_t module);
 
 /* The functions at `address`, outermost first: the real one, then those inlined into it. Each has
  * the line at which it calls the next. Module 0 is code outside any binary. Returns at least 1. */

@@ -37,6 +37,10 @@ void sonde_calls_add(struct sonde_calls *sum, const struct sonde_calls *calls)
     sum->bytes_received += calls->bytes_received;
     sum->time += calls->time;
     sum->estimated |= calls->estimated;
+    sum->has_sync |= calls->has_sync;
+    sum->sync_wait += calls->sync_wait;
+    sum->self += calls->self;
+    sum->samples += calls->samples;
     if (!calls->timed)
         return;
     if (!sum->timed || calls->min < sum->min)
@@ -89,6 +93,17 @@ bool sonde_tally_sync(const struct sonde_tally *tally, struct sonde_sync *sync)
     *sync = (struct sonde_sync){sonde_tally_seconds(tally, entry->wait_ticks),
                                 sonde_tally_seconds(tally, min),
                                 sonde_tally_seconds(tally, entry->max_transfer)};
+    return true;
+}
+
+bool sonde_tally_samples(const struct sonde_tally *tally, struct sonde_samples *samples)
+{
+    const struct sonde_rec_samples *entry =
+        sonde_tally_as(tally, (enum sonde_rec_type)SONDE_REC_SAMPLES, sizeof *entry);
+    if (!entry || !entry->count)
+        return false;
+    *samples = (struct sonde_samples){entry->count, (double)entry->cpu_ns * 1e-9,
+                                      entry->tally.key == SONDE_SAMPLE_IN_CALL};
     return true;
 }
 

@@ -61,7 +61,13 @@ struct sonde_calls {
     double time;     /* includes the regions below the node */
     double min, max; /* of one call, if `timed` */
     bool timed;      /* at least one call was */
-    bool estimated;  /* not every call was */
+    bool estimated;  /* not every call was, or the time comes from samples */
+
+    /* Only profile.h sets these. */
+    bool has_sync;
+    double sync_wait; /* the part of `time` before all had arrived */
+    double self;      /* the part of `time` that is in no step below */
+    uint64_t samples; /* behind `self` */
 };
 
 bool sonde_tally_calls(const struct sonde_tally *tally, struct sonde_calls *calls);
@@ -97,6 +103,14 @@ struct sonde_sync {
 };
 
 bool sonde_tally_sync(const struct sonde_tally *tally, struct sonde_sync *sync);
+
+struct sonde_samples {
+    uint64_t count;
+    double cpu;
+    bool in_call; /* that is measured, so they add no time */
+};
+
+bool sonde_tally_samples(const struct sonde_tally *tally, struct sonde_samples *samples);
 
 struct sonde_traffic {
     enum sonde_peer_kind kind;

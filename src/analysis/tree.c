@@ -241,3 +241,14 @@ bool sonde_node_is_within(const struct sonde_run *run, uint32_t node, enum sonde
     }
     return false;
 }
+
+const char **sonde_path_names(const struct sonde_run *run, uint32_t path)
+{
+    size_t depth = 0;
+    for (uint32_t step = path; step; step = run->paths[step].parent)
+        depth++;
+    const char **names = sonde_calloc(depth + 1, sizeof *names);
+    for (uint32_t step = path; step; step = run->paths[step].parent)
+        names[--depth] = run->functions[run->paths[step].function].name;
+    return names;
+}

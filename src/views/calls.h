@@ -1,10 +1,15 @@
-/* The measured calls, added up by function, call site or path. */
+/* Keys that add up the profile by function, call site or path. */
 #ifndef SONDE_VIEWS_CALLS_H
 #define SONDE_VIEWS_CALLS_H
 
-#include "views/totals.h"
+#include "views/groups.h"
 
-/* Rows are keyed by call site; `node` is a call made there. */
-bool sonde_collect_sites(struct sonde_totals *totals, struct sonde_error *error);
+struct sonde_key sonde_key_by_function(const struct sonde_groups *groups, uint32_t node);
+struct sonde_key sonde_key_by_site(const struct sonde_groups *groups,
+                                   uint32_t node); /* of a call */
+struct sonde_key sonde_key_by_path(const struct sonde_groups *groups, uint32_t node);
+
+/* The view paths in text. */
+sonde_view_builder sonde_build_tree;
 
 #endif

@@ -38,7 +38,7 @@ bool sonde_build_ranks(const struct sonde_request *request, struct sonde_table *
         sonde_put_real(table, run->uses_mpi ? rank->times.mpi : NAN)->estimated =
             rank->times.estimated;
         sonde_put_real(table, run->uses_mpi ? rank->times.outside : NAN);
-        sonde_put_integer(table, rank->thread_count);
+        sonde_put_integer(table, rank->threads.count);
         sonde_put_integer(table, rank->world);
         sonde_put_integer(table, rank->world_rank);
         sonde_put_integer(table, (uint32_t)rank->process->header.pid);

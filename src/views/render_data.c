@@ -7,14 +7,14 @@
 
 static bool is_text(enum sonde_type type)
 {
-    return type == SONDE_TEXT || type == SONDE_CODE || type == SONDE_FILE;
+    return type < SONDE_PATH;
 }
 
 static void print_scalar(FILE *out, enum sonde_type type, const struct sonde_cell *cell)
 {
     if (type == SONDE_BOOL)
         fputs(cell->integer ? "true" : "false", out);
-    else if (type == SONDE_SECONDS || type == SONDE_REAL)
+    else if (type == SONDE_SECONDS || type == SONDE_REAL || type == SONDE_SHARE)
         fprintf(out, "%.15g", cell->real);
     else
         fprintf(out, "%" PRIu64, cell->integer);

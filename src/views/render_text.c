@@ -80,6 +80,7 @@ static char *raw_text(const struct sonde_table *table, enum sonde_type type,
 {
     switch (type) {
     case SONDE_TEXT:
+    case SONDE_SOURCE:
     case SONDE_AMOUNT:
         return sonde_strdup(cell->text);
     case SONDE_CODE:
@@ -99,6 +100,8 @@ static char *raw_text(const struct sonde_table *table, enum sonde_type type,
     case SONDE_SECONDS:
         return sonde_format("%s%s", cell->estimated ? "~" : "",
                             sonde_read_seconds(cell->real).text);
+    case SONDE_SHARE:
+        return sonde_format("%.1f%%", 100 * cell->real);
     default:
         return sonde_format("%.3g", cell->real);
     }
@@ -147,8 +150,9 @@ static void choose_widths(const struct sonde_table *table, size_t page_width, si
         limit = width > limit ? width : limit;
         free(text);
     }
+    size_t comfortable = table->whole_names ? SIZE_MAX : COMFORTABLE_NAME;
     for (size_t c = table->column_count; c-- > 0;) {
-        if (table->columns[c].optional && total_width(table, widths, COMFORTABLE_NAME) > page_width)
+        if (table->columns[c].optional && total_width(table, widths, comfortable) > page_width)
             widths[c] = 0;
     }
     while (limit > NARROWEST_NAME && total_width(table, widths, limit) > page_width)
@@ -177,6 +181,24 @@ static void print_cell(FILE *out, const char *text, size_t indent, size_t width,
     *owed += left ? spare : 0;
 }
 
+static void keep_start(char *text, size_t width)
+{
+    if (width_of(text) > width)
+        memcpy(text + (skip(text, width - 2) - text), "..", sizeof "..");
+}
+
+static void print_notes(const struct sonde_table *table, const struct sonde_page *page,
+                        bool estimated)
+{
+    if (table->omitted)
+        sonde_page_line(page, SONDE_FAINT, "  and %s more; --top N shows N rows",
+                        sonde_read_count(table->omitted).text);
+    if (estimated || table->note)
+        sonde_page_line(page, SONDE_FAINT, "  %s%s%s",
+                        estimated ? "~ is estimated from samples." : "",
+                        estimated && table->note ? " " : "", table->note ? table->note : "");
+}
+
 void sonde_render_text(const struct sonde_table *table, const struct sonde_page *page)
 {
     size_t count = table->column_count;
@@ -191,6 +213,8 @@ void sonde_render_text(const struct sonde_table *table, const struct sonde_page 
                 continue;
             size_t index = row ? (row - 1) * count + c : 0;
             char *text = row ? cell_text(table, index) : sonde_strdup(table->columns[c].title);
+            if (table->columns[c].type == SONDE_SOURCE)
+                keep_start(text, widths[c]);
             print_cell(page->out, text, row ? table->cells[index].indent : 0, widths[c],
                        is_name(&table->columns[c]), &owed);
             estimated |= row && table->cells[index].estimated;
@@ -200,8 +224,5 @@ void sonde_render_text(const struct sonde_table *table, const struct sonde_page 
         fputc('\n', page->out);
     }
     free(widths);
-    if (estimated)
-        sonde_page_line(page, SONDE_FAINT, "  ~ estimated from a sample of the calls");
-    if (table->omitted)
-        sonde_page_line(page, SONDE_FAINT, "  and %zu more; --top N shows N rows", table->omitted);
+    print_notes(table, page, estimated);
 }

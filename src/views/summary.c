@@ -22,6 +22,18 @@ static double plus(double a, double b)
     return a + b;
 }
 
+static void add_threads(struct sonde_thread_times *sum, const struct sonde_thread_times *threads)
+{
+    sum->count += threads->count;
+    sum->total += threads->total;
+    for (size_t i = 0; i < SONDE_ACTIVITIES; i++)
+        sum->by_activity[i] += threads->by_activity[i];
+    sum->cpu += threads->cpu;
+    sum->samples += threads->samples;
+    sum->stacks += threads->stacks;
+    sum->whole_stacks += threads->whole_stacks;
+}
+
 static void add_rank(struct sonde_summary *summary, const struct sonde_rank *rank)
 {
     const struct sonde_times *times = &rank->times;
@@ -36,6 +48,7 @@ static void add_rank(struct sonde_summary *summary, const struct sonde_rank *ran
     fold(sum, times, plus);
     for (size_t i = 0; i < SONDE_CLASS_COUNT; i++)
         sum->by_class[i] += times->by_class[i];
+    add_threads(&summary->threads, &rank->threads);
     sum->outside += times->outside;
     sum->unfinished += times->unfinished;
     sum->sync_wait += times->sync_wait;
@@ -150,10 +163,13 @@ static const struct section {
     {sonde_print_heading, run_fields},
     {sonde_print_inside, NULL},
     {sonde_print_times, time_fields},
+    {sonde_print_threads, sonde_add_sample_fields},
     {sonde_print_efficiency, efficiency_fields},
     {sonde_print_waits, sonde_add_wait_fields},
     {sonde_print_hybrid, sonde_add_hybrid_fields},
+    {sonde_print_hottest, NULL},
     {sonde_print_costliest, NULL},
+    {sonde_print_locks, NULL},
     {sonde_print_binding, sonde_add_binding_fields},
     {sonde_print_transports, sonde_add_transport_fields},
     {sonde_print_counters, sonde_add_counter_fields},

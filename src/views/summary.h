@@ -15,6 +15,7 @@ struct sonde_summary {
     size_t size; /* ranks, those without a record included */
     size_t ranks, hosts;
     struct sonde_times sum, least, most; /* the extremes of wall, span, compute and mpi only */
+    struct sonde_thread_times threads;
     double mpi_variance;
     double load_balance, communication_efficiency, parallel_efficiency;
     bool ignored_pcontrol;
@@ -33,9 +34,10 @@ struct sonde_table *sonde_add_field(struct sonde_table *table, const char *name,
                                     enum sonde_type type);
 void sonde_add_real_field(struct sonde_table *table, const char *name, double value);
 
-/* The lines of a section. `time` is a sum over the ranks, shown as their mean and as a share of
- * their wall time. `meaning` starts with two blanks, and a narrow page leaves it out. */
+/* The lines of a section. A share's `time` is a sum over the ranks, shown as their mean and as a
+ * part of their wall time. `meaning` starts with two blanks, and a narrow page leaves it out. */
 void sonde_print_title(const struct sonde_page *page, const char *title);
+void sonde_print_bar(const struct sonde_page *page, const char *label, double time, double share);
 void sonde_print_share(const struct sonde_summary *summary, const struct sonde_page *page,
                        const char *label, double time);
 void sonde_print_ratio(const struct sonde_page *page, const char *label, double ratio,
@@ -45,6 +47,8 @@ void sonde_print_ratio(const struct sonde_page *page, const char *label, double 
 char *sonde_caller_text(const struct sonde_run *run, uint32_t node);
 
 sonde_section_printer sonde_print_heading, sonde_print_inside, sonde_print_times,
-    sonde_print_efficiency, sonde_print_costliest, sonde_print_hints;
+    sonde_print_efficiency, sonde_print_costliest, sonde_print_hints, sonde_print_threads,
+    sonde_print_hottest, sonde_print_locks;
+sonde_section_fields sonde_add_sample_fields;
 
 #endif

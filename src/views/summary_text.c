@@ -15,6 +15,8 @@ enum {
     WIDE_PAGE = 76
 };
 
+static const double least_share = 0.0005; /* would be shown as 0.0% */
+
 void sonde_print_title(const struct sonde_page *page, const char *title)
 {
     fputc('\n', page->out);
@@ -83,17 +85,20 @@ bool sonde_print_inside(const struct sonde_summary *summary, const struct sonde_
     return true;
 }
 
+void sonde_print_bar(const struct sonde_page *page, const char *label, double time, double share)
+{
+    static const char bar[BAR_WIDTH + 1] = "########################";
+    if (!(share >= least_share))
+        return;
+    int length = page->width < WIDE_PAGE ? 0 : (int)lround(fmin(share, 1) * BAR_WIDTH);
+    sonde_page_line(page, SONDE_PLAIN, "  %-*s %8s %5.1f%%%s%.*s", LABEL_WIDTH, label,
+                    sonde_read_seconds(time).text, 100 * share, length ? "  " : "", length, bar);
+}
+
 void sonde_print_share(const struct sonde_summary *summary, const struct sonde_page *page,
                        const char *label, double time)
 {
-    static const char bar[BAR_WIDTH + 1] = "########################";
-    if (time <= 0)
-        return;
-    double share = time / summary->sum.wall;
-    int length = page->width < WIDE_PAGE ? 0 : (int)lround(fmin(share, 1) * BAR_WIDTH);
-    sonde_page_line(page, SONDE_PLAIN, "  %-*s %8s %5.1f%%%s%.*s", LABEL_WIDTH, label,
-                    sonde_read_seconds(time / (double)summary->ranks).text, 100 * share,
-                    length ? "  " : "", length, bar);
+    sonde_print_bar(page, label, time / (double)summary->ranks, time / summary->sum.wall);
 }
 
 bool sonde_print_times(const struct sonde_summary *summary, const struct sonde_page *page,
@@ -115,9 +120,7 @@ bool sonde_print_times(const struct sonde_summary *summary, const struct sonde_p
     }
     sonde_print_share(summary, page, "  one-sided", sum->by_class[SONDE_CLASS_RMA]);
     sonde_print_share(summary, page, "  file I/O", sum->by_class[SONDE_CLASS_IO]);
-    if (sum->by_class[SONDE_CLASS_REQUEST] > 1e-9)
-        sonde_print_share(summary, page, "  unsuccessful polling",
-                          sum->by_class[SONDE_CLASS_REQUEST]);
+    sonde_print_share(summary, page, "  unsuccessful polling", sum->by_class[SONDE_CLASS_REQUEST]);
     sonde_print_share(summary, page, "  other calls", sum->by_class[SONDE_CLASS_OTHER]);
     sonde_print_share(summary, page, "  calls in progress", sum->unfinished);
     sonde_print_share(summary, page, "Start and end of MPI", sum->outside);
@@ -160,12 +163,12 @@ bool sonde_print_costliest(const struct sonde_summary *summary, const struct son
                                                   {"caller", "called from", SONDE_TEXT, false}};
     const struct sonde_run *run = summary->request->run;
     size_t most = summary->request->top == SIZE_MAX ? COSTLIEST : summary->request->top;
-    struct sonde_totals totals = {.request = summary->request};
+    struct sonde_groups groups = {.totals.request = summary->request, .key = sonde_key_by_site};
     struct sonde_table table = {.run = run};
-    bool read = sonde_collect_sites(&totals, error);
+    bool read = sonde_groups_collect(&groups, error);
     sonde_table_columns(&table, columns, SONDE_COUNT_OF(columns));
-    for (size_t i = 0; i < totals.count && sonde_table_rows(&table) < most; i++) {
-        const struct sonde_total *row = &totals.rows[i];
+    for (size_t i = 0; i < groups.totals.count && sonde_table_rows(&table) < most; i++) {
+        const struct sonde_total *row = &groups.totals.rows[i];
         const struct sonde_function *function = sonde_node_function(run, row->node);
         if (function->kind != SONDE_KIND_MPI || function->call_class == SONDE_CLASS_LIFECYCLE ||
             !row->sum.calls)
@@ -183,7 +186,7 @@ bool sonde_print_costliest(const struct sonde_summary *summary, const struct son
         sonde_render_text(&table, page);
     }
     sonde_table_free(&table);
-    free(totals.rows);
+    sonde_groups_free(&groups);
     return read;
 }
 
@@ -191,8 +194,6 @@ bool sonde_print_hints(const struct sonde_summary *summary, const struct sonde_p
                        struct sonde_error *error)
 {
     (void)error;
-    if (!summary->request->run->uses_mpi)
-        sonde_page_line(page, SONDE_PLAIN, "No use of MPI was recorded.");
     if (summary->ignored_pcontrol) {
         fputc('\n', page->out);
         sonde_page_line(page, SONDE_PLAIN, SONDE_PCONTROL_HINT);

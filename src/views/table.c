@@ -15,6 +15,14 @@ void sonde_table_columns(struct sonde_table *table, const struct sonde_column *c
     }
 }
 
+void sonde_table_retitle(struct sonde_table *table, const char *name, const char *title)
+{
+    for (size_t i = 0; i < table->column_count; i++) {
+        if (strcmp(table->columns[i].name, name) == 0)
+            table->columns[i].title = title;
+    }
+}
+
 static struct sonde_cell *put(struct sonde_table *table, struct sonde_cell cell)
 {
     table->cells = sonde_grow(table->cells, table->cell_count, sizeof cell);
@@ -61,17 +69,6 @@ void sonde_table_free(struct sonde_table *table)
     free(table->columns);
     free(table->cells);
     sonde_pool_free(&table->pool);
-}
-
-const char **sonde_path_names(const struct sonde_run *run, uint32_t path)
-{
-    size_t depth = 0;
-    for (uint32_t step = path; step; step = run->paths[step].parent)
-        depth++;
-    const char **names = sonde_calloc(depth + 1, sizeof *names);
-    for (uint32_t step = path; step; step = run->paths[step].parent)
-        names[--depth] = run->functions[run->paths[step].function].name;
-    return names;
 }
 
 char *sonde_path_text(const struct sonde_run *run, uint32_t path)

@@ -9,15 +9,17 @@
 
 enum sonde_type {
     SONDE_TEXT,
-    SONDE_CODE, /* a function's name, which text may shorten */
-    SONDE_FILE, /* text shows only its last part */
-    SONDE_PATH, /* an id among the run's paths */
+    SONDE_CODE,   /* a function's name, which text may shorten */
+    SONDE_FILE,   /* text shows only its last part */
+    SONDE_SOURCE, /* a line of code, of which text may show only the start */
+    SONDE_PATH,   /* an id among the run's paths */
     SONDE_BOOL,
     SONDE_ID, /* an integer that is not an amount */
     SONDE_COUNT,
     SONDE_BYTES,
     SONDE_SECONDS,
     SONDE_REAL,
+    SONDE_SHARE,  /* a fraction, which text shows as a percentage */
     SONDE_AMOUNT, /* for text only: a number that the view has worded, with its unit */
 };
 
@@ -47,12 +49,17 @@ struct sonde_table {
     size_t column_count;
     struct sonde_cell *cells; /* row after row */
     size_t cell_count;
-    size_t omitted; /* rows beyond --top */
+    size_t omitted;   /* rows beyond --top */
+    const char *note; /* for below the text; may be NULL */
+    bool whole_names; /* text gives up every optional column before it shortens a name */
     struct sonde_pool pool;
 };
 
 void sonde_table_columns(struct sonde_table *table, const struct sonde_column *columns,
                          size_t count);
+
+/* Changes the title of the column called `name`. */
+void sonde_table_retitle(struct sonde_table *table, const char *name, const char *title);
 
 /* Each appends the next cell, and returns it for use until the one after. NULL and NAN are null. */
 struct sonde_cell *sonde_put_null(struct sonde_table *table);
@@ -67,10 +74,7 @@ void sonde_table_cut(struct sonde_table *table, size_t rows);
 
 void sonde_table_free(struct sonde_table *table);
 
-/* The names along a path, outermost first and ended by NULL. Free the array with free. */
-const char **sonde_path_names(const struct sonde_run *run, uint32_t path);
-
-/* The same, joined by " > ". Free the result with free. */
+/* The names along a path, joined by " > ". Free the result with free. */
 char *sonde_path_text(const struct sonde_run *run, uint32_t path);
 
 #endif

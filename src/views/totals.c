@@ -17,6 +17,8 @@ static void close_rank(struct sonde_total *row)
         row->least = row->pending;
     row->least.time = fmin(row->least.time, row->pending.time);
     row->most.time = fmax(row->most.time, row->pending.time);
+    row->least.self = fmin(row->least.self, row->pending.self);
+    row->most.self = fmax(row->most.self, row->pending.self);
     widen(&row->least.calls, &row->most.calls, row->pending.calls);
     row->pending = (struct sonde_calls){0};
 }
@@ -54,15 +56,19 @@ static void take_rank(void *context, const struct sonde_rank_data *data)
     if (!sonde_request_has(totals->request, data->rank->number))
         return;
     totals->rank_count++;
-    for (size_t i = 0; i < data->tally_count; i++)
+    if (totals->take_rank)
+        totals->take_rank(totals, data);
+    for (size_t i = 0; totals->take && i < data->tally_count; i++)
         totals->take(totals, &data->tallies[i]);
 }
 
-static int by_importance(const void *left, const void *right)
+static int by_importance(const void *left, const void *right, void *totals)
 {
     const struct sonde_total *x = left;
     const struct sonde_total *y = right;
     int order = SONDE_COMPARE(sonde_pair(x->rank, x->thread), sonde_pair(y->rank, y->thread));
+    if (!order && ((const struct sonde_totals *)totals)->by_self)
+        order = SONDE_COMPARE(y->sum.self, x->sum.self);
     order = order ? order : SONDE_COMPARE(y->sum.time, x->sum.time);
     order = order ? order : SONDE_COMPARE(y->sum.bytes_sent, x->sum.bytes_sent);
     order = order ? order : SONDE_COMPARE(x->a, y->a);
@@ -80,7 +86,7 @@ bool sonde_totals_collect(struct sonde_totals *totals, struct sonde_error *error
             totals->rows[i].least = (struct sonde_calls){0};
     }
     if (totals->count)
-        qsort(totals->rows, totals->count, sizeof *totals->rows, by_importance);
+        qsort_r(totals->rows, totals->count, sizeof *totals->rows, by_importance, totals);
     return read;
 }
 
@@ -119,10 +125,12 @@ void sonde_put_spread(const struct sonde_totals *totals, struct sonde_table *tab
 {
     if (totals->request->by)
         return;
-    sonde_put_real(table, row->least.time);
+    bool spread = !totals->request->for_text || totals->rank_count > 1;
+    bool counted = row->sum.calls;
+    sonde_put_real(table, spread ? row->least.time : NAN);
     sonde_put_real(table, row->sum.time / (double)totals->rank_count);
-    sonde_put_real(table, row->most.time);
-    sonde_put_integer(table, row->least.calls);
-    sonde_put_real(table, (double)row->sum.calls / (double)totals->rank_count);
-    sonde_put_integer(table, row->most.calls);
+    sonde_put_real(table, spread ? row->most.time : NAN);
+    sonde_put_integer(table, row->least.calls)->set = counted;
+    sonde_put_real(table, counted ? (double)row->sum.calls / (double)totals->rank_count : NAN);
+    sonde_put_integer(table, row->most.calls)->set = counted;
 }

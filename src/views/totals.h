@@ -10,8 +10,7 @@ struct sonde_total {
     uint32_t rank, thread; /* 0 unless --by tells them apart */
     uint32_t node;         /* the first that was added */
     struct sonde_calls sum;
-    double nested;                  /* the time of the regions directly below */
-    struct sonde_calls least, most; /* rank, in time and in calls; an idle rank counts as 0 */
+    struct sonde_calls least, most; /* rank, in time, self and calls; an idle rank counts as 0 */
     struct sonde_calls pending;     /* of `pending_rank` */
     uint32_t pending_rank, ranks;
 };
@@ -19,7 +18,10 @@ struct sonde_total {
 struct sonde_totals {
     const struct sonde_request *request;
     void (*take)(struct sonde_totals *totals, const struct sonde_tally *tally);
+    /* If set, it gets whole ranks in place of `take`. */
+    void (*take_rank)(struct sonde_totals *totals, const struct sonde_rank_data *data);
     void *context;
+    bool by_self;             /* sort by self time */
     struct sonde_total *rows; /* by rank, thread and falling time; free with free */
     size_t count;
     size_t rank_count;

@@ -11,6 +11,7 @@ enum {
 
 static const char no_calls[] =
     "no call was recorded; see --enable, --mpi-groups and --pcontrol of 'sonde run'";
+static const char no_samples[] = "no sample was taken: the run was too short, or sampling was off";
 static const char no_messages[] =
     "no message was recorded; see --enable, --mpi-groups and --pcontrol of 'sonde run'";
 
@@ -22,10 +23,19 @@ const struct sonde_view sonde_views[] = {
     {"summary", "The run on one screen", .build = sonde_build_summary,
      .print = sonde_print_summary},
     {"ranks", "Each rank's state and times", SONDE_BY_RANK, .build = sonde_build_ranks},
-    {"functions", "Calls, time and bytes by function", BY_PART, sonde_build_functions,
+    {"functions", "Time, calls and bytes by function", BY_PART, sonde_build_functions,
      .if_empty = no_calls},
     {"sites", "Measured calls by call site", BY_PART, sonde_build_sites, .if_empty = no_calls},
     {"paths", "The call tree", BY_PART, sonde_build_paths, .if_empty = no_calls},
+    {"lines", "Sampled time by source line", BY_PART, sonde_build_lines, .if_empty = no_samples},
+    {"objects", "Time by executable and library", BY_PART, sonde_build_objects,
+     .if_empty = no_samples},
+    {"callers", "The callers and callees of --function NAME", BY_PART, sonde_build_callers,
+     .if_empty = "the chosen ranks spent no time in that function",
+     .options = SONDE_TAKES_FUNCTION},
+    {"source", "The source of --function NAME, with each line's time", .build = sonde_build_source,
+     .if_empty = "no source line of that function took time; was it compiled with -g?",
+     .options = SONDE_TAKES_FUNCTION},
     {"sizes", "Calls by communicator size and message size", BY_PART, sonde_build_sizes,
      .if_empty = no_messages},
     {"matrix", "Traffic between ranks, or hosts", SONDE_BY_RANK | SONDE_BY_HOST, sonde_build_matrix,

@@ -64,7 +64,8 @@ bool sonde_request_has(const struct sonde_request *request, uint32_t rank);
 size_t sonde_request_rank_count(const struct sonde_request *request);
 
 sonde_view_builder sonde_build_summary, sonde_build_ranks, sonde_build_functions, sonde_build_sites,
-    sonde_build_paths, sonde_build_sizes, sonde_build_matrix, sonde_build_communicators;
+    sonde_build_paths, sonde_build_lines, sonde_build_objects, sonde_build_callers,
+    sonde_build_source, sonde_build_sizes, sonde_build_matrix, sonde_build_communicators;
 sonde_view_printer sonde_print_summary;
 
 #endif

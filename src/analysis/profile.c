@@ -1,0 +1,247 @@
+#include "analysis/profile.h"
+
+#include "analysis/loader.h"
+#include "base/alloc.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* What is known of a step while its time is worked out. A scope is a region or the thread. */
+struct account {
+    size_t scope;     /* the nearest at or above the step */
+    double cpu;       /* of its own samples */
+    double scope_cpu; /* these three, of a scope: of all its samples */
+    double nested;    /* the time of the scopes directly below */
+    double scale;     /* from `cpu` to self time */
+};
+
+struct thread {
+    const struct sonde_process *process;
+    bool of_mpi;
+    double lifetime, cpu;
+    double carried; /* the CPU time that samples stand for */
+    double gaps;    /* the self time of its work scopes beyond their samples' */
+    double deficit; /* and the reverse */
+};
+
+struct making {
+    struct sonde_run *run;
+    struct sonde_profile profile;
+    struct account *accounts; /* one for each step */
+    struct sonde_map indexes; /* 1 + a step's, by thread and node */
+    struct thread *threads;   /* thread N has step N */
+    uint32_t thread_count;
+};
+
+static size_t append_step(struct making *making, uint32_t thread)
+{
+    struct sonde_profile *profile = &making->profile;
+    profile->steps = sonde_grow(profile->steps, profile->count, sizeof *profile->steps);
+    making->accounts = sonde_grow(making->accounts, profile->count, sizeof *making->accounts);
+    profile->steps[profile->count].at =
+        (struct sonde_tally){.process = making->threads[thread].process, .thread = thread};
+    return profile->count++;
+}
+
+static void place_step(struct making *making, size_t index, uint32_t node, size_t parent)
+{
+    struct sonde_step *step = &making->profile.steps[index];
+    step->at.node = node;
+    step->parent = parent;
+    sonde_map_set(&making->indexes, step->at.thread, node, index + 1);
+}
+
+/* Adds the step, and those above it, if they are new. */
+static size_t step_at(struct making *making, uint32_t thread, uint32_t node)
+{
+    const struct sonde_node *nodes = making->run->nodes;
+    size_t first = making->profile.count;
+    size_t known = 0;
+    for (uint32_t up = node; !(known = sonde_map_get(&making->indexes, thread, up));
+         up = nodes[up].parent)
+        append_step(making, thread);
+    size_t end = making->profile.count;
+    for (size_t i = end; i-- > first; node = nodes[node].parent)
+        place_step(making, i, node, i > first ? i - 1 : known - 1);
+    return end > first ? end - 1 : known - 1;
+}
+
+static void add_to_step(struct making *making, uint32_t thread, uint32_t node,
+                        const struct sonde_calls *calls)
+{
+    size_t index = step_at(making, thread, node);
+    sonde_calls_add(&making->profile.steps[index].sum, calls);
+}
+
+static void add_threads(struct making *making, const struct sonde_process *process)
+{
+    const struct sonde_rec_header *header = &process->header;
+    uint64_t end = sonde_rec_active_ticks(header, process->end_ticks);
+    for (uint32_t i = 0; i < process->thread_count; i++) {
+        const struct sonde_rec_life *life = &process->lives[i];
+        uint32_t thread = process->first_thread + i;
+        making->threads[thread] = (struct thread){
+            .process = process,
+            .of_mpi = life->flags & SONDE_LIFE_OF_MPI,
+            .lifetime = (double)sonde_rec_life_ticks(header, life, end) * header->seconds_per_tick,
+            .cpu = (double)life->cpu_ns * 1e-9};
+        place_step(making, append_step(making, thread), 0, thread);
+    }
+}
+
+static bool is_shown(const struct making *making, uint32_t thread, uint32_t node)
+{
+    return !making->threads[thread].of_mpi ||
+           sonde_node_function(making->run, node)->kind == SONDE_KIND_MPI;
+}
+
+static void add_tally(struct making *making, const struct sonde_tally *tally)
+{
+    struct sonde_calls calls;
+    struct sonde_sync sync;
+    struct sonde_samples samples;
+    if (!is_shown(making, tally->thread, tally->node))
+        return;
+    if (sonde_tally_calls(tally, &calls)) {
+        add_to_step(making, tally->thread, tally->node, &calls);
+    } else if (sonde_tally_sync(tally, &sync)) {
+        calls = (struct sonde_calls){.sync_wait = sync.wait, .has_sync = true};
+        add_to_step(making, tally->thread, tally->node, &calls);
+    } else if (sonde_tally_samples(tally, &samples)) {
+        making->threads[tally->thread].carried += samples.cpu;
+        if (samples.in_call)
+            return;
+        size_t index = step_at(making, tally->thread, tally->node);
+        making->profile.steps[index].sum.samples += samples.count;
+        making->accounts[index].cpu += samples.cpu;
+    }
+}
+
+static const struct sonde_function *function_at(const struct making *making, size_t index)
+{
+    return sonde_node_function(making->run, making->profile.steps[index].at.node);
+}
+
+static bool is_work_scope(const struct making *making, size_t index)
+{
+    const struct thread *thread = &making->threads[making->profile.steps[index].at.thread];
+    return thread->process->sample_rate && !thread->of_mpi &&
+           (index < making->thread_count ||
+            sonde_class_holds_work(function_at(making, index)->call_class));
+}
+
+static void find_scopes(struct making *making)
+{
+    for (size_t i = 0; i < making->profile.count; i++) {
+        struct account *account = &making->accounts[i];
+        bool is_scope = i < making->thread_count || function_at(making, i)->kind;
+        account->scope = is_scope ? i : making->accounts[making->profile.steps[i].parent].scope;
+        making->accounts[account->scope].scope_cpu += account->cpu;
+    }
+}
+
+/* Leaves each scope's self time in its `self`. */
+static void measure_scope(struct making *making, size_t index)
+{
+    struct sonde_step *step = &making->profile.steps[index];
+    struct account *account = &making->accounts[index];
+    struct thread *thread = &making->threads[step->at.thread];
+    bool is_thread = index < making->thread_count;
+    bool has_work = is_work_scope(making, index);
+    double time = is_thread && has_work ? thread->lifetime : step->sum.time;
+    /* Of a region that has not ended, only the samples tell how long it has lasted. */
+    if (!is_thread && (!step->sum.calls || thread->process->header.state != SONDE_PROCESS_EXITED))
+        time = fmax(time, account->nested + account->scope_cpu);
+    step->sum.self = fmax(time - account->nested, 0);
+    if (!is_thread)
+        making->accounts[making->accounts[step->parent].scope].nested +=
+            account->nested + step->sum.self;
+    if (has_work) {
+        thread->gaps += fmax(step->sum.self - account->scope_cpu, 0);
+        thread->deficit += fmax(account->scope_cpu - step->sum.self, 0);
+    }
+}
+
+static void add_mark(struct making *making, size_t scope, const char *name, uint8_t node_kind,
+                     double time)
+{
+    struct sonde_tally at = making->profile.steps[scope].at;
+    if (time > 0)
+        add_to_step(making, at.thread, sonde_mark_node(making->run, at.node, name, node_kind),
+                    &(struct sonde_calls){.self = time, .estimated = true});
+}
+
+/* Chance puts samples on either side of a scope's edge. What one scope lacks another has in excess,
+ * so the time off the CPU is found for the whole thread, and then shared out. */
+static void divide_scope(struct making *making, size_t index)
+{
+    struct sonde_step *step = &making->profile.steps[index];
+    const struct thread *thread = &making->threads[step->at.thread];
+    double cpu = making->accounts[index].scope_cpu;
+    double self = step->sum.self;
+    double unexplained = fmax(thread->gaps - thread->deficit, 0);
+    double uncarried = fmin(fmax(thread->cpu - thread->carried, 0), unexplained);
+    double off_cpu = fmin(unexplained - uncarried, fmax(thread->lifetime - thread->cpu, 0));
+    double share = self > cpu && is_work_scope(making, index) ? (self - cpu) / thread->gaps : 0;
+    off_cpu *= share;
+    double unsampled = cpu > 0 ? uncarried * share : fmax(self - off_cpu, 0);
+    making->accounts[index].scale = cpu > 0 ? fmax(self - off_cpu - unsampled, 0) / cpu : 0;
+    bool is_thread = index < making->thread_count;
+    step->sum.self = is_thread ? 0 : unsampled;
+    add_mark(making, index, "[off CPU]", SONDE_NODE_OFF_CPU, off_cpu);
+    if (is_thread)
+        add_mark(making, index, "[not sampled]", SONDE_NODE_UNSAMPLED, unsampled);
+    if (is_thread && thread->of_mpi && thread->process->sample_rate)
+        add_mark(making, index, "[threads of the MPI library]", SONDE_NODE_LIBRARY, thread->cpu);
+}
+
+static void add_up(struct making *making)
+{
+    struct sonde_step *steps = making->profile.steps;
+    for (size_t i = 0; i < making->profile.count; i++) {
+        const struct account *account = &making->accounts[i];
+        steps[i].sum.self += account->cpu * making->accounts[account->scope].scale;
+        steps[i].sum.time = steps[i].sum.self;
+        if (!function_at(making, i)->kind && steps[i].at.process->sample_rate)
+            steps[i].sum.estimated = true;
+    }
+    for (size_t i = making->profile.count; i-- > making->thread_count;) {
+        struct sonde_calls *above = &steps[steps[i].parent].sum;
+        above->time += steps[i].sum.time;
+        if (!function_at(making, steps[i].parent)->kind)
+            above->estimated |= steps[i].sum.estimated;
+    }
+}
+
+struct sonde_profile sonde_profile_of(struct sonde_run *run, const struct sonde_rank_data *data)
+{
+    const struct sonde_rank *rank = data->rank;
+    struct making making = {.run = run,
+                            .threads = sonde_calloc(rank->thread_count, sizeof *making.threads),
+                            .thread_count = rank->thread_count};
+    for (const struct sonde_process *process = rank->process; process; process = process->next)
+        add_threads(&making, process);
+    for (size_t i = 0; i < data->tally_count; i++)
+        add_tally(&making, &data->tallies[i]);
+    for (size_t i = 0; i < data->open_call_count; i++) {
+        const struct sonde_open_call *call = &data->open_calls[i];
+        if (is_shown(&making, call->thread, call->node))
+            add_to_step(&making, call->thread, call->node,
+                        &(struct sonde_calls){.time = call->time});
+    }
+    find_scopes(&making);
+    size_t count = making.profile.count;
+    for (size_t i = count; i-- > 0;) {
+        if (making.accounts[i].scope == i)
+            measure_scope(&making, i);
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (making.accounts[i].scope == i)
+            divide_scope(&making, i);
+    }
+    add_up(&making);
+    sonde_map_free(&making.indexes);
+    free(making.accounts);
+    free(making.threads);
+    return making.profile;
+}

@@ -1,0 +1,148 @@
+#include "views/groups.h"
+
+#include "analysis/profile.h"
+#include "base/alloc.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    ROWS_OF_RUN = 25,
+    ROWS_OF_PART = 10
+};
+
+struct sonde_grouped {
+    struct sonde_key key;
+    bool repeated; /* a node above has the same key */
+};
+
+static void give_keys(struct sonde_groups *groups)
+{
+    const struct sonde_run *run = groups->totals.request->run;
+    groups->nodes = sonde_calloc(run->node_count, sizeof *groups->nodes);
+    for (uint32_t id = 1; id < run->node_count; id++) {
+        struct sonde_grouped *node = &groups->nodes[id];
+        node->key = groups->key(groups, id);
+        for (uint32_t up = run->nodes[id].parent; up && !node->repeated; up = run->nodes[up].parent)
+            node->repeated =
+                groups->nodes[up].key.a == node->key.a && groups->nodes[up].key.b == node->key.b;
+    }
+}
+
+static void add_whole(struct sonde_groups *groups, const struct sonde_step *step)
+{
+    unsigned by = groups->totals.request->by;
+    size_t known = groups->parts.count;
+    size_t index = sonde_map_number(&groups->parts, by ? step->at.process->rank->number : 0,
+                                    by == SONDE_BY_THREAD ? step->at.thread : 0) -
+                   1;
+    if (index == known)
+        groups->wholes = sonde_grow(groups->wholes, known, sizeof *groups->wholes);
+    groups->wholes[index] += step->sum.time;
+}
+
+static void take_rank(struct sonde_totals *totals, const struct sonde_rank_data *data)
+{
+    struct sonde_groups *groups = totals->context;
+    struct sonde_profile profile = sonde_profile_of(totals->request->run, data);
+    for (size_t i = 0; i < profile.count; i++) {
+        struct sonde_step *step = &profile.steps[i];
+        const struct sonde_grouped *node = &groups->nodes[step->at.node];
+        if (!step->at.node)
+            add_whole(groups, step);
+        if (node->repeated)
+            step->sum.time = 0;
+        if (node->key.a || node->key.b)
+            sonde_totals_add(totals, &step->at, node->key.a, node->key.b, &step->sum);
+    }
+    free(profile.steps);
+}
+
+bool sonde_groups_collect(struct sonde_groups *groups, struct sonde_error *error)
+{
+    give_keys(groups);
+    groups->totals.take_rank = take_rank;
+    groups->totals.context = groups;
+    return sonde_totals_collect(&groups->totals, error);
+}
+
+void sonde_groups_free(struct sonde_groups *groups)
+{
+    free(groups->totals.rows);
+    free(groups->nodes);
+    free(groups->wholes);
+    sonde_map_free(&groups->parts);
+}
+
+double sonde_groups_whole(const struct sonde_groups *groups, const struct sonde_total *row)
+{
+    return groups->wholes[sonde_map_get(&groups->parts, row->rank, row->thread) - 1];
+}
+
+bool sonde_row_is_shown(const struct sonde_request *request, struct sonde_table *table,
+                        const struct sonde_total *row, struct sonde_shown *shown)
+{
+    uint64_t part = sonde_pair(row->rank, row->thread);
+    if (shown->part != part)
+        *shown = (struct sonde_shown){.part = part};
+    if (!request->for_text || request->top != SIZE_MAX ||
+        ++shown->rows <= (request->by ? ROWS_OF_PART : ROWS_OF_RUN))
+        return true;
+    table->omitted++;
+    return false;
+}
+
+void sonde_self_columns(const struct sonde_request *request, struct sonde_table *table)
+{
+    static const struct sonde_column first[] = {{"self_s", "self", SONDE_SECONDS, false},
+                                                {"self_share", "share", SONDE_SHARE, false},
+                                                {"time_s", "total", SONDE_SECONDS, false},
+                                                {"samples", NULL, SONDE_COUNT, false}};
+    static const struct sonde_column spread[] = {
+        {"self_rank_min_s", "min rank", SONDE_SECONDS, true},
+        {"self_rank_mean_s", NULL, SONDE_SECONDS, true},
+        {"self_rank_max_s", "max rank", SONDE_SECONDS, true}};
+    sonde_table_columns(table, first, SONDE_COUNT_OF(first));
+    sonde_table_columns(table, spread, request->by ? 0 : SONDE_COUNT_OF(spread));
+}
+
+void sonde_put_self(const struct sonde_groups *groups, struct sonde_table *table,
+                    const struct sonde_total *row)
+{
+    const struct sonde_totals *totals = &groups->totals;
+    const struct sonde_calls *sum = &row->sum;
+    bool hides_spread = totals->request->for_text && totals->rank_count == 1;
+    sonde_put_real(table, sum->self)->estimated = sum->estimated && sum->self > 0;
+    sonde_put_real(table, sum->self / sonde_groups_whole(groups, row));
+    sonde_put_real(table, sum->time)->estimated = sum->estimated;
+    sonde_put_integer(table, sum->samples)->set = table->run->sampled && !sum->calls;
+    if (totals->request->by)
+        return;
+    sonde_put_real(table, hides_spread ? NAN : row->least.self);
+    sonde_put_real(table, sum->self / (double)totals->rank_count);
+    sonde_put_real(table, hides_spread ? NAN : row->most.self);
+}
+
+void sonde_note_sums(const struct sonde_groups *groups, struct sonde_table *table)
+{
+    const struct sonde_request *request = groups->totals.request;
+    bool threads = false;
+    for (size_t i = 0; i < request->run->rank_count; i++)
+        threads |= request->by != SONDE_BY_THREAD && request->run->ranks[i].threads.count > 1;
+    if (!request->by && groups->totals.rank_count > 1)
+        table->note =
+            threads ? "Times are sums over ranks and threads." : "Times are sums over ranks.";
+    else if (threads)
+        table->note = "Times are sums over threads.";
+}
+
+const char *sonde_kind_name(const struct sonde_function *function)
+{
+    static const char *const kinds[] = {
+        [SONDE_KIND_MPI] = "mpi", [SONDE_KIND_THREAD] = "thread", [SONDE_KIND_OPENMP] = "openmp"};
+    if (function->kind)
+        return function->kind < SONDE_COUNT_OF(kinds) ? kinds[function->kind] : NULL;
+    if (function->node_kind == SONDE_NODE_OFF_CPU)
+        return "off_cpu";
+    return function->node_kind == SONDE_NODE_UNSAMPLED ? "unsampled" : "sampled";
+}
