@@ -134,8 +134,23 @@ static size_t total_width(const struct sonde_table *table, const size_t *widths,
     return total;
 }
 
+/* Whether this is a column such as "min rank", and "max rank" is hidden. */
+static bool lacks_maximum(const struct sonde_table *table, const size_t *widths, size_t column)
+{
+    const char *title = table->columns[column].title;
+    if (!title || strncmp(title, "min ", strlen("min ")) != 0)
+        return false;
+    for (size_t c = column + 1; c < table->column_count; c++) {
+        const char *other = table->columns[c].title;
+        if (other && strncmp(other, "max ", strlen("max ")) == 0)
+            return !widths[c];
+    }
+    return false;
+}
+
 /* Hides empty columns, then optional ones from the right, then narrows the widest names. */
-static void choose_widths(const struct sonde_table *table, size_t page_width, size_t *widths)
+static void choose_widths(const struct sonde_table *table, size_t page_width, size_t *widths,
+                          bool *cramped)
 {
     size_t limit = 0;
     for (size_t i = 0; i < table->cell_count; i++) {
@@ -152,14 +167,17 @@ static void choose_widths(const struct sonde_table *table, size_t page_width, si
     }
     size_t comfortable = table->whole_names ? SIZE_MAX : COMFORTABLE_NAME;
     for (size_t c = table->column_count; c-- > 0;) {
-        if (table->columns[c].optional && total_width(table, widths, comfortable) > page_width)
+        if (table->columns[c].optional && (total_width(table, widths, comfortable) > page_width ||
+                                           lacks_maximum(table, widths, c)))
             widths[c] = 0;
     }
     while (limit > NARROWEST_NAME && total_width(table, widths, limit) > page_width)
         limit--;
     for (size_t c = 0; c < table->column_count; c++) {
-        if (is_name(&table->columns[c]) && widths[c] > limit)
+        if (is_name(&table->columns[c]) && widths[c] > limit) {
             widths[c] = limit;
+            cramped[c] = table->columns[c].type == SONDE_CODE;
+        }
     }
 }
 
@@ -187,6 +205,16 @@ static void keep_start(char *text, size_t width)
         memcpy(text + (skip(text, width - 2) - text), "..", sizeof "..");
 }
 
+/* Keeps the class and the function. */
+static void drop_namespaces(char *name)
+{
+    const char *start = name;
+    for (const char *next; (next = strstr(start, "::")) && strstr(next + 2, "::") &&
+                           !memchr(start, ' ', (size_t)(next - start));)
+        start = next + 2;
+    memmove(name, start, strlen(start) + 1);
+}
+
 static void print_notes(const struct sonde_table *table, const struct sonde_page *page,
                         bool estimated)
 {
@@ -203,7 +231,8 @@ void sonde_render_text(const struct sonde_table *table, const struct sonde_page 
 {
     size_t count = table->column_count;
     size_t *widths = sonde_calloc(count, sizeof *widths);
-    choose_widths(table, page->width, widths);
+    bool *cramped = sonde_calloc(count, sizeof *cramped);
+    choose_widths(table, page->width, widths, cramped);
     bool estimated = false;
     for (size_t row = 0; row <= sonde_table_rows(table); row++) {
         size_t owed = 0;
@@ -215,6 +244,8 @@ void sonde_render_text(const struct sonde_table *table, const struct sonde_page 
             char *text = row ? cell_text(table, index) : sonde_strdup(table->columns[c].title);
             if (table->columns[c].type == SONDE_SOURCE)
                 keep_start(text, widths[c]);
+            if (row && cramped[c])
+                drop_namespaces(text);
             print_cell(page->out, text, row ? table->cells[index].indent : 0, widths[c],
                        is_name(&table->columns[c]), &owed);
             estimated |= row && table->cells[index].estimated;
@@ -224,5 +255,6 @@ void sonde_render_text(const struct sonde_table *table, const struct sonde_page 
         fputc('\n', page->out);
     }
     free(widths);
+    free(cramped);
     print_notes(table, page, estimated);
 }

@@ -163,6 +163,7 @@ static const struct section {
     {sonde_print_heading, run_fields},
     {sonde_print_inside, NULL},
     {sonde_print_times, time_fields},
+    {sonde_print_off_cpu, NULL},
     {sonde_print_threads, sonde_add_sample_fields},
     {sonde_print_efficiency, efficiency_fields},
     {sonde_print_waits, sonde_add_wait_fields},

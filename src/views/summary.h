@@ -43,12 +43,16 @@ void sonde_print_share(const struct sonde_summary *summary, const struct sonde_p
 void sonde_print_ratio(const struct sonde_page *page, const char *label, double ratio,
                        const char *meaning);
 
+/* Whether a ranking has enough rows without one of this share. Never, with --top. */
+bool sonde_is_minor(const struct sonde_summary *summary, const struct sonde_table *ranking,
+                    double share);
+
 /* "caller (file.c:12)" for the call at `node`. Free the result with free. */
 char *sonde_caller_text(const struct sonde_run *run, uint32_t node);
 
 sonde_section_printer sonde_print_heading, sonde_print_inside, sonde_print_times,
-    sonde_print_efficiency, sonde_print_costliest, sonde_print_hints, sonde_print_threads,
-    sonde_print_hottest, sonde_print_locks;
+    sonde_print_efficiency, sonde_print_costliest, sonde_print_hints, sonde_print_off_cpu,
+    sonde_print_threads, sonde_print_hottest, sonde_print_locks;
 sonde_section_fields sonde_add_sample_fields;
 
 #endif

@@ -6,11 +6,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum {
-    HOTTEST = 5
-};
-
-static const double notable = 0.01; /* of the time of all threads */
+/* Shares of the wall time that deserve a line. */
+static const double notable_locks = 0.01;
+static const double notable_off_cpu = 0.05;
 
 /* Stands in for the section on ranks where there is no MPI. */
 bool sonde_print_threads(const struct sonde_summary *summary, const struct sonde_page *page,
@@ -51,14 +49,15 @@ static double whole_stacks(const struct sonde_thread_times *threads)
 static void put_hottest(const struct sonde_summary *summary, const struct sonde_groups *groups,
                         struct sonde_table *table)
 {
-    size_t most = summary->request->top == SIZE_MAX ? HOTTEST : summary->request->top;
-    for (size_t i = 0; i < groups->totals.count && sonde_table_rows(table) < most; i++) {
+    for (size_t i = 0; i < groups->totals.count && sonde_table_rows(table) < summary->request->top;
+         i++) {
         const struct sonde_total *row = &groups->totals.rows[i];
-        if (!row->sum.samples || row->sum.self <= 0)
+        double share = row->sum.self / summary->threads.by_activity[SONDE_COMPUTING];
+        if (!row->sum.samples || !(share > 0) || sonde_is_minor(summary, table, share))
             continue;
         sonde_put_text(table, sonde_node_function(table->run, row->node)->name);
         sonde_put_real(table, row->sum.self / (double)summary->ranks);
-        sonde_put_real(table, row->sum.self / summary->threads.by_activity[SONDE_COMPUTING]);
+        sonde_put_real(table, share);
         sonde_put_real(table, summary->ranks > 1 ? row->most.self : NAN);
     }
 }
@@ -109,7 +108,7 @@ static void print_worst_lock(const struct sonde_summary *summary, const struct s
 bool sonde_print_locks(const struct sonde_summary *summary, const struct sonde_page *page,
                        struct sonde_error *error)
 {
-    if (summary->threads.by_activity[SONDE_ON_LOCKS] <= notable * summary->sum.wall)
+    if (summary->threads.by_activity[SONDE_ON_LOCKS] <= notable_locks * summary->sum.wall)
         return true;
     struct sonde_groups groups = {{.request = summary->request, .by_self = true},
                                   .key = sonde_key_by_site};
@@ -124,6 +123,18 @@ bool sonde_print_locks(const struct sonde_summary *summary, const struct sonde_p
     }
     sonde_groups_free(&groups);
     return read;
+}
+
+bool sonde_print_off_cpu(const struct sonde_summary *summary, const struct sonde_page *page,
+                         struct sonde_error *error)
+{
+    (void)error;
+    double time = summary->threads.by_activity[SONDE_OFF_CPU];
+    if (summary->request->run->uses_mpi && time > notable_off_cpu * summary->sum.wall)
+        sonde_page_line(page, SONDE_FAINT,
+                        "  Off the CPU outside MPI: %s per rank (asleep, in I/O or without a core)",
+                        sonde_read_seconds(time / (double)summary->ranks).text);
+    return true;
 }
 
 void sonde_add_sample_fields(const struct sonde_summary *summary, struct sonde_table *table)

@@ -10,12 +10,14 @@
 enum {
     LABEL_WIDTH = 26,
     BAR_WIDTH = 24,
-    COSTLIEST = 5,
+    FEWEST_ROWS = 3,
+    MOST_ROWS = 5,
     MOST_PLACES = 6,
     WIDE_PAGE = 76
 };
 
 static const double least_share = 0.0005; /* would be shown as 0.0% */
+static const double minor_share = 0.03;
 
 void sonde_print_title(const struct sonde_page *page, const char *title)
 {
@@ -154,6 +156,14 @@ bool sonde_print_efficiency(const struct sonde_summary *summary, const struct so
     return true;
 }
 
+bool sonde_is_minor(const struct sonde_summary *summary, const struct sonde_table *ranking,
+                    double share)
+{
+    size_t rows = sonde_table_rows(ranking);
+    return summary->request->top == SIZE_MAX &&
+           rows >= (share < minor_share ? FEWEST_ROWS : MOST_ROWS);
+}
+
 bool sonde_print_costliest(const struct sonde_summary *summary, const struct sonde_page *page,
                            struct sonde_error *error)
 {
@@ -162,7 +172,7 @@ bool sonde_print_costliest(const struct sonde_summary *summary, const struct son
                                                   {"calls", "all calls", SONDE_COUNT, true},
                                                   {"caller", "called from", SONDE_TEXT, false}};
     const struct sonde_run *run = summary->request->run;
-    size_t most = summary->request->top == SIZE_MAX ? COSTLIEST : summary->request->top;
+    size_t most = summary->request->top;
     struct sonde_groups groups = {.totals.request = summary->request, .key = sonde_key_by_site};
     struct sonde_table table = {.run = run};
     bool read = sonde_groups_collect(&groups, error);
@@ -171,7 +181,7 @@ bool sonde_print_costliest(const struct sonde_summary *summary, const struct son
         const struct sonde_total *row = &groups.totals.rows[i];
         const struct sonde_function *function = sonde_node_function(run, row->node);
         if (function->kind != SONDE_KIND_MPI || function->call_class == SONDE_CLASS_LIFECYCLE ||
-            !row->sum.calls)
+            !row->sum.calls || sonde_is_minor(summary, &table, row->sum.time / summary->sum.wall))
             continue;
         char *caller = sonde_caller_text(run, row->node);
         sonde_put_text(&table, function->name);

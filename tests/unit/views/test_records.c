@@ -62,11 +62,16 @@ static char *show_all(size_t budget)
     size_t size = 0;
     struct sonde_page page = {open_memstream(&text, &size), 80, false};
     struct sonde_request request = {.run = sonde_run_open_within(run_path, budget, &error),
-                                    .top = SIZE_MAX};
+                                    .top = SIZE_MAX,
+                                    .function = "MPI_Send"};
     assert_non_null(request.run);
     for (const struct sonde_view *view = sonde_views; view->name; view++) {
-        assert_true(sonde_view_show(view, &sonde_renderers[0], request, &page, &error));
-        assert_true(sonde_view_show(view, &sonde_renderers[1], request, &page, &error));
+        for (size_t i = 0; i < 2; i++) {
+            /* Damage can rename the function. */
+            if (!sonde_view_show(view, &sonde_renderers[i], request, &page, &error) &&
+                !strstr(error.text, "no function") && !strstr(error.text, "--trace"))
+                fail_msg("%s: %s", view->name, error.text);
+        }
     }
     sonde_run_close(request.run);
     assert_int_equal(fclose(page.out), 0);
@@ -89,8 +94,10 @@ static void sums_are_exact_and_damage_is_survived(void **state)
     expect(SIZE_MAX, "rank 1 left no usable record");
     char *entries = write_rank(1, 6);
     expect(SIZE_MAX, "\"complete\": true, \"wall_s\": 12, \"compute_s\": 12, \"mpi_s\": 8,");
-    expect(SIZE_MAX, "0.75, \"communication_efficiency\": 0.8, \"parallel_efficiency\": 0.6,");
-    expect(0, "\"calls\": 4, \"time_s\": 8, \"self_s\": 8, \"time_rank_min_s\": 2,");
+    expect(SIZE_MAX, "0.75, \"communication_efficiency\": 0.8, \"parallel_efficiency\": 0.6");
+    expect(0, "\"calls\": 4, \"self_s\": 8, \"self_share\": 1, \"time_s\": 8,");
+    expect(0, "\"time_rank_min_s\": 2, \"time_rank_mean_s\": 4, \"time_rank_max_s\": 6,");
+    expect(0, "\"mpi_variance_s2\": 4,");
     struct sonde_random generator = sonde_random_seeded(1);
     for (int round = 0; round < 300; round++) {
         char *byte = entries + sonde_random_below(&generator, 400);
