@@ -184,6 +184,26 @@ static size_t add_inlined(struct sonde_symbol_dwarf *dwarf, struct unit *unit, D
     return count;
 }
 
+/* Of the rows at a function's first instruction, the one for the function itself, which for an
+ * outlined body is its directive. The rows of the function before may end there too. */
+static Dwarf_Line *opening_row(struct unit *unit, Dwarf_Line *last, uint64_t address)
+{
+    Dwarf_Lines *rows;
+    size_t count;
+    if (dwarf_getsrclines(&unit->die, &rows, &count) != 0)
+        return last;
+    for (size_t i = 0; i < count; i++) {
+        Dwarf_Line *row = dwarf_onesrcline(rows, i);
+        Dwarf_Addr start;
+        bool begins = false, ends = true;
+        if (dwarf_lineaddr(row, &start) == 0 && start == address &&
+            dwarf_linebeginstatement(row, &begins) == 0 && begins &&
+            dwarf_lineendsequence(row, &ends) == 0 && !ends)
+            return row;
+    }
+    return last;
+}
+
 size_t sonde_symbol_dwarf_resolve(struct sonde_symbol_dwarf *dwarf, uint64_t address,
                                   struct sonde_location locations[SONDE_MAX_INLINED])
 {
@@ -197,11 +217,14 @@ size_t sonde_symbol_dwarf_resolve(struct sonde_symbol_dwarf *dwarf, uint64_t add
 
     size_t count = 1;
     range = sonde_symbol_ranges_find(&unit->ranges, address);
-    if (range) {
+    bool is_entry = range && range->start == address;
+    if (range)
         locations[0] = name_function(dwarf, &unit->functions[range->value]);
+    if (range && !is_entry)
         count = add_inlined(dwarf, unit, unit->functions[range->value], address, locations);
-    }
     Dwarf_Line *row = address < unit->discarded_end ? NULL : dwarf_getsrc_die(&unit->die, address);
+    if (row && is_entry)
+        row = opening_row(unit, row, address);
     int line;
     if (row && dwarf_lineno(row, &line) == 0)
         set_line(dwarf, unit, &locations[count - 1], dwarf_linesrc(row, NULL, NULL), line);

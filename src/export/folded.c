@@ -2,7 +2,7 @@
 
 #include "analysis/profile.h"
 #include "base/alloc.h"
-#include "export/text.h"
+#include "base/printable.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -27,11 +27,10 @@ static void print_stack(FILE *out, const struct sonde_run *run, uint32_t path)
 {
     const char **names = sonde_path_names(run, path);
     for (size_t i = 0; names[i]; i++) {
-        char *name = sonde_strdup(names[i]);
+        char *name = sonde_printable(names[i]);
         for (char *separator = name; (separator = strchr(separator, ';'));)
             *separator = ':';
-        fputs(i ? ";" : "", out);
-        sonde_export_text(out, name, 0);
+        fprintf(out, "%s%s", i ? ";" : "", name);
         free(name);
     }
     free(names);

@@ -2,6 +2,7 @@
 #ifndef SONDE_VIEWS_RENDER_H
 #define SONDE_VIEWS_RENDER_H
 
+#include "base/printable.h"
 #include "views/table.h"
 
 struct sonde_page {
@@ -37,12 +38,7 @@ struct sonde_reading sonde_read_seconds(double seconds);
 struct sonde_reading sonde_read_bytes(uint64_t bytes);
 struct sonde_reading sonde_read_count(uint64_t count); /* exact, as in "1,017" */
 
-/* The length of the valid UTF-8 character at `text`, or 0. */
-size_t sonde_utf8_length(const char *text);
-
-/* Copies, to be freed: with '?' for control characters and invalid bytes; of a C++ name, without
- * parameters and template arguments. */
-char *sonde_printable(const char *text);
+/* A copy, to be freed, of a C++ name without parameters and template arguments. */
 char *sonde_short_name(const char *name);
 
 #endif
