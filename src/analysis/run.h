@@ -121,24 +121,24 @@ struct sonde_times {
     bool estimated;    /* some calls were timed by sample */
 };
 
-enum sonde_activity {
+enum sonde_occupation {
     SONDE_COMPUTING,
     SONDE_IN_MPI,
     SONDE_ON_LOCKS,
     SONDE_ON_THREADS, /* at barriers, conditions and joins, or idle */
     SONDE_IN_OTHER_CALLS,
     SONDE_OFF_CPU, /* outside measured calls */
-    SONDE_ACTIVITIES
+    SONDE_OCCUPATIONS
 };
 
 /* What a function's self time counts as. */
-enum sonde_activity sonde_activity_of(const struct sonde_function *function);
+enum sonde_occupation sonde_occupation_of(const struct sonde_function *function);
 
 /* Sums over a rank's threads. Without sampling, they cover measured calls only. */
 struct sonde_thread_times {
     uint64_t count; /* without the MPI library's own */
     double total;
-    double by_activity[SONDE_ACTIVITIES];
+    double by_occupation[SONDE_OCCUPATIONS];
     double cpu;       /* the time on the CPU that `samples` were taken from */
     uint64_t samples; /* of which `stacks` fell outside measured calls, and were unwound */
     uint64_t stacks, whole_stacks;

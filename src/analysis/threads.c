@@ -39,7 +39,7 @@ static void count_threads(const struct sonde_process *process, struct sonde_thre
     }
 }
 
-enum sonde_activity sonde_activity_of(const struct sonde_function *function)
+enum sonde_occupation sonde_occupation_of(const struct sonde_function *function)
 {
     if (function->kind == SONDE_KIND_MPI)
         return SONDE_IN_MPI;
@@ -65,7 +65,7 @@ struct sonde_thread_times sonde_measure_threads(struct sonde_run *run,
     for (size_t i = 0; i < profile.count; i++) {
         const struct sonde_step *step = &profile.steps[i];
         times.total += step->sum.self;
-        times.by_activity[sonde_activity_of(sonde_node_function(run, step->at.node))] +=
+        times.by_occupation[sonde_occupation_of(sonde_node_function(run, step->at.node))] +=
             step->sum.self;
     }
     free(profile.steps);

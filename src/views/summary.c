@@ -26,8 +26,8 @@ static void add_threads(struct sonde_thread_times *sum, const struct sonde_threa
 {
     sum->count += threads->count;
     sum->total += threads->total;
-    for (size_t i = 0; i < SONDE_ACTIVITIES; i++)
-        sum->by_activity[i] += threads->by_activity[i];
+    for (size_t i = 0; i < SONDE_OCCUPATIONS; i++)
+        sum->by_occupation[i] += threads->by_occupation[i];
     sum->cpu += threads->cpu;
     sum->samples += threads->samples;
     sum->stacks += threads->stacks;

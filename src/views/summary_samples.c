@@ -30,9 +30,9 @@ bool sonde_print_threads(const struct sonde_summary *summary, const struct sonde
                                                      sonde_read_count(threads->count).text);
     sonde_print_title(page, title);
     free(title);
-    for (size_t i = 0; i < SONDE_ACTIVITIES; i++)
-        sonde_print_bar(page, labels[i], threads->by_activity[i],
-                        threads->by_activity[i] / threads->total);
+    for (size_t i = 0; i < SONDE_OCCUPATIONS; i++)
+        sonde_print_bar(page, labels[i], threads->by_occupation[i],
+                        threads->by_occupation[i] / threads->total);
     return true;
 }
 
@@ -52,7 +52,7 @@ static void put_hottest(const struct sonde_summary *summary, const struct sonde_
     for (size_t i = 0; i < groups->totals.count && sonde_table_rows(table) < summary->request->top;
          i++) {
         const struct sonde_total *row = &groups->totals.rows[i];
-        double share = row->sum.self / summary->threads.by_activity[SONDE_COMPUTING];
+        double share = row->sum.self / summary->threads.by_occupation[SONDE_COMPUTING];
         if (!row->sum.samples || !(share > 0) || sonde_is_minor(summary, table, share))
             continue;
         sonde_put_text(table, sonde_node_function(table->run, row->node)->name);
@@ -96,7 +96,7 @@ static void print_worst_lock(const struct sonde_summary *summary, const struct s
 {
     const struct sonde_run *run = summary->request->run;
     char *caller = sonde_caller_text(run, row->node);
-    double waited = summary->threads.by_activity[SONDE_ON_LOCKS];
+    double waited = summary->threads.by_occupation[SONDE_ON_LOCKS];
     fputc('\n', page->out);
     sonde_page_line(page, SONDE_PLAIN, "Threads waited %s%s for locks, %.0f%% of it in %s from %s",
                     sonde_read_seconds(waited / (double)summary->ranks).text,
@@ -108,14 +108,14 @@ static void print_worst_lock(const struct sonde_summary *summary, const struct s
 bool sonde_print_locks(const struct sonde_summary *summary, const struct sonde_page *page,
                        struct sonde_error *error)
 {
-    if (summary->threads.by_activity[SONDE_ON_LOCKS] <= notable_locks * summary->sum.wall)
+    if (summary->threads.by_occupation[SONDE_ON_LOCKS] <= notable_locks * summary->sum.wall)
         return true;
     struct sonde_groups groups = {{.request = summary->request, .by_self = true},
                                   .key = sonde_key_by_site};
     bool read = sonde_groups_collect(&groups, error);
     for (size_t i = 0; i < groups.totals.count; i++) {
         const struct sonde_total *row = &groups.totals.rows[i];
-        if (sonde_activity_of(sonde_node_function(summary->request->run, row->node)) ==
+        if (sonde_occupation_of(sonde_node_function(summary->request->run, row->node)) ==
             SONDE_ON_LOCKS) {
             print_worst_lock(summary, page, row);
             break;
@@ -129,7 +129,7 @@ bool sonde_print_off_cpu(const struct sonde_summary *summary, const struct sonde
                          struct sonde_error *error)
 {
     (void)error;
-    double time = summary->threads.by_activity[SONDE_OFF_CPU];
+    double time = summary->threads.by_occupation[SONDE_OFF_CPU];
     if (summary->request->run->uses_mpi && time > notable_off_cpu * summary->sum.wall)
         sonde_page_line(page, SONDE_FAINT,
                         "  Off the CPU outside MPI: %s per rank (asleep, in I/O or without a core)",
@@ -148,11 +148,11 @@ void sonde_add_sample_fields(const struct sonde_summary *summary, struct sonde_t
                        run->functions[i].kind == SONDE_KIND_OPENMP;
     sonde_put_integer(sonde_add_field(table, "threads", SONDE_COUNT), threads->count);
     sonde_add_real_field(table, "thread_time_s", sampled * threads->total);
-    sonde_add_real_field(table, "off_cpu_s", sampled * threads->by_activity[SONDE_OFF_CPU]);
+    sonde_add_real_field(table, "off_cpu_s", sampled * threads->by_occupation[SONDE_OFF_CPU]);
     sonde_add_real_field(table, "lock_wait_s",
-                         timed_waits ? threads->by_activity[SONDE_ON_LOCKS] : NAN);
+                         timed_waits ? threads->by_occupation[SONDE_ON_LOCKS] : NAN);
     sonde_add_real_field(table, "thread_wait_s",
-                         timed_waits ? threads->by_activity[SONDE_ON_THREADS] : NAN);
+                         timed_waits ? threads->by_occupation[SONDE_ON_THREADS] : NAN);
     sonde_put_integer(sonde_add_field(table, "samples", SONDE_COUNT), threads->samples)->set =
         run->sampled;
     sonde_add_real_field(table, "sample_rate_hz", rate_reached(threads));
