@@ -185,16 +185,13 @@ static uint32_t define_all(struct sonde_counters *counters, const struct sonde_p
     return count;
 }
 
-static void read_process(struct reading *reading, const struct sonde_rank_data *data,
-                         const struct sonde_process *process)
+static void read_process(struct reading *reading, const struct sonde_process *process, const struct sonde_tally *tallies, size_t tally_count)
 {
     uint32_t count = define_all(reading->counters, process);
     double *charged = sonde_calloc(count + 1, sizeof *charged);
-    for (size_t i = 0; i < data->tally_count; i++) {
-        const struct sonde_tally *tally = &data->tallies[i];
+    for (size_t i = 0; i < tally_count; i++) {
         const struct sonde_rec_charge *charge =
-            tally->process == process ? sonde_tally_as(tally, SONDE_REC_CHARGE, sizeof *charge)
-                                      : NULL;
+            sonde_tally_as(&tallies[i], SONDE_REC_CHARGE, sizeof *charge);
         const struct local *local =
             charge ? find_local(reading->counters, process, charge->tally.key) : NULL;
         if (local)
@@ -210,10 +207,15 @@ static void read_process(struct reading *reading, const struct sonde_rank_data *
     free(charged);
 }
 
+/* The tallies come process by process, in the order of the maps. */
 static void read_rank(void *context, const struct sonde_rank_data *data)
 {
-    for (size_t i = 0; i < data->map_count; i++)
-        read_process(context, data, data->maps[i].process);
+    for (size_t i = 0, end = 0; i < data->map_count; i++) {
+size_t first = end;
+while (end < data->tally_count && data->tallies[end].process == data->maps[i].process)
+end++;
+read_process(context, data->maps[i].process, end > first ? &data->tallies[first] : NULL, end - first);
+}
 }
 
 static int compare_labels(const char *a, const char *b)

@@ -2,3 +2,5 @@ file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(sonde ${sources})
 target_link_libraries(sonde PRIVATE sonde_export sonde_views sonde_counter_rehearsal)
 install(TARGETS sonde RUNTIME DESTINATION bin)
+set_property(SOURCE doctor_features.c PROPERTY COMPILE_DEFINITIONS
+             SONDE_HAS_UCX=$<BOOL:${SONDE_UCX_KNOWN}>)

@@ -92,7 +92,8 @@ static int examine(void)
         if (!usable && checks[i].essential)
             status = SONDE_EXIT_FAILURE;
     }
-    sonde_doctor_sources();
+    sonde_doctor_features();
+sonde_doctor_sources();
     return status;
 }
 
