@@ -22,8 +22,11 @@ static void add_charge(const struct charging *charging, struct sonde_counter_pla
 {
     const struct sonde_run *run = charging->rows->request->run;
     sonde_counter_row(charging->rows, place, charge.counter)->value += charge.amount;
-    do {
-        sonde_counter_row(charging->rows, place, charge.counter)->inclusive += charge.amount;
+    bool sampled = place.path && !run->functions[run->paths[place.path].function].kind;
+do {
+struct sonde_counter_row *row = sonde_counter_row(charging->rows, place, charge.counter);
+row->inclusive += charge.amount;
+row->sampled |= sampled;
         place.path = run->paths[place.path].parent;
     } while (place.path);
 }
@@ -197,7 +200,8 @@ static void put_path(const struct sonde_counter_rows *rows, struct sonde_table *
     sonde_put_counter(rows, table, rows->request->by, row);
     sonde_put_amount(rows, table, row, row->value);
     sonde_put_amount(rows, table, row, row->inclusive);
-    sonde_put_text(table, path ? run->functions[run->paths[path].function].name : NULL);
+    sonde_put_integer(table, row->sampled || (rows->counters->counters[row->counter].flags & SONDE_COUNTER_ESTIMATED));
+sonde_put_text(table, path ? run->functions[run->paths[path].function].name : NULL);
     if (!rows->request->for_text) {
         sonde_put_integer(table, path)->set = path;
         return;
@@ -217,7 +221,8 @@ static void put_paths(const struct sonde_counter_rows *rows, struct sonde_table 
 {
     const struct sonde_request *request = rows->request;
     const struct sonde_column columns[] = {
-        {"function", NULL, SONDE_CODE, false},
+        {"estimated", NULL, SONDE_BOOL, false},
+{"function", NULL, SONDE_CODE, false},
         {"path", "path", request->for_text ? SONDE_CODE : SONDE_PATH, false}};
     sonde_counter_columns(table, request->by);
     sonde_amount_column(request, table, "value", "self", false);

@@ -140,6 +140,7 @@ static void add_ratio(struct sonde_counter_rows *rows, const struct sonde_ratio 
         append(rows, (struct sonde_counter_row){.place = base.place,
                                                 .counter = above,
                                                 .ratio = ratio,
+.sampled = base.sampled || top.sampled,
                                                 .value = top.value / base.value,
                                                 .inclusive = top.inclusive / base.inclusive});
     }
@@ -262,7 +263,7 @@ void sonde_put_amount(const struct sonde_counter_rows *rows, struct sonde_table 
         sonde_put_real(table, amount);
         return;
     }
-    const char *mark = counter->flags & SONDE_COUNTER_ESTIMATED ? "~" : "";
+    const char *mark = row->sampled || (counter->flags & SONDE_COUNTER_ESTIMATED) ? "~" : "";
     char *text = sonde_format("%s%s", row->saturated ? ">= " : mark,
                               sonde_read_amount(row->ratio ? &plain : counter, amount).text);
     sonde_put_text(table, text);

@@ -31,12 +31,13 @@ def test_a_call_is_charged_with_what_happens_inside_it(busy):
         where = {"by": "rank", "rank": rank, "name": "ru_minflt"}
         row = busy.row("counter-paths", function="MPI_Reduce_local", **where)
         assert pages <= row["value"] < pages + SLACK
-        assert row["path"][0] == "main"
+        assert row["path"][0] == "main" and not row["estimated"]
 
 
 def test_computation_is_charged_to_samples_however_often_it_calls(busy):
     rows = busy.rows("counter-paths", name="ru_utime", function="compute")
     assert sum(row["value"] for row in rows) > 0.6  # Of 2 x 0.4 s.
+    assert all(row["estimated"] for row in rows)
 
 
 @pytest.mark.parametrize("name", ["ru_minflt", "ru_utime"])
@@ -60,7 +61,12 @@ def test_a_gauge_is_not_summed_over_ranks(busy):
     peaks = [row["value"] for row in busy.rows("counters", by="rank", name="peak_memory")]
     assert 16000 * PAGE < peaks[1] - peaks[0] < 20000 * PAGE
     row = busy.row("counters", name="peak_memory")
-    assert (row["value"], row["min"], row["unit"], row["kind"]) == (peaks[1], peaks[0], "B", "gauge")
+    assert (row["value"], row["min"], row["unit"], row["kind"]) == (
+        peaks[1],
+        peaks[0],
+        "B",
+        "gauge",
+    )
     assert busy.row("summary")["peak_memory_bytes"] == peaks[1]
     assert "Peak memory" in busy.result.stderr
 

@@ -117,7 +117,9 @@ def test_the_reading_thread_is_in_no_report(fabric):
 def test_another_rank_counts_on_when_the_reader_is_gone(on_tree, first):
     last = 1 - first
     steps = [f"0/write={SENT}=5000000010", "barrier", "finalize", f"{first}/vanish"]
-    run = on_tree([*steps, "outlive", f"{last}/write={SENT}=5000000030"], "--counters", "nic:mlx5_0")
+    run = on_tree(
+        [*steps, "outlive", f"{last}/write={SENT}=5000000030"], "--counters", "nic:mlx5_0"
+    )
     assert port(run, "port_xmit_data")["value"] == 120
     assert not list(run.directory.glob(".counters*"))
 
