@@ -185,7 +185,8 @@ static uint32_t define_all(struct sonde_counters *counters, const struct sonde_p
     return count;
 }
 
-static void read_process(struct reading *reading, const struct sonde_process *process, const struct sonde_tally *tallies, size_t tally_count)
+static void read_process(struct reading *reading, const struct sonde_process *process,
+                         const struct sonde_tally *tallies, size_t tally_count)
 {
     uint32_t count = define_all(reading->counters, process);
     double *charged = sonde_calloc(count + 1, sizeof *charged);
@@ -211,11 +212,12 @@ static void read_process(struct reading *reading, const struct sonde_process *pr
 static void read_rank(void *context, const struct sonde_rank_data *data)
 {
     for (size_t i = 0, end = 0; i < data->map_count; i++) {
-size_t first = end;
-while (end < data->tally_count && data->tallies[end].process == data->maps[i].process)
-end++;
-read_process(context, data->maps[i].process, end > first ? &data->tallies[first] : NULL, end - first);
-}
+        size_t first = end;
+        while (end < data->tally_count && data->tallies[end].process == data->maps[i].process)
+            end++;
+        read_process(context, data->maps[i].process, end > first ? &data->tallies[first] : NULL,
+                     end - first);
+    }
 }
 
 static int compare_labels(const char *a, const char *b)

@@ -93,7 +93,7 @@ static int examine(void)
             status = SONDE_EXIT_FAILURE;
     }
     sonde_doctor_features();
-sonde_doctor_sources();
+    sonde_doctor_sources();
     return status;
 }
 

@@ -2,7 +2,6 @@
 #include "adapters/ucx/versions.h"
 #include "base/diag.h"
 #include "cli/doctor.h"
-#include "export/export.h"
 
 #include <errno.h>
 #include <linux/perf_event.h>
@@ -50,19 +49,8 @@ static void check_ucx(void)
     struct sonde_error finding;
     sonde_fail(&finding, "releases 1.%d to 1.%d", SONDE_UCX_OLDEST_MINOR, SONDE_UCX_NEWEST_MINOR);
     sonde_doctor_line("UCX", SONDE_HAS_UCX,
-                      SONDE_HAS_UCX ? finding.text : "its headers were not found when sonde was built");
-}
-
-static void check_exports(void)
-{
-    for (const struct sonde_export_format *format = sonde_export_formats; format->name; format++) {
-        struct sonde_error name;
-        struct sonde_error finding;
-        sonde_fail(&name, "export: %s", format->name);
-        sonde_fail(&finding, "%s%s", format->lacks ? "sonde was built without " : "",
-                   format->lacks ? format->lacks : format->about);
-        sonde_doctor_line(name.text, !format->lacks, finding.text);
-    }
+                      SONDE_HAS_UCX ? finding.text
+                                    : "its headers were not found when sonde was built");
 }
 
 void sonde_doctor_features(void)
@@ -71,5 +59,4 @@ void sonde_doctor_features(void)
     check_perf();
     sonde_doctor_line("OpenMP", true, "GCC's libgomp, and runtimes with OMPT such as LLVM's");
     check_ucx();
-    check_exports();
 }

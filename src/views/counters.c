@@ -23,10 +23,10 @@ static void add_charge(const struct charging *charging, struct sonde_counter_pla
     const struct sonde_run *run = charging->rows->request->run;
     sonde_counter_row(charging->rows, place, charge.counter)->value += charge.amount;
     bool sampled = place.path && !run->functions[run->paths[place.path].function].kind;
-do {
-struct sonde_counter_row *row = sonde_counter_row(charging->rows, place, charge.counter);
-row->inclusive += charge.amount;
-row->sampled |= sampled;
+    do {
+        struct sonde_counter_row *row = sonde_counter_row(charging->rows, place, charge.counter);
+        row->inclusive += charge.amount;
+        row->sampled |= sampled;
         place.path = run->paths[place.path].parent;
     } while (place.path);
 }
@@ -153,13 +153,15 @@ static void put_totals(const struct sonde_counter_rows *rows, struct sonde_table
         if (!is_idle(rows, &rows->rows[i]))
             put_row(rows, table, &rows->rows[i]);
     }
-    size_t busy = sonde_table_rows(table);
+    if (table->cell_count && sonde_table_rows(table) < rows->count &&
+        rows->request->top == SIZE_MAX) {
+        table->note = "counters that stayed at 0 are left out; --top N or --format json has them";
+        return;
+    }
     for (size_t i = 0; i < rows->count; i++) {
         if (is_idle(rows, &rows->rows[i]))
             put_row(rows, table, &rows->rows[i]);
     }
-    if (busy && rows->request->top == SIZE_MAX)
-        sonde_table_cut(table, busy);
 }
 
 static void warn_of_saturation(const struct sonde_counter_rows *rows)
@@ -200,8 +202,9 @@ static void put_path(const struct sonde_counter_rows *rows, struct sonde_table *
     sonde_put_counter(rows, table, rows->request->by, row);
     sonde_put_amount(rows, table, row, row->value);
     sonde_put_amount(rows, table, row, row->inclusive);
-    sonde_put_integer(table, row->sampled || (rows->counters->counters[row->counter].flags & SONDE_COUNTER_ESTIMATED));
-sonde_put_text(table, path ? run->functions[run->paths[path].function].name : NULL);
+    sonde_put_integer(table, row->sampled || (rows->counters->counters[row->counter].flags &
+                                              SONDE_COUNTER_ESTIMATED));
+    sonde_put_text(table, path ? run->functions[run->paths[path].function].name : NULL);
     if (!rows->request->for_text) {
         sonde_put_integer(table, path)->set = path;
         return;
@@ -222,7 +225,7 @@ static void put_paths(const struct sonde_counter_rows *rows, struct sonde_table 
     const struct sonde_request *request = rows->request;
     const struct sonde_column columns[] = {
         {"estimated", NULL, SONDE_BOOL, false},
-{"function", NULL, SONDE_CODE, false},
+        {"function", NULL, SONDE_CODE, false},
         {"path", "path", request->for_text ? SONDE_CODE : SONDE_PATH, false}};
     sonde_counter_columns(table, request->by);
     sonde_amount_column(request, table, "value", "self", false);
@@ -249,6 +252,7 @@ bool sonde_build_counter_paths(const struct sonde_request *request, struct sonde
     if (read) {
         sonde_counter_rows_finish(&rows);
         put_paths(&rows, table);
+        table->note = "~ between calls, what a counter rose by goes to the path of the next sample";
     }
     sonde_counter_rows_free(&rows);
     return read;

@@ -140,7 +140,7 @@ static void add_ratio(struct sonde_counter_rows *rows, const struct sonde_ratio 
         append(rows, (struct sonde_counter_row){.place = base.place,
                                                 .counter = above,
                                                 .ratio = ratio,
-.sampled = base.sampled || top.sampled,
+                                                .sampled = base.sampled || top.sampled,
                                                 .value = top.value / base.value,
                                                 .inclusive = top.inclusive / base.inclusive});
     }

@@ -20,7 +20,7 @@ struct sonde_counter_row {
     const struct sonde_ratio *ratio; /* or NULL */
     double value, inclusive;         /* NAN if a part is unknown */
     bool saturated;
-bool sampled; /* a part was given to its path by a sample, and not measured there */
+    bool sampled; /* a part was given to its path by a sample, and not measured there */
 
     /* Over the ranks, or the hosts, that were added. */
     uint32_t parts;

@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from support.hosts import hosts  # noqa: F401
 from support.processes import ROOT, execute
 from support.programs import PROGRAMS
 
@@ -191,3 +192,28 @@ def test_queues_are_summed(veth):
     assert len(queues) == 2 and "0" not in queues
     assert veth.row("counters", device="far", name="rx_queue_xdp_packets")["value"] == 207
     assert not veth.rows("counters", name="peer_ifindex")
+
+
+def test_each_host_has_its_own_traffic(sonde, mpi, hosts):  # noqa: F811
+    program = mpi.build("counters/workload.c", "-I", ROOT / "src")
+    command = hosts.launch(mpi, 2, program, "send=20000000", "barrier", "finalize")
+    run = sonde.run(command, "--enable", "nic")
+    east, west = hosts.names
+
+    def value(host, name):
+        return run.row("counters", by="host", host=host, device=hosts.device, name=name)["value"]
+
+    # TCP adds headers, and may send a little twice.
+    assert 20_000_000 < value(east, "tx_bytes") < 25_000_000
+    assert 20_000_000 < value(west, "rx_bytes") < 25_000_000
+    assert value(west, "tx_bytes") < 2_000_000
+    total = run.row("counters", name="tx_bytes")
+    assert total["value"] == value(east, "tx_bytes") + value(west, "tx_bytes")
+    assert (total["per"], total["max"]) == ("host", value(east, "tx_bytes"))
+    assert run.row("counters", "--ranks", "1", name="tx_bytes")["value"] == value(west, "tx_bytes")
+
+
+def test_the_reading_thread_gives_way_to_a_new_namespace(sonde):
+    program = "import ctypes; print(ctypes.CDLL(None).unshare(0x10000))"  # CLONE_THREAD
+    run = sonde.run_unchanged([sys.executable, "-c", program], "--counters", "nic:lo")
+    assert run.result.stdout == "0\n"

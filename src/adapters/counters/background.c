@@ -9,6 +9,7 @@
 #include <errno.h>
 #include <linux/futex.h>
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -19,6 +20,7 @@
 enum {
     REST_PER_WORK = 100, /* so that slow devices cost at most 1% of a core */
     UNSHARE_FIRST = 2,   /* CLOSE_RANGE_UNSHARE */
+    PATIENCE = 10000,    /* naps of 100 us */
     NS_PER_S = 1000000000
 };
 
@@ -27,6 +29,7 @@ static struct background {
     uint64_t interval_ns;
     bool shares_descriptors;
     pthread_t thread;
+    _Atomic pid_t tid;
     _Atomic pid_t pid; /* of the process that has the thread, until it is stopped */
     _Atomic uint32_t must_stop;
 } background;
@@ -49,6 +52,7 @@ static void leave_descriptors(void)
 static void *run(void *unused)
 {
     sonde_guard_set(SONDE_GUARD_BUSY);
+    background.tid = (pid_t)syscall(SYS_gettid);
     prctl(PR_SET_NAME, "sonde-counters");
     if (!background.shares_descriptors)
         leave_descriptors();
@@ -104,9 +108,31 @@ __attribute__((destructor)) void sonde_background_stop(void)
     struct timespec deadline = {0};
     clock_gettime(CLOCK_REALTIME, &deadline);
     deadline.tv_sec += 2;
-    pthread_timedjoin_np(background.thread, NULL, &deadline);
+    /* The kernel still counts a thread for a moment after it can be joined. */
+    if (pthread_timedjoin_np(background.thread, NULL, &deadline) == 0) {
+        for (int i = 0; i < PATIENCE && syscall(SYS_tgkill, self, background.tid, 0) == 0; i++)
+            syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = 100000}, NULL);
+    }
     sonde_guard_set(guard);
     errno = saved_errno;
+}
+
+/* The kernel refuses these two to a process with a second thread. */
+
+SONDE_EXPORT int unshare(int flags)
+{
+    static void *real;
+    if (flags & (CLONE_NEWUSER | CLONE_THREAD | CLONE_SIGHAND | CLONE_VM))
+        sonde_background_stop();
+    return ((int (*)(int))sonde_next(&real, "unshare"))(flags);
+}
+
+SONDE_EXPORT int setns(int fd, int nstype)
+{
+    static void *real;
+    if (!nstype || (nstype & ~(CLONE_NEWNET | CLONE_NEWUTS | CLONE_NEWIPC)))
+        sonde_background_stop();
+    return ((int (*)(int, int))sonde_next(&real, "setns"))(fd, nstype);
 }
 
 void sonde_background_forget(void)

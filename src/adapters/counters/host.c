@@ -40,18 +40,18 @@ static struct host {
     bool has_read; /* in this round */
     bool inherits; /* the board's values were read while this process was recording */
     uint64_t recording_since_ns;
-char run[PATH_MAX]; /* copied at the start: the program may change its environment */
+    char run[PATH_MAX]; /* copied at the start: the program may change its environment */
 } host;
 
 static struct board *map_board(void)
 {
     char name[HOST_NAME_MAX + 1];
     char path[PATH_MAX];
-    
+
     sonde_host_name(name);
     errno = ENOENT;
     if (!host.run[0] || !sonde_path(path, "%s/" SONDE_BOARD_PREFIX "%s.%s", host.run, name,
-                            host.is_of_ranks ? "ranks" : "others"))
+                                    host.is_of_ranks ? "ranks" : "others"))
         return NULL;
     int fd = sonde_file_open(path, O_RDWR | O_CREAT | O_NOFOLLOW, 0600);
     if (fd < 0)
@@ -140,9 +140,9 @@ void sonde_host_resign(void)
 void sonde_host_restart(bool paused)
 {
     const char *run = host.run[0] ? NULL : getenv(SONDE_RUN_VARIABLE);
-if (run)
-sonde_path(host.run, "%s", run);
-host.is_paused = paused;
+    if (run)
+        sonde_path(host.run, "%s", run);
+    host.is_paused = paused;
     host.recording_since_ns = sonde_clock_monotonic_ns();
     if (paused)
         sonde_host_resign();

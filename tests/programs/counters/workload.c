@@ -129,6 +129,17 @@ static void barrier(void)
     MPI_Barrier(MPI_COMM_WORLD);
 }
 
+/* So many bytes from rank 0 to rank 1. */
+static void send_bytes(void)
+{
+    void *bytes = calloc(1, (size_t)atol(value));
+    if (rank == 0)
+        MPI_Send(bytes, atoi(value), MPI_BYTE, 1, 0, MPI_COMM_WORLD);
+    else
+        MPI_Recv(bytes, atoi(value), MPI_BYTE, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    free(bytes);
+}
+
 static void finalize(void)
 {
     MPI_Finalize();
@@ -152,7 +163,7 @@ static const struct {
     {"compute", compute}, {"write", write_file},     {"count", count},
     {"control", control}, {"threads", list_threads}, {"outlive", outlive},
     {"barrier", barrier}, {"finalize", finalize},    {"vanish", vanish},
-    {"die", die},
+    {"die", die},         {"send", send_bytes},
 };
 
 static void take(const char *step)
