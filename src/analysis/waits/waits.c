@@ -15,7 +15,7 @@ uint64_t sonde_trace_size(struct sonde_run *run)
     }
     uint64_t size = 0;
     for (size_t i = 0; i < trace.stream_count; i++)
-        size += trace.streams[i].stored_bytes ? trace.streams[i].stored_bytes : 1;
+        size += trace.streams[i].stored_bytes;
     sonde_trace_close(&trace);
     return size;
 }

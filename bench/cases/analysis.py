@@ -1,0 +1,57 @@
+"""time and peak memory of finding the waits in traces of 10 and 100 million events"""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+import subprocess
+import time
+from pathlib import Path
+from typing import Iterator, NamedTuple
+
+from bench.figures import Figure, ratios
+from bench.workbench import Bench, BenchError
+
+EVENTS_PER_STEP = 22  # Of events.c, on 2 ranks.
+
+
+class Analysis(NamedTuple):
+    ns_per_event: float
+    seconds: float
+    peak_mib: float
+
+
+def analyse(bench: Bench, run: Path, steps: int) -> Analysis:
+    report = bench.new_path()
+    start = time.perf_counter()
+    with subprocess.Popen([bench.sonde, "report", run, "--view", "waits", "-o", report]) as child:
+        _, status, usage = os.wait4(child.pid, 0)
+    seconds = time.perf_counter() - start
+    text = "" if status else report.read_text().replace(",", "")
+    found = re.search(rf"(\d+) events. Messages: {2 * steps} matched 0 not", text)
+    if not found:
+        raise BenchError(f"sonde did not match {2 * steps} messages:\n{text}")
+    return Analysis(1e9 * seconds / int(found[1]), seconds, usage.ru_maxrss / 1024)
+
+
+def analyse_trace_of(bench: Bench, program: Path, events: int) -> list[Analysis]:
+    run, steps = bench.new_path(), events // EVENTS_PER_STEP
+    bench.output(bench.measured(bench.launch(2, program, str(steps)), "--trace", run=run))
+    analyses = [analyse(bench, run, steps) for _ in range(bench.rounds(3))]
+    shutil.rmtree(run)
+    return analyses
+
+
+def measure(bench: Bench) -> Iterator[Figure]:
+    program = bench.build("events.c")
+    least = 2_000 if bench.quick else 10_000_000
+    costs = []
+    for events in (least, 10 * least):
+        cost, seconds, memory = zip(*analyse_trace_of(bench, program, events))
+        costs.append(cost)
+        yield Figure(f"{events:,} events: time", seconds, "s")
+        yield Figure(f"{events:,} events: rate", [1000 / ns for ns in cost], "million/s")
+        yield Figure(f"{events:,} events: time per event", cost, "ns", 200)
+        yield Figure(f"{events:,} events: peak memory", memory, "MiB", 512)
+    yield Figure("Time per event, long trace over short", ratios(costs[1], costs[0]), "x", 1.1)
