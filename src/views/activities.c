@@ -93,7 +93,7 @@ void sonde_activity_columns(const struct sonde_request *request, struct sonde_ta
         {"kind", NULL, SONDE_TEXT, false},  {"before", NULL, SONDE_CODE, false},
     };
     static const struct sonde_column for_text[] = {
-        {"share", "share", SONDE_TEXT, false},
+        {"share", "share", SONDE_SHARE, false},
         {"ranks", "ranks", SONDE_TEXT, false},
         {"activity", "activity", SONDE_TEXT, false},
     };
@@ -113,12 +113,11 @@ void sonde_put_activity_row(const struct sonde_request *request, struct sonde_ta
                             const struct sonde_share *row, double total)
 {
     struct sonde_activity activity = sonde_activity_of(row);
+    sonde_put_real(table, row->time / total);
     if (request->for_text) {
-        put_and_free(table, sonde_format("%5.1f%%", 100 * row->time / total));
         put_and_free(table, request->by ? NULL : sonde_rank_list_text(&row->notables, 3));
         put_and_free(table, sonde_activity_text(request->run, activity, TABLE_ROOM));
     } else {
-        sonde_put_real(table, row->time / total);
         sonde_put_integer(table, row->rank);
         sonde_put_text(table, sonde_path_end(request->run, path_of(request->run, activity)));
         sonde_put_activity(table, activity);

@@ -50,7 +50,7 @@ static void mark_critical_path(struct sonde_books *books)
             last = i;
     }
     for (uint32_t id = books->trail_ends[last]; id; id = books->trails.steps[id].before) {
-        const struct sonde_step *step = &books->trails.steps[id];
+        const struct sonde_trail_step *step = &books->trails.steps[id];
         books->places.all[step->place].amount[SONDE_CRITICAL] += step->amount;
     }
 }

@@ -33,7 +33,7 @@ uint32_t sonde_trail_extend(struct sonde_trails *trails, uint32_t trail, uint32_
 {
     uint32_t id = new_step(trails);
     trails->steps[id] =
-        (struct sonde_step){.before = trail, .holders = 1, .place = place, .amount = amount};
+        (struct sonde_trail_step){.before = trail, .holders = 1, .place = place, .amount = amount};
     return id;
 }
 
@@ -47,7 +47,7 @@ void sonde_trail_release(struct sonde_trails *trails, uint32_t trail)
  * so its amount can move to any of those. */
 static void condense_trail(struct sonde_trails *trails, struct sonde_places *places, uint32_t id)
 {
-    struct sonde_step *steps = trails->steps;
+    struct sonde_trail_step *steps = trails->steps;
     uint32_t later = 0;
     while (id && steps[id].round != trails->round) {
         if (!later || steps[id].holders > 1)

@@ -7,7 +7,7 @@
 
 #include "analysis/waits/places.h"
 
-struct sonde_step {
+struct sonde_trail_step {
     uint32_t before; /* of a free step, the next free one */
     uint32_t holders;
     uint32_t place;
@@ -17,7 +17,7 @@ struct sonde_step {
 
 /* A zeroed struct is an empty one. Free `steps` with free. */
 struct sonde_trails {
-    struct sonde_step *steps;
+    struct sonde_trail_step *steps;
     size_t count, used, condense_at;
     uint32_t free, round;
 };
