@@ -12,7 +12,8 @@ int main(int argc, char **argv)
     for (long step = 0; step < steps; step++) {
         long received, sum;
         MPI_Request requests[2];
-        MPI_Irecv(&received, 1, MPI_LONG, (rank + ranks - 1) % ranks, 0, MPI_COMM_WORLD, &requests[0]);
+        MPI_Irecv(&received, 1, MPI_LONG, (rank + ranks - 1) % ranks, 0, MPI_COMM_WORLD,
+                  &requests[0]);
         MPI_Isend(&step, 1, MPI_LONG, (rank + 1) % ranks, 0, MPI_COMM_WORLD, &requests[1]);
         MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
         if (step % 3 == 0)

@@ -5,9 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    TABLE_ROOM = 200 /* for an activity in a table, whose renderer shortens it further */
-};
+const char sonde_unsampled_note[] =
+    "'before MPI_X' is time that no sample places: brief, asleep or without a core";
 
 const char *sonde_path_end(const struct sonde_run *run, uint32_t path)
 {
@@ -38,12 +37,22 @@ void sonde_put_activity(struct sonde_table *table, struct sonde_activity activit
                               : NULL);
 }
 
+/* Of a C++ name, only the innermost class or namespace stays. Free the result with free. */
+static char *step_name(const struct sonde_run *run, uint32_t path)
+{
+    char *name = sonde_short_name(path ? sonde_path_end(run, path) : "unknown code");
+    const char *start = name;
+    for (const char *scope; (scope = strstr(start, "::")) && strstr(scope + 2, "::");)
+        start = scope + 2;
+    return strpbrk(name, "(<") ? name : memmove(name, start, strlen(start) + 1);
+}
+
 char *sonde_path_within(const struct sonde_run *run, uint32_t path, size_t room)
 {
     static const char elided[] = ".. > ";
-    char *text = sonde_short_name(path ? sonde_path_end(run, path) : "unknown code");
+    char *text = step_name(run, path);
     while ((path = run->paths[path].parent)) {
-        char *name = sonde_short_name(sonde_path_end(run, path));
+        char *name = step_name(run, path);
         size_t reserve = run->paths[path].parent ? strlen(elided) : 0;
         bool fits = strlen(name) + strlen(" > ") + strlen(text) + reserve <= room;
         char *longer =
@@ -110,13 +119,15 @@ static void put_and_free(struct sonde_table *table, char *text)
 }
 
 void sonde_put_activity_row(const struct sonde_request *request, struct sonde_table *table,
-                            const struct sonde_share *row, double total)
+                            const struct sonde_share *row, double total, size_t room)
 {
     struct sonde_activity activity = sonde_activity_of(row);
     sonde_put_real(table, row->time / total);
     if (request->for_text) {
+        if (activity.kind == SONDE_DOING_WORK_BEFORE)
+            table->note = sonde_unsampled_note;
         put_and_free(table, request->by ? NULL : sonde_rank_list_text(&row->notables, 3));
-        put_and_free(table, sonde_activity_text(request->run, activity, TABLE_ROOM));
+        put_and_free(table, sonde_activity_text(request->run, activity, room));
     } else {
         sonde_put_integer(table, row->rank);
         sonde_put_text(table, sonde_path_end(request->run, path_of(request->run, activity)));

@@ -15,9 +15,19 @@ void sonde_put_activity(struct sonde_table *table, struct sonde_activity activit
 char *sonde_activity_text(const struct sonde_run *run, struct sonde_activity activity, size_t room);
 char *sonde_path_within(const struct sonde_run *run, uint32_t path, size_t room);
 
-/* The last columns of a table with a row for each activity, and their cells. */
+/* Explains the words for computation without samples. */
+extern const char sonde_unsampled_note[];
+
+/* What is left of the page's width. */
+static inline size_t sonde_room_after(const struct sonde_page *page, size_t taken)
+{
+    return page->width > taken ? page->width - taken : 0;
+}
+
+/* The last columns of a table with a row for each activity, and their cells. Text has `room`
+ * characters for the activity. */
 void sonde_activity_columns(const struct sonde_request *request, struct sonde_table *table);
 void sonde_put_activity_row(const struct sonde_request *request, struct sonde_table *table,
-                            const struct sonde_share *row, double total);
+                            const struct sonde_share *row, double total, size_t room);
 
 #endif

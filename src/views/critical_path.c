@@ -6,7 +6,8 @@
 #include <math.h>
 
 enum {
-    TEXT_ROWS = 20
+    TEXT_ROWS = 20,
+    NUMBERS_WIDTH = 48 /* of the columns before the activity */
 };
 
 /* Unless --top asks for them, text leaves out rows with less of the path. */
@@ -28,6 +29,7 @@ static struct overall *overall_of(struct sonde_table *table, struct sonde_map *m
 }
 
 struct extent {
+    size_t room;   /* for an activity in text */
     double length; /* whichever ranks are selected */
     double imbalance;
 };
@@ -48,22 +50,21 @@ static void put_row(const struct sonde_request *request, struct sonde_table *tab
     sonde_put_real(table, row->time);
     sonde_put_real(table, overall->mean);
     sonde_put_real(table, imbalance)->set = imbalance > 0 || !request->for_text;
-    sonde_put_activity_row(request, table, row, extent->length);
+    sonde_put_activity_row(request, table, row, extent->length, extent->room);
 }
 
-static struct extent put_rows(const struct sonde_request *request, struct sonde_table *table,
-                              const struct sonde_waits *waits)
+static void put_rows(const struct sonde_request *request, struct sonde_table *table,
+                     const struct sonde_waits *waits, struct extent *extent)
 {
     struct sonde_map overalls = {0};
     struct sonde_shares rows = {0};
-    struct extent extent = {0};
     for (size_t i = 0; i < waits->effort_count; i++) {
         const struct sonde_effort *effort = &waits->efforts[i];
         uint64_t key = sonde_activity_key(effort->activity);
         struct overall *overall = overall_of(table, &overalls, key);
         overall->critical += effort->critical;
         overall->mean += effort->time / (double)request->run->rank_count;
-        extent.length += effort->critical;
+        extent->length += effort->critical;
         if (effort->critical > 0 && sonde_request_has(request, effort->rank))
             sonde_shares_add(
                 &rows,
@@ -72,10 +73,9 @@ static struct extent put_rows(const struct sonde_request *request, struct sonde_
     sonde_shares_sum(&rows, request->by == SONDE_BY_RANK);
     for (size_t i = 0; i < rows.count; i++)
         put_row(request, table, &rows.items[i], overall_of(table, &overalls, rows.items[i].key),
-                &extent);
+                extent);
     sonde_shares_free(&rows);
     sonde_map_free(&overalls);
-    return extent;
 }
 
 static bool build(const struct sonde_request *request, struct sonde_table *table,
@@ -95,7 +95,7 @@ static bool build(const struct sonde_request *request, struct sonde_table *table
     }
     struct sonde_waits waits = {0};
     bool found = sonde_find_waits(request, false, &waits, error);
-    *extent = put_rows(request, table, &waits);
+    put_rows(request, table, &waits, extent);
     sonde_waits_free(&waits);
     return found;
 }
@@ -103,7 +103,7 @@ static bool build(const struct sonde_request *request, struct sonde_table *table
 bool sonde_build_critical_path(const struct sonde_request *request, struct sonde_table *table,
                                struct sonde_error *error)
 {
-    struct extent extent;
+    struct extent extent = {.room = SIZE_MAX};
     return build(request, table, &extent, error);
 }
 
@@ -111,7 +111,7 @@ bool sonde_print_critical_path(const struct sonde_request *request, const struct
                                struct sonde_error *error)
 {
     struct sonde_table table = {.run = request->run};
-    struct extent extent = {0};
+    struct extent extent = {.room = sonde_room_after(page, NUMBERS_WIDTH)};
     bool built = build(request, &table, &extent, error);
     if (built && table.cell_count) {
         sonde_page_line(page, SONDE_BOLD, "Critical path: %s, of which %s (%.1f%%) is imbalance",

@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "views/counters.h"
+#include "views/waits.h"
 
 #include <stdlib.h>
 
@@ -15,9 +16,7 @@ static const char no_samples[] = "no sample was taken: the run was too short, or
 static const char no_messages[] =
     "no message was recorded; see --enable, --mpi-groups and --pcontrol of 'sonde run'";
 
-__attribute__((weak)) sonde_view_builder sonde_build_waits, sonde_build_causes,
-    sonde_build_critical_path, sonde_build_openmp, sonde_build_endpoints;
-__attribute__((weak)) sonde_view_printer sonde_print_waits_view, sonde_print_critical_path;
+__attribute__((weak)) sonde_view_builder sonde_build_openmp, sonde_build_endpoints;
 
 const struct sonde_view sonde_views[] = {
     {"summary", "The run on one screen", .build = sonde_build_summary,
@@ -44,7 +43,8 @@ const struct sonde_view sonde_views[] = {
      .if_empty = no_calls},
     {"waits", "Who waited for whom, and why", SONDE_BY_RANK, sonde_build_waits,
      .print = sonde_print_waits_view},
-    {"causes", "The work that others waited for", SONDE_BY_RANK, .build = sonde_build_causes},
+    {"causes", "The work that others waited for", SONDE_BY_RANK, sonde_build_causes,
+     .print = sonde_print_causes},
     {"critical-path", "What sets the run's length (needs --trace)", SONDE_BY_RANK,
      sonde_build_critical_path, .print = sonde_print_critical_path},
     {"openmp", "Work, waiting and imbalance of parallel regions", BY_PART, sonde_build_openmp,

@@ -1,11 +1,10 @@
-/* The tables of the waits and of their causes. */
+/* The table of the waits. */
 #include "views/waits.h"
 
 #include "views/activities.h"
 #include "views/totals.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 static void put_cause(struct sonde_table *table, const struct sonde_shares *causes)
 {
@@ -64,39 +63,5 @@ bool sonde_build_waits(const struct sonde_request *request, struct sonde_table *
         }
     }
     sonde_wait_rows_free(&rows);
-    return found;
-}
-
-bool sonde_build_causes(const struct sonde_request *request, struct sonde_table *table,
-                        struct sonde_error *error)
-{
-    static const struct sonde_column columns[] = {
-        {"time_s", "waiting caused", SONDE_SECONDS, false},
-        {"estimated", NULL, SONDE_BOOL, false},
-    };
-    struct sonde_waits waits = {0};
-    struct sonde_shares causes = {0};
-    bool found = sonde_find_waits(request, false, &waits, error);
-    for (const struct sonde_cause *cause = waits.causes; cause < waits.causes + waits.cause_count;
-         cause++)
-        sonde_shares_add(&causes, (struct sonde_share){.key = sonde_activity_key(cause->activity),
-                                                       .rank = cause->rank,
-                                                       .time = cause->time});
-    sonde_shares_sum(&causes, request->by == SONDE_BY_RANK);
-    sonde_part_columns(request, table);
-    sonde_table_columns(table, columns, SONDE_COUNT_OF(columns));
-    sonde_activity_columns(request, table);
-    for (const struct sonde_share *row = causes.items; row < causes.items + causes.count; row++) {
-        if (request->by)
-            sonde_put_integer(table, row->rank);
-        sonde_put_real(table, row->time);
-        sonde_put_integer(table, waits.estimated);
-        sonde_put_activity_row(request, table, row, causes.total);
-    }
-    if (waits.estimated)
-        sonde_run_warn(request->run, "without a trace, causes are guesses; 'sonde run --trace' "
-                                     "finds them");
-    sonde_shares_free(&causes);
-    sonde_waits_free(&waits);
     return found;
 }

@@ -12,17 +12,12 @@ enum {
     TEXT_WAITS = 10,
     TEXT_CAUSES = 3,
     SUMMARY_WAITS = 3,
-    SUMMARY_TRACE_MIB = 16, /* the summary does not keep the user waiting for a larger trace */
+    SUMMARY_TRACE_MIB = 8, /* the summary does not keep the user waiting for a larger trace */
     INDENT = 13
 };
 
 /* Causes with less of a wait, and in the summary waits with less of all, are left out. */
 static const double LEAST_SHARE = 0.05;
-
-static size_t room_after(const struct sonde_page *page, size_t taken)
-{
-    return page->width > taken ? page->width - taken : 0;
-}
 
 static void print_cause(const struct sonde_run *run, const struct sonde_page *page,
                         const char *label, const struct sonde_share *cause, double waited)
@@ -31,7 +26,7 @@ static void print_cause(const struct sonde_run *run, const struct sonde_page *pa
     char *ranks = sonde_rank_list_phrase(&cause->notables);
     char *start =
         sonde_format("%*s%-6s %.0f%% %s", INDENT, "", label, 100 * cause->time / waited, ranks);
-    char *what = sonde_activity_text(run, activity, room_after(page, strlen(start) + 2));
+    char *what = sonde_activity_text(run, activity, sonde_room_after(page, strlen(start) + 2));
     if (activity.kind == SONDE_DOING_UNKNOWN)
         sonde_page_line(page, SONDE_PLAIN, "%s", start);
     else
@@ -52,7 +47,8 @@ static void print_wait(const struct sonde_run *run, const struct sonde_page *pag
     char *ranks = sonde_rank_list_phrase(&row->notables);
     char *times = row->count > 1 ? sonde_format(", %s times", sonde_read_count(row->count).text)
                                  : sonde_strdup("");
-    char *path = sonde_path_within(run, site.path, room_after(page, INDENT + strlen("where  ")));
+    char *path =
+        sonde_path_within(run, site.path, sonde_room_after(page, INDENT + strlen("where  ")));
     sonde_page_line(page, most_causes > 1 ? SONDE_BOLD : SONDE_PLAIN, "%*s  %s, %s%s%s", INDENT - 2,
                     time, sonde_patterns[site.pattern].phrase,
                     row->most < row->time && row->least < row->most / 10 ? "mostly on " : "on ",

@@ -2,11 +2,89 @@
 #ifndef SONDE_ANALYSIS_WAITS_FOLLOWER_H
 #define SONDE_ANALYSIS_WAITS_FOLLOWER_H
 
+#include "analysis/waits/patterns.h"
 #include "analysis/waits/profile.h"
-#include "analysis/waits/timeline.h"
 
 struct sonde_replay_counts sonde_follow_replay(struct sonde_replay *replay,
                                                const struct sonde_wait_profile *profile,
                                                struct sonde_books *books);
+
+/* The rest is for follower.c, stretches.c and handovers.c. */
+
+struct sonde_sighting {
+    uint32_t path;
+    uint32_t count;
+};
+
+/* What is known of a stream beyond its timeline. */
+struct sonde_watch {
+    const struct sonde_process *process;
+    bool alive;
+    struct sonde_sighting *sightings; /* the samples of the current stretch */
+    size_t sighting_count, sighting_room;
+    int64_t last_enter;
+    int64_t poll_period;
+    bool locking; /* the current call concerns the lock that these two name */
+    uint64_t target, window;
+};
+
+struct sonde_follower {
+    const struct sonde_run *run;
+    const struct sonde_wait_profile *profile;
+    struct sonde_books *books;
+    struct sonde_watch *watches; /* by stream */
+    uint8_t *traits;             /* by node */
+    struct sonde_map handovers;  /* marks, by process, type of event and id */
+    struct sonde_map unlocks;    /* marks, by target and window */
+};
+
+static inline struct sonde_timeline *sonde_timeline_of(const struct sonde_follower *follower,
+                                                       const struct sonde_lane *lane)
+{
+    return &follower->books->timelines[lane->stream];
+}
+
+static inline uint32_t sonde_innermost(const struct sonde_lane *lane)
+{
+    return lane->depth ? lane->stack[lane->depth - 1].node : 0;
+}
+
+static inline uint64_t sonde_team_group(const struct sonde_lane *lane)
+{
+    return sonde_pair(1, lane->rank);
+}
+
+/* Accounts for the time up to `end`, spent directly inside `node`. Then `next` is called, or 0. */
+void sonde_follow_until(struct sonde_follower *follower, struct sonde_timeline *timeline,
+                        uint32_t node, uint32_t next, int64_t end);
+
+/* The same inside a call, as a piece with these flags. */
+void sonde_follow_call(struct sonde_follower *follower, struct sonde_timeline *timeline,
+                       uint32_t node, int64_t end, unsigned flags);
+
+/* Lets time pass that is not to be booked: a pause, or the time before a thread began. */
+void sonde_follow_skip(struct sonde_timeline *timeline, int64_t time);
+
+/* One for each type of event. */
+void sonde_follow_sample(struct sonde_follower *follower, const struct sonde_lane *lane,
+                         uint32_t node);
+void sonde_follow_polls(struct sonde_follower *follower, const struct sonde_lane *lane,
+                        const struct sonde_event *event, int64_t start, int64_t end);
+void sonde_follow_flush(struct sonde_follower *follower, const struct sonde_lane *lane,
+                        int64_t start, int64_t end);
+void sonde_follow_resume(struct sonde_follower *follower, const struct sonde_lane *lane,
+                         int64_t time);
+void sonde_follow_lock(struct sonde_follower *follower, const struct sonde_lane *lane,
+                       const struct sonde_event *event);
+
+/* For a returning call whose watch is `locking`. */
+void sonde_depend_on_lock(struct sonde_follower *follower, const struct sonde_interval *call,
+                          struct sonde_dependency *dependency);
+
+/* Leaves a mark under the event's id, which another thread takes up, naming that type as `from`. */
+void sonde_hand_over(struct sonde_follower *follower, const struct sonde_lane *lane,
+                     const struct sonde_event *event, int64_t time);
+void sonde_take_over(struct sonde_follower *follower, const struct sonde_lane *lane,
+                     const struct sonde_event *event, enum sonde_event_type from, int64_t time);
 
 #endif

@@ -1,0 +1,174 @@
+/* Turns the time between a stream's events into pieces: calls, polls and sampled computation. */
+#include "analysis/waits/follower.h"
+
+#include "base/alloc.h"
+
+#include <math.h>
+
+enum {
+    SPIN_NS = 1000,   /* polls with less between them are a loop that does nothing else */
+    BRIEF_NS = 20000, /* computing for so long does not end a wait by polling */
+};
+
+static struct sonde_piece piece_until(struct sonde_follower *follower,
+                                      struct sonde_timeline *timeline,
+                                      enum sonde_activity_kind kind, uint32_t node, int64_t end)
+{
+    struct sonde_activity activity = {kind, follower->run->nodes[node].path};
+    uint32_t place = sonde_place(&follower->books->places, timeline->stream, activity);
+    int64_t start = timeline->now;
+    timeline->now = end > start ? end : start;
+    return (struct sonde_piece){
+        .deed = {start, timeline->now, (double)(timeline->now - start), place, false}};
+}
+
+void sonde_follow_call(struct sonde_follower *follower, struct sonde_timeline *timeline,
+                       uint32_t node, int64_t end, unsigned flags)
+{
+    struct sonde_piece piece = piece_until(follower, timeline, SONDE_DOING_CALL, node, end);
+    piece.flags = flags | (follower->traits[node] & SONDE_IS_MPI ? SONDE_PIECE_OF_MPI : 0);
+    sonde_timeline_add(follower->books, timeline, piece);
+}
+
+static void add_sightings(struct sonde_follower *follower, struct sonde_timeline *timeline,
+                          struct sonde_deed stretch)
+{
+    struct sonde_watch *watch = &follower->watches[timeline->stream];
+    struct sonde_piece piece = {stretch, SONDE_PIECE_SAMPLES};
+    for (size_t i = 0; i < watch->sighting_count; i++) {
+        piece.deed.place =
+            sonde_sample_place(&follower->books->places, stretch.place, watch->sightings[i].path);
+        piece.deed.amount = watch->sightings[i].count;
+        sonde_timeline_add(follower->books, timeline, piece);
+    }
+    watch->sighting_count = 0;
+}
+
+/* Whether a stream that has been polling has turned to other work. */
+static bool ends_polling(const struct sonde_watch *watch, const struct sonde_timeline *timeline,
+                         const struct sonde_deed *stretch)
+{
+    int64_t polled = stretch->start - timeline->pieces[0].deed.start;
+    return stretch->end - stretch->start > BRIEF_NS + 2 * watch->poll_period + polled / 10;
+}
+
+static void add_stretch(struct sonde_follower *follower, struct sonde_timeline *timeline,
+                        struct sonde_piece stretch)
+{
+    const struct sonde_watch *watch = &follower->watches[timeline->stream];
+    if (stretch.deed.amount <= 0)
+        return;
+    if (timeline->piece_count && ends_polling(watch, timeline, &stretch.deed))
+        sonde_timeline_flush(follower->books, timeline);
+    sonde_timeline_add(follower->books, timeline, stretch);
+    if (watch->sighting_count && timeline->piece_count)
+        follower->watches[timeline->stream].sighting_count = 0;
+    else if (watch->sighting_count)
+        add_sightings(follower, timeline, stretch.deed);
+}
+
+void sonde_follow_until(struct sonde_follower *follower, struct sonde_timeline *timeline,
+                        uint32_t node, uint32_t next, int64_t end)
+{
+    unsigned traits = follower->traits[node];
+    if (end <= timeline->now)
+        return;
+    if (traits & SONDE_HOLDS_WORK) {
+        add_stretch(follower, timeline,
+                    next ? piece_until(follower, timeline, SONDE_DOING_WORK_BEFORE, next, end)
+                         : piece_until(follower, timeline, SONDE_DOING_WORK, node, end));
+    } else if (traits & SONDE_IS_TEAM_BARRIER && next) {
+        /* It was idle until a task turned up. */
+        sonde_follow_call(follower, timeline, node, end, SONDE_PIECE_MAY_WAIT);
+        sonde_timeline_settle(
+            follower->books, timeline,
+            &(struct sonde_dependency){.pattern = SONDE_WAIT_AT_TEAM_BARRIER, .ready = end});
+    } else {
+        sonde_follow_call(follower, timeline, node, end, 0);
+    }
+}
+
+void sonde_follow_skip(struct sonde_timeline *timeline, int64_t time)
+{
+    if (time <= timeline->now)
+        return;
+    int64_t from = timeline->now > timeline->begin ? timeline->now : timeline->begin;
+    int64_t to = time < timeline->end ? time : timeline->end;
+    if (to > from) {
+        timeline->ideal += (double)(to - from);
+        timeline->paused += to - from;
+    }
+    timeline->now = time;
+}
+
+void sonde_follow_sample(struct sonde_follower *follower, const struct sonde_lane *lane,
+                         uint32_t node)
+{
+    struct sonde_watch *watch = &follower->watches[lane->stream];
+    uint32_t path = follower->run->nodes[node].path;
+    if (!path ||
+        !(follower->traits[node] & follower->traits[sonde_innermost(lane)] & SONDE_HOLDS_WORK))
+        return;
+    size_t i = 0;
+    while (i < watch->sighting_count && watch->sightings[i].path != path)
+        i++;
+    if (i == watch->sighting_count) {
+        if (watch->sighting_count++ == watch->sighting_room)
+            watch->sightings =
+                sonde_grow(watch->sightings, watch->sighting_room++, sizeof *watch->sightings);
+        watch->sightings[i] = (struct sonde_sighting){path, 0};
+    }
+    watch->sightings[i].count++;
+}
+
+/* The event does not say how much of its time lay between the polls, but the profile knows how long
+ * one takes. */
+void sonde_follow_polls(struct sonde_follower *follower, const struct sonde_lane *lane,
+                        const struct sonde_event *event, int64_t start, int64_t end)
+{
+    struct sonde_timeline *timeline = sonde_timeline_of(follower, lane);
+    sonde_follow_until(follower, timeline, sonde_innermost(lane), event->node, start);
+    struct sonde_piece polls = piece_until(follower, timeline, SONDE_DOING_CALL, event->node, end);
+    struct sonde_piece between = polls;
+    uint32_t path = follower->run->nodes[event->node].path;
+    const struct sonde_usage *usage = sonde_usage_of(follower->profile, lane->rank, path);
+    double count = fmax((double)event->count, 1);
+    double period = polls.deed.amount / count;
+    if (usage && usage->calls.calls && event->count > 1) {
+        double each = 1e9 * usage->calls.time / (double)usage->calls.calls;
+        if (period > 2 * each + SPIN_NS)
+            polls.deed.amount = each * count;
+    }
+    follower->watches[lane->stream].poll_period = (int64_t)period;
+    polls.flags = SONDE_PIECE_MAY_WAIT | SONDE_PIECE_OF_MPI;
+    sonde_timeline_add(follower->books, timeline, polls);
+    between.deed.amount -= polls.deed.amount;
+    if (between.deed.amount > 0) {
+        between.deed.place = sonde_place(&follower->books->places, lane->stream,
+                                         (struct sonde_activity){SONDE_DOING_WORK_BEFORE, path});
+        sonde_timeline_add(follower->books, timeline, between);
+        add_sightings(follower, timeline, between.deed);
+    }
+}
+
+void sonde_follow_flush(struct sonde_follower *follower, const struct sonde_lane *lane,
+                        int64_t start, int64_t end)
+{
+    struct sonde_timeline *timeline = sonde_timeline_of(follower, lane);
+    if (!(follower->traits[sonde_innermost(lane)] & SONDE_HOLDS_WORK))
+        return;
+    sonde_follow_until(follower, timeline, sonde_innermost(lane), 0, start);
+    sonde_timeline_add(follower->books, timeline,
+                       piece_until(follower, timeline, SONDE_DOING_FLUSH, 0, end));
+}
+
+void sonde_follow_resume(struct sonde_follower *follower, const struct sonde_lane *lane,
+                         int64_t time)
+{
+    size_t first = lane->stream;
+    while (first && follower->watches[first - 1].process == lane->process)
+        first--;
+    for (size_t i = first;
+         i < follower->books->timeline_count && follower->watches[i].process == lane->process; i++)
+        sonde_follow_skip(&follower->books->timelines[i], time);
+}
