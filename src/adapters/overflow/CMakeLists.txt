@@ -1,0 +1,1 @@
+sonde_adapter(overflow adapter.c)
