@@ -51,14 +51,14 @@ def slowdown(bench: Bench, label: str, command: Command) -> Iterator[Figure]:
 
 
 def partial_percent(bench: Bench, command: Command) -> float:
-    """The share of the sampled time whose path does not reach its thread's root."""
+    """The share of the samples whose path does not reach its thread's root."""
     run = bench.new_path()
     bench.output(bench.measured(command, "--sample-rate", "1000", run=run))
-    rows = [row for row in bench.rows(run, "paths") if row["kind"] == "code"]
+    rows = [row for row in bench.rows(run, "paths") if row["kind"] == "sampled"]
     if not rows:
         raise BenchError(f"there are no samples of {command}")
     partial = [row for row in rows if {"[broken]", "[cut]"} & set(row["path"])]
-    return float(100 * sum(row["self_s"] for row in partial) / sum(row["self_s"] for row in rows))
+    return float(100 * sum(row["samples"] for row in partial) / sum(row["samples"] for row in rows))
 
 
 def measure(bench: Bench) -> Iterator[Figure]:

@@ -101,9 +101,9 @@ def test_fast_sampling_under_stress(sonde, build, options, libraries):
 
 
 def partial_share(run):
-    rows = run.rows("paths", kind="code")
+    rows = run.rows("paths", kind="sampled")
     partial = [row for row in rows if {"[broken]", "[cut]"} & set(row["path"])]
-    return sum(row["self_s"] for row in partial) / sum(row["self_s"] for row in rows)
+    return sum(row["samples"] for row in partial) / sum(row["samples"] for row in rows)
 
 
 @pytest.mark.parametrize("options", [(), ("--disable", "openmp")], ids=str)
