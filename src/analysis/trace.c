@@ -201,10 +201,15 @@ static void warn_of_cut(const struct sonde_trace_files *trace)
                                      : strerror(cause));
 }
 
-static void warn_of_gaps(const struct sonde_trace_files *trace)
+/* Of a stream with a gap, only the start is known to be there. */
+static void cut_at_gaps(const struct sonde_trace_files *trace)
 {
     for (size_t i = 0; i < trace->stream_count; i++) {
         if (trace->index->streams[i].chunk_count < trace->index->streams[i].sequence) {
+            struct sonde_stream *stream = &trace->streams[i];
+            stream->cut_ticks = stream->process->header.start_ticks + 1;
+            stream->stored_bytes -=
+                trace->index->streams[i].fill.shape + trace->index->streams[i].fill.times;
             sonde_run_warn(trace->index->run,
                            "%s/%s" SONDE_TRACE_SUFFIX
                            " is missing or damaged: the trace ends early",
@@ -232,7 +237,7 @@ bool sonde_trace_open(struct sonde_run *run, struct sonde_trace_files *trace,
     if (opened) {
         sonde_directory_visit(run->directory, add_file, &opening);
         warn_of_cut(trace);
-        warn_of_gaps(trace);
+        cut_at_gaps(trace);
     } else {
         sonde_trace_close(trace);
     }

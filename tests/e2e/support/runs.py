@@ -40,9 +40,9 @@ class Run:
         return rows[0]
 
     def calls(self, rank=None):
-        """Calls by function name, of one rank or of all."""
+        """MPI calls by function name, of one rank or of all."""
         where = {} if rank is None else {"by": "rank", "rank": rank}
-        return {row["name"]: row["calls"] for row in self.rows("functions", **where)}
+        return {row["name"]: row["calls"] for row in self.rows("functions", kind="mpi", **where)}
 
 
 class Sonde:
