@@ -1,0 +1,232 @@
+#include "export/otf2/archive.h"
+
+#include "base/alloc.h"
+#include "base/printable.h"
+
+#include <stdlib.h>
+#include <sys/resource.h>
+
+enum {
+    BYTES_PER_MEMBER = 10 /* of a group, whose definition must fit into a chunk */
+};
+
+uint32_t sonde_otf2_number(struct sonde_otf2_table *table, uint64_t a, uint64_t b)
+{
+    uint32_t number = sonde_map_number(&table->numbers, a, b) - 1;
+    if (number == table->count) {
+        table->keys = sonde_grow(table->keys, table->count++, sizeof *table->keys);
+        table->keys[number] = (struct sonde_otf2_key){a, b};
+    }
+    return number;
+}
+
+OTF2_StringRef sonde_otf2_string(struct sonde_otf2 *otf2, const char *format, ...)
+{
+    char raw[1 << 14]; /* a longer name is cut, since a record must fit into a chunk */
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(raw, sizeof raw, format, arguments);
+    va_end(arguments);
+    char *printable = sonde_printable(raw);
+    const char *text = sonde_pool_text(&otf2->pool, printable);
+    free(printable);
+
+    uint32_t known = otf2->strings.count;
+    OTF2_StringRef string = sonde_otf2_number(&otf2->strings, (uintptr_t)text, 0);
+    if (string == known) {
+        otf2->texts = sonde_grow((void *)otf2->texts, known, sizeof *otf2->texts);
+        otf2->texts[string] = text;
+    }
+    for (; otf2->definitions && otf2->strings_written < otf2->strings.count;
+         otf2->strings_written++) {
+        OTF2_GlobalDefWriter_WriteString(otf2->definitions, otf2->strings_written,
+                                         otf2->texts[otf2->strings_written]);
+    }
+    return string;
+}
+
+OTF2_EvtWriter *sonde_otf2_writer(struct sonde_otf2 *otf2, uint32_t rank, uint32_t thread,
+                                  int64_t time)
+{
+    struct sonde_otf2_location *location = &otf2->locations[otf2->first_location[rank] + thread];
+    if (!location->writer)
+        location->writer =
+            OTF2_Archive_GetEvtWriter(otf2->archive, sonde_otf2_location_id(rank, thread));
+    if (time < otf2->first_time)
+        otf2->first_time = time;
+    if (time > otf2->last_time)
+        otf2->last_time = time;
+    return location->writer;
+}
+
+void sonde_otf2_close_location(struct sonde_otf2 *otf2, uint32_t rank, uint32_t thread)
+{
+    struct sonde_otf2_location *location = &otf2->locations[otf2->first_location[rank] + thread];
+    if (location->is_closed)
+        return;
+    OTF2_EvtWriter *writer =
+        OTF2_Archive_GetEvtWriter(otf2->archive, sonde_otf2_location_id(rank, thread));
+    OTF2_EvtWriter_GetNumberOfEvents(writer, &location->event_count);
+    OTF2_Archive_CloseEvtWriter(otf2->archive, writer);
+    /* Readers expect a file of local definitions, though all of ours are global. */
+    OTF2_Archive_CloseDefWriter(
+        otf2->archive,
+        OTF2_Archive_GetDefWriter(otf2->archive, sonde_otf2_location_id(rank, thread)));
+    free(location->accesses);
+    free(location->epoch_peers);
+    *location =
+        (struct sonde_otf2_location){.event_count = location->event_count, .is_closed = true};
+}
+
+static OTF2_ErrorCode note_failure(void *context, const char *file, uint64_t line,
+                                   const char *function, OTF2_ErrorCode code, const char *format,
+                                   va_list arguments)
+{
+    (void)file, (void)line, (void)format, (void)arguments;
+    struct sonde_otf2 *otf2 = context;
+    if (code > OTF2_SUCCESS && !otf2->failed) {
+        sonde_fail(otf2->error, "cannot write the OTF2 archive: %s (in %s)",
+                   OTF2_Error_GetDescription(code), function);
+        otf2->failed = true;
+    }
+    return code;
+}
+
+static OTF2_FlushType always_flush(void *context, OTF2_FileType type, OTF2_LocationRef location,
+                                   void *caller, bool last)
+{
+    (void)context, (void)type, (void)location, (void)caller, (void)last;
+    return OTF2_FLUSH;
+}
+
+/* Refusing a second chunk makes the library write out the first. Left to itself, it would keep
+ * 128 MiB for each location. */
+static void *take_chunk(void *context, OTF2_FileType type, OTF2_LocationRef location, void **held,
+                        uint64_t size)
+{
+    (void)context, (void)type, (void)location;
+    if (*held)
+        return NULL;
+    *held = sonde_calloc(1, size);
+    return *held;
+}
+
+static void free_chunk(void *context, OTF2_FileType type, OTF2_LocationRef location, void **held,
+                       bool last)
+{
+    (void)context, (void)type, (void)location, (void)last;
+    free(*held);
+    *held = NULL;
+}
+
+/* The library keeps a file open for each location. */
+static void allow_many_files(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+        limit.rlim_cur = limit.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &limit);
+    }
+}
+
+/* A rank without a record still has a location, so that ranks keep their numbers in groups. */
+static void lay_out_locations(struct sonde_otf2 *otf2)
+{
+    const struct sonde_run *run = otf2->timeline.run;
+    otf2->first_location = sonde_calloc((size_t)run->size + 1, sizeof *otf2->first_location);
+    for (uint32_t number = 0; number < run->size; number++) {
+        const struct sonde_rank *rank = sonde_run_rank(run, number);
+        size_t threads = rank && rank->thread_count ? rank->thread_count : 1;
+        otf2->first_location[number + 1] = otf2->first_location[number] + threads + 1;
+    }
+    otf2->locations = sonde_calloc(otf2->first_location[run->size], sizeof *otf2->locations);
+}
+
+static void open_archive(struct sonde_otf2 *otf2, const char *directory)
+{
+    static const OTF2_FlushCallbacks flushing = {.otf2_pre_flush = always_flush};
+    static const OTF2_MemoryCallbacks memory = {take_chunk, free_chunk};
+    uint64_t definition_bytes = BYTES_PER_MEMBER * otf2->first_location[otf2->timeline.run->size];
+    uint64_t chunks = 1 + definition_bytes / OTF2_CHUNK_SIZE_MIN;
+    otf2->archive =
+        OTF2_Archive_Open(directory, "traces", OTF2_FILEMODE_WRITE, OTF2_CHUNK_SIZE_MIN,
+                          chunks * OTF2_CHUNK_SIZE_MIN, OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
+    OTF2_Archive_SetFlushCallbacks(otf2->archive, &flushing, NULL);
+    OTF2_Archive_SetMemoryCallbacks(otf2->archive, &memory, NULL);
+    OTF2_Archive_SetSerialCollectiveCallbacks(otf2->archive);
+    OTF2_Archive_SetCreator(otf2->archive, "sonde " SONDE_VERSION);
+    OTF2_Archive_OpenEvtFiles(otf2->archive);
+    OTF2_Archive_OpenDefFiles(otf2->archive);
+}
+
+/* These tell an analyser whether it may rely on finding every event's counterpart. */
+static void set_properties(struct sonde_otf2 *otf2, bool all_teams)
+{
+    const struct sonde_timeline *timeline = &otf2->timeline;
+    bool whole = timeline->run->complete && !timeline->ranks->count && !timeline->from &&
+                 timeline->to == INT64_MAX;
+    OTF2_Archive_SetBoolProperty(otf2->archive, "OTF2::MPI_COMMUNICATION_COMPLETE",
+                                 whole && !timeline->left_out, false);
+    OTF2_Archive_SetBoolProperty(otf2->archive, "OTF2::THREAD_FORK_JOIN_EVENT_COMPLETE",
+                                 whole && all_teams, false);
+    OTF2_Archive_SetBoolProperty(otf2->archive, "OTF2::THREAD_CREATE_WAIT_EVENT_COMPLETE", whole,
+                                 false);
+    OTF2_Archive_SetBoolProperty(otf2->archive, "OTF2::THREAD_LOCK_EVENT_COMPLETE", false, false);
+}
+
+static void write_archive(struct sonde_otf2 *otf2)
+{
+    sonde_otf2_number_comms(otf2);
+    if (!sonde_otf2_write_events(otf2))
+        otf2->failed = true;
+    for (uint32_t rank = 0; rank < otf2->timeline.run->size; rank++) {
+        for (uint32_t thread = 0; thread < sonde_otf2_thread_count(otf2, rank); thread++)
+            sonde_otf2_close_location(otf2, rank, thread);
+    }
+    OTF2_Archive_CloseEvtFiles(otf2->archive);
+    OTF2_Archive_CloseDefFiles(otf2->archive);
+    set_properties(otf2, sonde_otf2_free_teams(otf2));
+    otf2->definitions = OTF2_Archive_GetGlobalDefWriter(otf2->archive);
+    sonde_otf2_define(otf2);
+}
+
+static void release(struct sonde_otf2 *otf2)
+{
+    struct sonde_otf2_table *tables[] = {&otf2->strings, &otf2->polls, &otf2->call_sites,
+                                         &otf2->windows, &otf2->metrics};
+    for (size_t i = 0; i < SONDE_COUNT_OF(tables); i++) {
+        sonde_map_free(&tables[i]->numbers);
+        free(tables[i]->keys);
+    }
+    sonde_map_free(&otf2->group_numbers);
+    sonde_map_free(&otf2->thread_comms);
+    sonde_pool_free(&otf2->pool);
+    free((void *)otf2->texts);
+    free(otf2->groups);
+    free(otf2->comms);
+    free(otf2->mpi_comms);
+    free(otf2->calls);
+    free(otf2->locations);
+    free(otf2->first_location);
+    OTF2_AttributeList_Delete(otf2->attributes);
+    sonde_timeline_close(&otf2->timeline);
+}
+
+bool sonde_export_otf2(const struct sonde_export_job *job, struct sonde_error *error)
+{
+    struct sonde_otf2 otf2 = {.error = error, .first_time = INT64_MAX};
+    if (!sonde_timeline_open(&otf2.timeline, job, error))
+        return false;
+    allow_many_files();
+    OTF2_Error_RegisterCallback(note_failure, &otf2);
+    otf2.attributes = OTF2_AttributeList_New();
+    otf2.calls = sonde_otf2_calls_of(job->run);
+    lay_out_locations(&otf2);
+    open_archive(&otf2, job->directory);
+    if (!otf2.failed)
+        write_archive(&otf2);
+    OTF2_Archive_Close(otf2.archive);
+    release(&otf2);
+    OTF2_Error_RegisterCallback(NULL, NULL);
+    return !otf2.failed;
+}

@@ -1,0 +1,113 @@
+/* The roles of regions, and the records that MPI's functions get, as Score-P assigns them. */
+#include "export/otf2/archive.h"
+
+#include "analysis/replay/roles.h"
+#include "base/alloc.h"
+
+#include <string.h>
+
+static const struct sonde_otf2_call mpi_calls[] = {
+{"barrier", SONDE_OTF2_COLLECTIVE, OTF2_COLLECTIVE_OP_BARRIER, OTF2_REGION_ROLE_BARRIER},
+{"bcast", SONDE_OTF2_COLLECTIVE, OTF2_COLLECTIVE_OP_BCAST, OTF2_REGION_ROLE_COLL_ONE2ALL},
+{"scatter", SONDE_OTF2_COLLECTIVE, OTF2_COLLECTIVE_OP_SCATTER, OTF2_REGION_ROLE_COLL_ONE2ALL},
+{"scatterv", SONDE_OTF2_COLLECTIVE, OTF2_COLLECTIVE_OP_SCATTERV, OTF2_REGION_ROLE_COLL_ONE2ALL},
+{"reduce", SONDE_OTF2_COLLECTIVE, OTF2_COLLECTIVE_OP_REDUCE, OTF2_REGION_ROLE_COLL_ALL2ONE},
+{"gather", SONDE_OTF2_COLLECTIVE, OTF2_COLLECTIVE_OP_GATHER, OTF2_REGION_ROLE_COLL_ALL2ONE},
+{"gatherv", SONDE_OTF2_COLLECTIVE, OTF2_COLLECTIVE_OP_GATHERV, OTF2_REGION_ROLE_COLL_ALL2ONE},
+{"allreduce", SONDE_OTF2_COLLECTIVE, OTF2_COLLECTIVE_OP_ALLREDUCE, OTF2_REGION_ROLE_COLL_ALL2ALL},
+{"allgather", SONDE_OTF2_COLLECTIVE, OTF2_COLLECTIVE_OP_ALLGATHER, OTF2_REGION_ROLE_COLL_ALL2ALL},
+{"allgatherv", SONDE_OTF2_COLLECTIVE, OTF2_COLLECTIVE_OP_ALLGATHERV, OTF2_REGION_ROLE_COLL_ALL2ALL},
+{"alltoall", SONDE_OTF2_COLLECTIVE, OTF2_COLLECTIVE_OP_ALLTOALL, OTF2_REGION_ROLE_COLL_ALL2ALL},
+{"alltoallv", SONDE_OTF2_COLLECTIVE, OTF2_COLLECTIVE_OP_ALLTOALLV, OTF2_REGION_ROLE_COLL_ALL2ALL},
+{"alltoallw", SONDE_OTF2_COLLECTIVE, OTF2_COLLECTIVE_OP_ALLTOALLW, OTF2_REGION_ROLE_COLL_ALL2ALL},
+{"reduce_scatter", SONDE_OTF2_COLLECTIVE, OTF2_COLLECTIVE_OP_REDUCE_SCATTER, OTF2_REGION_ROLE_COLL_ALL2ALL},
+{"reduce_scatter_block", SONDE_OTF2_COLLECTIVE, OTF2_COLLECTIVE_OP_REDUCE_SCATTER_BLOCK, OTF2_REGION_ROLE_COLL_ALL2ALL},
+{"scan", SONDE_OTF2_COLLECTIVE, OTF2_COLLECTIVE_OP_SCAN, OTF2_REGION_ROLE_COLL_OTHER},
+{"exscan", SONDE_OTF2_COLLECTIVE, OTF2_COLLECTIVE_OP_EXSCAN, OTF2_REGION_ROLE_COLL_OTHER},
+{"win_create", SONDE_OTF2_WINDOW, .code = OTF2_COLLECTIVE_OP_CREATE_HANDLE},
+{"win_create_dynamic", SONDE_OTF2_WINDOW, .code = OTF2_COLLECTIVE_OP_CREATE_HANDLE},
+{"win_allocate", SONDE_OTF2_WINDOW, .code = OTF2_COLLECTIVE_OP_CREATE_HANDLE_AND_ALLOCATE},
+{"win_allocate_shared", SONDE_OTF2_WINDOW, .code = OTF2_COLLECTIVE_OP_CREATE_HANDLE_AND_ALLOCATE},
+{"win_free", SONDE_OTF2_WINDOW, .code = OTF2_COLLECTIVE_OP_DESTROY_HANDLE},
+{"win_fence", SONDE_OTF2_WINDOW, .code = OTF2_COLLECTIVE_OP_BARRIER},
+{"put", SONDE_OTF2_PUT, 0, OTF2_REGION_ROLE_RMA},
+{"rput", SONDE_OTF2_PUT, 0, OTF2_REGION_ROLE_RMA},
+{"get", SONDE_OTF2_GET, 0, OTF2_REGION_ROLE_RMA},
+{"rget", SONDE_OTF2_GET, 0, OTF2_REGION_ROLE_RMA},
+{"accumulate", SONDE_OTF2_ATOMIC, OTF2_RMA_ATOMIC_TYPE_ACCUMULATE, OTF2_REGION_ROLE_RMA},
+{"raccumulate", SONDE_OTF2_ATOMIC, OTF2_RMA_ATOMIC_TYPE_ACCUMULATE, OTF2_REGION_ROLE_RMA},
+{"get_accumulate", SONDE_OTF2_ATOMIC, OTF2_RMA_ATOMIC_TYPE_FETCH_AND_ACCUMULATE, OTF2_REGION_ROLE_RMA},
+{"rget_accumulate", SONDE_OTF2_ATOMIC, OTF2_RMA_ATOMIC_TYPE_FETCH_AND_ACCUMULATE, OTF2_REGION_ROLE_RMA},
+{"fetch_and_op", SONDE_OTF2_ATOMIC, OTF2_RMA_ATOMIC_TYPE_FETCH_AND_ACCUMULATE, OTF2_REGION_ROLE_RMA},
+{"compare_and_swap", SONDE_OTF2_ATOMIC, OTF2_RMA_ATOMIC_TYPE_COMPARE_AND_SWAP, OTF2_REGION_ROLE_RMA},
+{"win_lock", SONDE_OTF2_LOCK, .code = OTF2_LOCK_EXCLUSIVE},
+{"win_lock_all", SONDE_OTF2_LOCK, .code = OTF2_LOCK_SHARED},
+{"win_unlock", .action = SONDE_OTF2_UNLOCK},
+{"win_unlock_all", .action = SONDE_OTF2_UNLOCK},
+{"win_flush", .action = SONDE_OTF2_FLUSH},
+{"win_flush_all", .action = SONDE_OTF2_FLUSH},
+{"win_flush_local", .action = SONDE_OTF2_FLUSH},
+{"win_flush_local_all", .action = SONDE_OTF2_FLUSH},
+{"win_sync", .action = SONDE_OTF2_SYNC},
+{"win_post", .action = SONDE_OTF2_OPEN_EPOCH},
+{"win_start", .action = SONDE_OTF2_OPEN_EPOCH},
+{"win_complete", SONDE_OTF2_CLOSE_EPOCH, .code = true},
+{"win_wait", SONDE_OTF2_CLOSE_EPOCH, .code = false},
+{"win_test", SONDE_OTF2_CLOSE_EPOCH, .code = false},
+};
+
+/* By the start of the name. */
+static const struct {
+    const char *name;
+    OTF2_RegionRole role;
+} thread_roles[] = {
+    {"omp parallel", OTF2_REGION_ROLE_PARALLEL},
+    {"omp closing barrier", OTF2_REGION_ROLE_IMPLICIT_BARRIER},
+    {"omp barrier", OTF2_REGION_ROLE_BARRIER},
+    {"omp for", OTF2_REGION_ROLE_LOOP},
+    {"omp sections", OTF2_REGION_ROLE_SECTIONS},
+    {"omp single", OTF2_REGION_ROLE_SINGLE},
+    {"omp critical", OTF2_REGION_ROLE_CRITICAL},
+    {"omp atomic", OTF2_REGION_ROLE_ATOMIC},
+    {"omp ordered", OTF2_REGION_ROLE_ORDERED},
+    {"omp taskwait", OTF2_REGION_ROLE_TASK_WAIT},
+    {"omp taskgroup", OTF2_REGION_ROLE_TASK_WAIT},
+    {"omp taskloop", OTF2_REGION_ROLE_TASK_WAIT},
+    {"omp task", OTF2_REGION_ROLE_TASK},
+    {"omp idle", OTF2_REGION_ROLE_ARTIFICIAL},
+    {"pthread_create", OTF2_REGION_ROLE_THREAD_CREATE},
+    {"pthread_join", OTF2_REGION_ROLE_THREAD_WAIT},
+};
+
+static OTF2_RegionRole plain_role(const struct sonde_function *function)
+{
+    if (function->node_kind != SONDE_NODE_REGION)
+        return function->node_kind == SONDE_NODE_FRAME ? OTF2_REGION_ROLE_FUNCTION
+                                                       : OTF2_REGION_ROLE_ARTIFICIAL;
+    if (function->call_class == SONDE_CLASS_P2P)
+        return OTF2_REGION_ROLE_POINT2POINT;
+    if (function->call_class == SONDE_CLASS_COLLECTIVE)
+        return OTF2_REGION_ROLE_COLL_OTHER;
+    if (function->call_class == SONDE_CLASS_IO)
+        return OTF2_REGION_ROLE_FILE_IO;
+    for (size_t i = 0; i < SONDE_COUNT_OF(thread_roles); i++) {
+        if (strncmp(function->name, thread_roles[i].name, strlen(thread_roles[i].name)) == 0)
+            return thread_roles[i].role;
+    }
+    return function->kind == SONDE_KIND_MPI ? OTF2_REGION_ROLE_FUNCTION : OTF2_REGION_ROLE_WRAPPER;
+}
+
+struct sonde_otf2_call *sonde_otf2_calls_of(const struct sonde_run *run)
+{
+    struct sonde_otf2_call *calls = sonde_calloc(run->function_count + 1, sizeof *calls);
+    for (size_t id = 1; id < run->function_count; id++) {
+        const struct sonde_function *function = &run->functions[id];
+        for (size_t i = 0; function->kind == SONDE_KIND_MPI && i < SONDE_COUNT_OF(mpi_calls); i++) {
+            if (sonde_mpi_name_is(function->name, mpi_calls[i].stem))
+                calls[id] = mpi_calls[i];
+        }
+        if (calls[id].role == OTF2_REGION_ROLE_UNKNOWN)
+            calls[id].role = plain_role(function);
+    }
+    return calls;
+}

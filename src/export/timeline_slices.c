@@ -1,0 +1,241 @@
+/* Two passes over the trace. The first notes the meetings to leave out, since whether one is whole
+ * and inside the window is known only after its first part would have been written. */
+#include "export/timeline.h"
+
+#include "base/alloc.h"
+
+#include <stdlib.h>
+
+struct strip {
+    struct sonde_slice *open;
+    size_t count, capacity;
+    size_t calls; /* among them */
+    bool started;
+    int64_t now; /* of the last thing written */
+};
+
+struct slicer {
+    struct sonde_timeline *timeline;
+    const struct sonde_timeline_writer *writer;
+    struct strip *strips; /* by stream */
+    uint64_t *left_out;   /* a bit for each meeting */
+    size_t word_count;
+    uint32_t *frames; /* scratch */
+    size_t frame_capacity;
+};
+
+/* A send may lack its end, as when its request was freed. So may a one-sided access. */
+static bool is_inside(const struct sonde_timeline *timeline, const struct sonde_part *part)
+{
+    enum sonde_meeting_kind kind = part->meeting->kind;
+    bool ended = part->state == SONDE_PART_ENDED;
+    bool is_message = kind == SONDE_MEETING_MESSAGE;
+    bool needs_end = is_message ? part != part->meeting->parts : kind != SONDE_MEETING_ACCESS;
+    return (ended || !needs_end) && part->begin.enter >= timeline->from &&
+           (ended ? part->end.leave : part->begin.leave) <= timeline->to &&
+           (!is_message || sonde_timeline_has_rank(timeline, part->rank));
+}
+
+static void judge(void *context, struct sonde_meeting *meeting)
+{
+    struct slicer *slicer = context;
+    bool shown = sonde_meeting_is_whole(meeting);
+    for (uint32_t i = 0; shown && i < meeting->part_count; i++)
+        shown = is_inside(slicer->timeline, &meeting->parts[i]);
+    if (shown)
+        return;
+    while (slicer->word_count <= meeting->serial / 64)
+        slicer->left_out = sonde_grow(slicer->left_out, slicer->word_count++, sizeof(uint64_t));
+    slicer->left_out[meeting->serial / 64] |= UINT64_C(1) << meeting->serial % 64;
+    slicer->timeline->left_out++;
+}
+
+static bool is_shown(const struct slicer *slicer, const struct sonde_part *part)
+{
+    uint64_t serial = part->meeting->serial;
+    return serial / 64 >= slicer->word_count || !(slicer->left_out[serial / 64] >> serial % 64 & 1);
+}
+
+static void survey(void *context, const struct sonde_lane *lane, const struct sonde_event *event,
+                   int64_t start, int64_t end)
+{
+    (void)end;
+    const struct slicer *slicer = context;
+    if (slicer->writer->survey && event->type >= SONDE_EVENT_THREAD_CREATE &&
+        sonde_timeline_has_rank(slicer->timeline, lane->rank))
+        slicer->writer->survey(slicer->writer->context, lane, event, start);
+}
+
+/* Moves the lane on to `time`, or as near as the window allows, and returns where it is. */
+static int64_t advance(const struct slicer *slicer, const struct sonde_lane *lane, int64_t time)
+{
+    struct strip *strip = &slicer->strips[lane->stream];
+    if (time > slicer->timeline->to)
+        time = slicer->timeline->to;
+    if (time < slicer->timeline->from)
+        time = slicer->timeline->from;
+    if (time > strip->now)
+        strip->now = time;
+    if (!strip->started)
+        slicer->writer->start(slicer->writer->context, lane, strip->now);
+    strip->started = true;
+    return strip->now;
+}
+
+static void open_slice(const struct slicer *slicer, const struct sonde_lane *lane,
+                       struct sonde_slice slice, int64_t time)
+{
+    struct strip *strip = &slicer->strips[lane->stream];
+    if (strip->count == strip->capacity)
+        strip->open = sonde_grow(strip->open, strip->capacity++, sizeof *strip->open);
+    strip->open[strip->count++] = slice;
+    strip->calls += slice.kind == SONDE_SLICE_CALL;
+    slicer->writer->open(slicer->writer->context, lane, slice, advance(slicer, lane, time));
+}
+
+static void close_down_to(const struct slicer *slicer, const struct sonde_lane *lane, size_t count)
+{
+    struct strip *strip = &slicer->strips[lane->stream];
+    while (strip->count > count) {
+        struct sonde_slice slice = strip->open[--strip->count];
+        strip->calls -= slice.kind == SONDE_SLICE_CALL;
+        slicer->writer->close(slicer->writer->context, lane, slice, strip->now);
+    }
+}
+
+/* How many slices there are up to the innermost open call. */
+static size_t below_frames(const struct strip *strip)
+{
+    size_t count = strip->count;
+    while (count && strip->open[count - 1].kind == SONDE_SLICE_FRAME)
+        count--;
+    return count;
+}
+
+/* Makes the frames above the innermost call those that lead to `node`, itself included. A frame
+ * goes on only if it is the same function, called from the same place. */
+static void show_frames(struct slicer *slicer, const struct sonde_lane *lane, uint32_t node,
+                        int64_t time)
+{
+    const struct sonde_run *run = slicer->timeline->run;
+    size_t count = 0;
+    for (; node && sonde_node_function(run, node)->node_kind != SONDE_NODE_REGION;
+         node = run->nodes[node].parent) {
+        if (count == slicer->frame_capacity)
+            slicer->frames = sonde_grow(slicer->frames, slicer->frame_capacity++, sizeof node);
+        slicer->frames[count++] = node;
+    }
+    const struct strip *strip = &slicer->strips[lane->stream];
+    size_t kept = below_frames(strip);
+    for (; count && kept < strip->count; kept++, count--) {
+        const struct sonde_node *old = &run->nodes[strip->open[kept].node];
+        const struct sonde_node *new = &run->nodes[slicer->frames[count - 1]];
+        if (old->function != new->function || old->parent != new->parent)
+            break;
+    }
+    close_down_to(slicer, lane, kept);
+    while (count)
+        open_slice(slicer, lane, (struct sonde_slice){SONDE_SLICE_FRAME, slicer->frames[--count], 0},
+                   time);
+}
+
+/* Whether anything from `start` to `end` is to be shown. If so, the lane's calls are opened that
+ * are not yet: the newest one, or those that began before the window. */
+static bool show(struct slicer *slicer, const struct sonde_lane *lane, int64_t start, int64_t end)
+{
+    const struct sonde_timeline *timeline = slicer->timeline;
+    if (end < timeline->from || start > timeline->to || !sonde_timeline_has_rank(timeline, lane->rank))
+        return false;
+    const struct strip *strip = &slicer->strips[lane->stream];
+    while (strip->calls < lane->depth) {
+        const struct sonde_interval *call = &lane->stack[strip->calls];
+        show_frames(slicer, lane, timeline->run->nodes[call->node].parent, call->enter);
+        open_slice(slicer, lane, (struct sonde_slice){SONDE_SLICE_CALL, call->node, 0}, call->enter);
+    }
+    return true;
+}
+
+static void enter(void *context, const struct sonde_lane *lane)
+{
+    int64_t time = lane->stack[lane->depth - 1].enter;
+    show(context, lane, time, time);
+}
+
+static void begin(void *context, const struct sonde_lane *lane, struct sonde_part *part)
+{
+    struct slicer *slicer = context;
+    int64_t time = part->begin.enter;
+    if (is_shown(slicer, part) && show(slicer, lane, time, time))
+        slicer->writer->begin(slicer->writer->context, lane, part, advance(slicer, lane, time));
+}
+
+static void leave(void *context, const struct sonde_lane *lane, const struct sonde_return *done)
+{
+    struct slicer *slicer = context;
+    if (!show(slicer, lane, done->call->enter, done->call->leave))
+        return;
+    size_t count = below_frames(&slicer->strips[lane->stream]);
+    close_down_to(slicer, lane, count);
+    int64_t time = advance(slicer, lane, done->call->leave);
+    for (size_t i = 0; i < done->touch_count; i++) {
+        if (done->touches[i].ends && is_shown(slicer, done->touches[i].part))
+            slicer->writer->end(slicer->writer->context, lane, done->touches[i].part, time);
+    }
+    close_down_to(slicer, lane, count - 1);
+}
+
+static void other(void *context, const struct sonde_lane *lane, const struct sonde_event *event,
+                  int64_t start, int64_t end)
+{
+    struct slicer *slicer = context;
+    if (!show(slicer, lane, start, end))
+        return;
+    if (event->type == SONDE_EVENT_SAMPLE) {
+        show_frames(slicer, lane, event->node, start);
+        advance(slicer, lane, start);
+    } else if (event->type == SONDE_EVENT_POLLS) {
+        show_frames(slicer, lane, slicer->timeline->run->nodes[event->node].parent, start);
+        open_slice(slicer, lane, (struct sonde_slice){SONDE_SLICE_POLLS, event->node, event->count},
+                   start);
+        advance(slicer, lane, end);
+        close_down_to(slicer, lane, slicer->strips[lane->stream].count - 1);
+    } else {
+        if (event->type == SONDE_EVENT_PAUSE || event->type == SONDE_EVENT_THREAD_END)
+            close_down_to(slicer, lane, below_frames(&slicer->strips[lane->stream]));
+        start = advance(slicer, lane, start);
+        slicer->writer->event(slicer->writer->context, lane, event, start,
+                              advance(slicer, lane, end));
+    }
+}
+
+static void finish(void *context, const struct sonde_lane *lane, int64_t time)
+{
+    struct slicer *slicer = context;
+    struct strip *strip = &slicer->strips[lane->stream];
+    close_down_to(slicer, lane, 0);
+    if (strip->started && slicer->writer->finish)
+        slicer->writer->finish(slicer->writer->context, lane, advance(slicer, lane, time));
+    free(strip->open);
+}
+
+void sonde_timeline_write(struct sonde_timeline *timeline,
+                          const struct sonde_timeline_writer *writer)
+{
+    size_t stream_count = sonde_replay_trace(timeline->replay)->stream_count;
+    struct slicer slicer = {.timeline = timeline,
+                            .writer = writer,
+                            .strips = sonde_calloc(stream_count, sizeof *slicer.strips)};
+    timeline->counts = sonde_replay_run(
+        timeline->replay, "matching messages",
+        &(struct sonde_consumer){.context = &slicer, .settle = judge, .event = survey});
+    sonde_replay_run(timeline->replay, "writing the timeline",
+                     &(struct sonde_consumer){.context = &slicer,
+                                              .enter = enter,
+                                              .begin = begin,
+                                              .leave = leave,
+                                              .event = other,
+                                              .finish = finish});
+    free(slicer.strips);
+    free(slicer.left_out);
+    free(slicer.frames);
+}
