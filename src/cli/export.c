@@ -4,6 +4,8 @@
 #include "cli/args.h"
 #include "cli/commands.h"
 
+#include <ctype.h>
+#include <math.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,6 +14,8 @@ enum {
     FLAG_TO,
     FLAG_OUTPUT,
     FLAG_MPIP,
+    FLAG_WINDOW,
+    FLAG_RANKS,
 };
 
 static const struct sonde_flag flags[] = {
@@ -19,6 +23,9 @@ static const struct sonde_flag flags[] = {
     [FLAG_OUTPUT] = {"output", 'o', "PATH", "Where to write; - is standard output"},
     [FLAG_MPIP] = {"mpip", 0, "OPTIONS",
                    "mpiP's options, such as '-c -k 2'. By default those in the variable MPIP"},
+    [FLAG_WINDOW] = {"window", 0, "START:END",
+                     "Of a timeline, only these seconds since the run began, as in 1.5:2 or 10:"},
+    [FLAG_RANKS] = {"ranks", 0, "LIST", "Of a timeline, only these ranks, as in 0-3,8"},
 };
 
 static void list_formats(void)
@@ -36,6 +43,7 @@ struct request {
     const char *run, *path;
     const struct sonde_export_format *format;
     struct sonde_export_options options;
+    const char *selection; /* the name of an option that only timelines take, if one was given */
 };
 
 static void refuse_format(struct sonde_args *args)
@@ -61,6 +69,35 @@ static void warn_of_mpip(void *context, const char *message)
     sonde_say("warning: %s", message);
 }
 
+/* Reads a time that may be absent, and returns what follows it. */
+static const char *read_seconds(const char *text, double *seconds)
+{
+    char *end = NULL;
+    if (isdigit((unsigned char)*text) || *text == '.')
+        *seconds = strtod(text, &end);
+    return end ? end : text;
+}
+
+static void take_window(struct sonde_args *args, struct sonde_export_options *options)
+{
+    double start = 0, end = INFINITY;
+    const char *colon = read_seconds(args->value, &start);
+    if (*colon != ':' || *read_seconds(colon + 1, &end))
+        sonde_args_refuse(args, "--window takes START:END in seconds, as in 1.5:2, not '%s'",
+                          args->value);
+    else if (end <= start)
+        sonde_args_refuse(args, "--window %s does not end after it starts", args->value);
+    options->window_start = start;
+    options->window_end = end;
+}
+
+static void take_ranks(struct sonde_args *args, struct sonde_export_options *options)
+{
+    struct sonde_error error;
+    if (!sonde_rank_list_parse(&options->ranks, args->value, &error))
+        sonde_args_refuse(args, "--ranks: %s", error.text);
+}
+
 static void take_argument(struct sonde_args *args, struct request *request)
 {
     switch (args->found) {
@@ -74,6 +111,14 @@ static void take_argument(struct sonde_args *args, struct request *request)
         break;
     case FLAG_MPIP:
         request->options.mpip = args->value;
+        break;
+    case FLAG_WINDOW:
+        take_window(args, &request->options);
+        request->selection = flags[FLAG_WINDOW].name;
+        break;
+    case FLAG_RANKS:
+        take_ranks(args, &request->options);
+        request->selection = flags[FLAG_RANKS].name;
         break;
     default:
         if (request->run)
@@ -117,20 +162,29 @@ static int export_run(const struct request *request)
     return done ? SONDE_EXIT_OK : SONDE_EXIT_FAILURE;
 }
 
+static void check_request(struct sonde_args *args, struct request *request)
+{
+    if (!request->run)
+        sonde_args_refuse(args, "no run directory was given");
+    else if (!request->format)
+        sonde_args_refuse(args, "--to FORMAT is missing");
+    else if (!request->path || !*request->path)
+        sonde_args_refuse(args, "-o PATH is missing");
+    else if (request->selection && !request->format->is_timeline)
+        sonde_args_refuse(args, "--%s needs --to perfetto or --to otf2", request->selection);
+    else
+        settle_mpip(args, request);
+}
+
 int sonde_command_export(int argc, char **argv)
 {
     struct request request = {0};
     struct sonde_args args = {.syntax = &syntax, .argc = argc, .argv = argv};
     while (sonde_args_next(&args))
         take_argument(&args, &request);
-    if (args.stop)
-        return args.status;
-    if (!request.run)
-        return sonde_args_refuse(&args, "no run directory was given");
-    if (!request.format)
-        return sonde_args_refuse(&args, "--to FORMAT is missing");
-    if (!request.path || !*request.path)
-        return sonde_args_refuse(&args, "-o PATH is missing");
-    settle_mpip(&args, &request);
-    return args.stop ? args.status : export_run(&request);
+    if (!args.stop)
+        check_request(&args, &request);
+    int status = args.stop ? args.status : export_run(&request);
+    free(request.options.ranks.ranges);
+    return status;
 }

@@ -1,6 +1,8 @@
 #include "export/export.h"
 
 #include "base/alloc.h"
+#include "base/file.h"
+#include "export/folded.h"
 
 #include <errno.h>
 #include <ftw.h>
@@ -12,6 +14,16 @@
 const struct sonde_export_format sonde_export_formats[] = {
     {"mpip", "mpiP's text report", .is_text = true, .write = sonde_export_mpip},
     {"darshan", "a Darshan log with the APMPI module", .write = sonde_export_darshan},
+    {"folded", "stacks for flame graph tools", .is_text = true, .write = sonde_export_folded},
+    {"perfetto", "a timeline for ui.perfetto.dev (needs a trace)", .is_timeline = true,
+     .write = sonde_export_perfetto},
+    {"otf2", "a directory with an OTF2 archive, for Vampir and Scalasca (needs a trace)",
+     .is_directory = true, .is_timeline = true,
+#ifdef SONDE_HAVE_OTF2
+     .write = sonde_export_otf2},
+#else
+     .lacks = "libotf2"},
+#endif
     {0},
 };
 
@@ -84,10 +96,36 @@ static bool write_and_rename(struct export *export, const char *target)
     return written;
 }
 
+static bool note_entry(void *empty, const char *name)
+{
+    (void)name;
+    return *(bool *)empty = false;
+}
+
+/* Renaming would tell too, but only after all the work. */
+static bool is_vacant(const char *path)
+{
+    bool empty = true;
+    return access(path, F_OK) != 0 || (sonde_directory_visit(path, note_entry, &empty) && empty);
+}
+
+/* What `path` links to, or else itself without slashes at the end. */
+static char *target_of(const char *path, bool is_directory)
+{
+    char *linked = realpath(path, NULL);
+    size_t length = strlen(path);
+    while (is_directory && length > 1 && path[length - 1] == '/')
+        length--;
+    return linked ? linked : sonde_format("%.*s", (int)length, path);
+}
+
 bool sonde_export(const struct sonde_export_format *format, struct sonde_export_job job,
                   const char *path, struct sonde_error *error)
 {
     struct export export = {format, job, path, error};
+    if (format->lacks)
+        return sonde_fail(error, "cannot export to %s: this sonde was built without %s",
+                          format->name, format->lacks);
     if (strcmp(path, "-") == 0) {
         if (format->is_directory || (!format->is_text && isatty(STDOUT_FILENO)))
             return sonde_fail(error, "the format %s is not text: give -o a path", format->name);
@@ -98,8 +136,10 @@ bool sonde_export(const struct sonde_export_format *format, struct sonde_export_
     struct stat status;
     if (!format->is_directory && stat(path, &status) == 0 && !S_ISREG(status.st_mode))
         return write_stream(&export, fopen(path, "we"));
-    char *linked = realpath(path, NULL);
-    bool written = write_and_rename(&export, linked ? linked : path);
-    free(linked);
+    if (format->is_directory && !is_vacant(path))
+        return sonde_fail(error, "%s exists already: name a new or empty directory", path);
+    char *target = target_of(path, format->is_directory);
+    bool written = write_and_rename(&export, target);
+    free(target);
     return written;
 }

@@ -2,6 +2,7 @@
 #ifndef SONDE_EXPORT_EXPORT_H
 #define SONDE_EXPORT_EXPORT_H
 
+#include "analysis/rank_list.h"
 #include "analysis/run.h"
 
 #include <stdio.h>
@@ -16,6 +17,10 @@ enum sonde_mpip_style {
 struct sonde_export_options {
     const char *mpip; /* mpiP's options, as in MPIP, or NULL */
     enum sonde_mpip_style mpip_style;
+
+    /* Of a timeline. Seconds since the run began; an end of 0 is the run's. */
+    double window_start, window_end;
+    struct sonde_rank_list ranks; /* empty for all */
 };
 
 struct sonde_export_job {
@@ -30,6 +35,8 @@ struct sonde_export_format {
     const char *about;
     bool is_directory;
     bool is_text;
+    bool is_timeline;  /* it needs a trace, and takes a window and ranks */
+    const char *lacks; /* the library without which it was not built, or NULL */
     bool (*write)(const struct sonde_export_job *job, struct sonde_error *error);
 };
 
@@ -46,5 +53,7 @@ bool sonde_export(const struct sonde_export_format *format, struct sonde_export_
 
 bool sonde_export_mpip(const struct sonde_export_job *job, struct sonde_error *error);
 bool sonde_export_darshan(const struct sonde_export_job *job, struct sonde_error *error);
+bool sonde_export_perfetto(const struct sonde_export_job *job, struct sonde_error *error);
+bool sonde_export_otf2(const struct sonde_export_job *job, struct sonde_error *error);
 
 #endif

@@ -135,8 +135,8 @@ static void show_frames(struct slicer *slicer, const struct sonde_lane *lane, ui
     }
     close_down_to(slicer, lane, kept);
     while (count)
-        open_slice(slicer, lane, (struct sonde_slice){SONDE_SLICE_FRAME, slicer->frames[--count], 0},
-                   time);
+        open_slice(slicer, lane,
+                   (struct sonde_slice){SONDE_SLICE_FRAME, slicer->frames[--count], 0}, time);
 }
 
 /* Whether anything from `start` to `end` is to be shown. If so, the lane's calls are opened that
@@ -144,13 +144,15 @@ static void show_frames(struct slicer *slicer, const struct sonde_lane *lane, ui
 static bool show(struct slicer *slicer, const struct sonde_lane *lane, int64_t start, int64_t end)
 {
     const struct sonde_timeline *timeline = slicer->timeline;
-    if (end < timeline->from || start > timeline->to || !sonde_timeline_has_rank(timeline, lane->rank))
+    if (end < timeline->from || start > timeline->to ||
+        !sonde_timeline_has_rank(timeline, lane->rank))
         return false;
     const struct strip *strip = &slicer->strips[lane->stream];
     while (strip->calls < lane->depth) {
         const struct sonde_interval *call = &lane->stack[strip->calls];
         show_frames(slicer, lane, timeline->run->nodes[call->node].parent, call->enter);
-        open_slice(slicer, lane, (struct sonde_slice){SONDE_SLICE_CALL, call->node, 0}, call->enter);
+        open_slice(slicer, lane, (struct sonde_slice){SONDE_SLICE_CALL, call->node, 0},
+                   call->enter);
     }
     return true;
 }

@@ -193,18 +193,23 @@ static void close_epoch(const struct step *step, unsigned side)
     }
 }
 
-/* Only its call's name says what a synchronisation is. After one that was not recorded, the turns
- * on that window can no longer be counted. */
+static bool is_in_epoch(const struct step *step)
+{
+    const struct sonde_map *requests = &step->party->requests;
+    return step->event.peer >= 0 || sonde_map_get(requests, window_key(step), 1 + SONDE_TARGET) ||
+           sonde_map_get(requests, window_key(step), 1 + SONDE_ORIGIN);
+}
+
+/* Only its call's name says what a synchronisation is. An unrecorded one outside an epoch takes a
+ * turn as a fence does. After any other, the turns on that window can no longer be counted. */
 static void synchronise(struct step *step)
 {
     struct sonde_map *blurred = &step->pass->blurred_windows;
-    if (!step->call) {
+    if (!step->call && is_in_epoch(step))
         sonde_map_set(blurred, window_key(step), 0, 1);
-        return;
-    }
     if (sonde_map_get(blurred, window_key(step), 0))
         step->turn.place.peer_count = 0;
-    enum sonde_window_role role = role_of(step)->window;
+    enum sonde_window_role role = step->call ? role_of(step)->window : SONDE_WINDOW_FENCE;
     if (role == SONDE_WINDOW_POST || role == SONDE_WINDOW_START) {
         open_epoch(step, role == SONDE_WINDOW_POST ? SONDE_TARGET : SONDE_ORIGIN);
     } else if (role == SONDE_WINDOW_WAIT || role == SONDE_WINDOW_COMPLETE) {

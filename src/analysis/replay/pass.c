@@ -163,11 +163,33 @@ static void withdraw(struct sonde_pass *pass, struct sonde_party *party)
     party->lost = true;
 }
 
-static bool is_in_mpi(const struct sonde_pass *pass, const struct sonde_lane *lane)
+static const struct sonde_function *function_on_top(const struct sonde_pass *pass,
+                                                    const struct sonde_lane *lane)
 {
-    return lane->depth &&
-           sonde_node_function(pass->replay->run, lane->stack[lane->depth - 1].node)->kind ==
-               SONDE_KIND_MPI;
+    return sonde_node_function(pass->replay->run, lane->stack[lane->depth - 1].node);
+}
+
+/* LLVM's OpenMP runtime may never tell a worker that its last barrier has ended. */
+static void release_workers(struct sonde_pass *pass, struct sonde_party *party,
+                            const struct sonde_event *join)
+{
+    for (uint32_t i = 0; i < party->survey->range.count; i++) {
+        struct sonde_track *track = &party->tracks[i];
+        if (party->merge.heads[i].cursor || !track->team_count ||
+            track->teams[track->team_count - 1].team != join->id || !track->lane.depth ||
+            function_on_top(pass, &track->lane)->call_class != SONDE_CLASS_BARRIER)
+            continue;
+        track->now = party->now;
+        sonde_operate(pass, party, track,
+                      &(struct sonde_event){.type = SONDE_EVENT_TEAM_BARRIER, .id = join->id});
+        leave(pass, party, track, false);
+        track->team_count--;
+        hand_out(pass, party, track,
+                 (struct sonde_event){
+                     .type = SONDE_EVENT_TEAM_END, .ticks = join->ticks, .id = join->id});
+        while (track->lane.depth)
+            leave(pass, party, track, false);
+    }
 }
 
 static void dispatch(struct sonde_pass *pass, struct sonde_party *party, struct sonde_track *track,
@@ -181,9 +203,12 @@ static void dispatch(struct sonde_pass *pass, struct sonde_party *party, struct 
         if (event->ticks > party->cut_ticks)
             withdraw(pass, party);
         sonde_operate(pass, party, track, event);
-        if (event->type == SONDE_EVENT_RMA_SYNC && is_in_mpi(pass, &track->lane))
+        if (event->type == SONDE_EVENT_RMA_SYNC && track->lane.depth &&
+            function_on_top(pass, &track->lane)->kind == SONDE_KIND_MPI)
             hand_out(pass, party, track, *event);
     } else {
+        if (event->type == SONDE_EVENT_TEAM_JOIN)
+            release_workers(pass, party, event);
         sonde_follow_team(track, event);
         hand_out(pass, party, track, *event);
     }

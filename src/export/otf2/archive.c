@@ -148,9 +148,9 @@ static void open_archive(struct sonde_otf2 *otf2, const char *directory)
     static const OTF2_MemoryCallbacks memory = {take_chunk, free_chunk};
     uint64_t definition_bytes = BYTES_PER_MEMBER * otf2->first_location[otf2->timeline.run->size];
     uint64_t chunks = 1 + definition_bytes / OTF2_CHUNK_SIZE_MIN;
-    otf2->archive =
-        OTF2_Archive_Open(directory, "traces", OTF2_FILEMODE_WRITE, OTF2_CHUNK_SIZE_MIN,
-                          chunks * OTF2_CHUNK_SIZE_MIN, OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
+    otf2->archive = OTF2_Archive_Open(directory, "traces", OTF2_FILEMODE_WRITE, OTF2_CHUNK_SIZE_MIN,
+                                      chunks * OTF2_CHUNK_SIZE_MIN, OTF2_SUBSTRATE_POSIX,
+                                      OTF2_COMPRESSION_NONE);
     OTF2_Archive_SetFlushCallbacks(otf2->archive, &flushing, NULL);
     OTF2_Archive_SetMemoryCallbacks(otf2->archive, &memory, NULL);
     OTF2_Archive_SetSerialCollectiveCallbacks(otf2->archive);

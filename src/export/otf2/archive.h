@@ -69,7 +69,7 @@ struct sonde_otf2 {
     int64_t first_time, last_time;
 
     struct sonde_otf2_location *locations;
-    size_t *first_location; /* by rank, and one more */
+    size_t *first_location;        /* by rank, and one more */
     struct sonde_otf2_call *calls; /* by function */
 
     struct sonde_pool pool;

@@ -25,9 +25,9 @@ static void define_clock(struct sonde_otf2 *otf2)
 static void define_template(struct sonde_otf2 *otf2, OTF2_Paradigm paradigm,
                             OTF2_ParadigmProperty property, const char *pattern)
 {
-    OTF2_GlobalDefWriter_WriteParadigmProperty(otf2->definitions, paradigm, property,
-                                               OTF2_TYPE_STRING,
-                                               (OTF2_AttributeValue){.stringRef = text(otf2, pattern)});
+    OTF2_GlobalDefWriter_WriteParadigmProperty(
+        otf2->definitions, paradigm, property, OTF2_TYPE_STRING,
+        (OTF2_AttributeValue){.stringRef = text(otf2, pattern)});
 }
 
 static void define_paradigms(struct sonde_otf2 *otf2)
@@ -73,9 +73,9 @@ static void define_rank(struct sonde_otf2 *otf2, uint32_t number)
     for (uint32_t thread = 0; thread < threads; thread++) {
         OTF2_StringRef name =
             thread ? sonde_otf2_string(otf2, "Thread %u", thread) : text(otf2, "Master thread");
-        OTF2_GlobalDefWriter_WriteLocation(otf2->definitions, sonde_otf2_location_id(number, thread),
-                                           name, OTF2_LOCATION_TYPE_CPU_THREAD,
-                                           locations[thread].event_count, number);
+        OTF2_GlobalDefWriter_WriteLocation(
+            otf2->definitions, sonde_otf2_location_id(number, thread), name,
+            OTF2_LOCATION_TYPE_CPU_THREAD, locations[thread].event_count, number);
     }
     if (locations[threads].is_closed)
         OTF2_GlobalDefWriter_WriteLocation(
@@ -174,9 +174,9 @@ static void define_regions(struct sonde_otf2 *otf2)
     free(sources);
     for (uint32_t id = 1; id < run->path_count; id++) {
         const struct sonde_path *path = &run->paths[id];
-        OTF2_GlobalDefWriter_WriteCallpath(otf2->definitions, id - 1,
-                                           path->parent ? path->parent - 1 : OTF2_UNDEFINED_CALLPATH,
-                                           path->function - 1);
+        OTF2_GlobalDefWriter_WriteCallpath(
+            otf2->definitions, id - 1, path->parent ? path->parent - 1 : OTF2_UNDEFINED_CALLPATH,
+            path->function - 1);
     }
 }
 
@@ -202,12 +202,11 @@ static void define_counter(struct sonde_otf2 *otf2, OTF2_MetricMemberRef id,
 {
     char *label = sonde_counter_label(counter);
     OTF2_StringRef name = text(otf2, label);
-    OTF2_GlobalDefWriter_WriteMetricMember(otf2->definitions, id, name, name, OTF2_METRIC_TYPE_OTHER,
-                                           counter->flags & SONDE_COUNTER_GAUGE
-                                               ? OTF2_METRIC_ABSOLUTE_POINT
-                                               : OTF2_METRIC_ACCUMULATED_START,
-                                           OTF2_TYPE_DOUBLE, OTF2_BASE_DECIMAL, 0,
-                                           text(otf2, counter->unit));
+    OTF2_GlobalDefWriter_WriteMetricMember(
+        otf2->definitions, id, name, name, OTF2_METRIC_TYPE_OTHER,
+        counter->flags & SONDE_COUNTER_GAUGE ? OTF2_METRIC_ABSOLUTE_POINT
+                                             : OTF2_METRIC_ACCUMULATED_START,
+        OTF2_TYPE_DOUBLE, OTF2_BASE_DECIMAL, 0, text(otf2, counter->unit));
     OTF2_GlobalDefWriter_WriteMetricClass(otf2->definitions, id, 1, &id, OTF2_METRIC_ASYNCHRONOUS,
                                           OTF2_RECORDER_KIND_ABSTRACT);
     free(label);

@@ -50,8 +50,9 @@ static void open_slice(void *context, const struct sonde_lane *lane, struct sond
     const struct sonde_node *nodes = otf2->timeline.run->nodes;
     uint32_t caller = nodes[slice.node].parent;
     if (nodes[caller].location.file)
-        OTF2_AttributeList_AddSourceCodeLocationRef(otf2->attributes, SONDE_OTF2_CALL_SITE,
-                                                    sonde_otf2_number(&otf2->call_sites, caller, 0));
+        OTF2_AttributeList_AddSourceCodeLocationRef(
+            otf2->attributes, SONDE_OTF2_CALL_SITE,
+            sonde_otf2_number(&otf2->call_sites, caller, 0));
     if (slice.kind == SONDE_SLICE_POLLS)
         OTF2_AttributeList_AddUint64(otf2->attributes, SONDE_OTF2_POLLS, slice.polls);
     OTF2_EvtWriter_Enter(writer_of(otf2, lane, time), otf2->attributes, (OTF2_TimeStamp)time,

@@ -126,11 +126,10 @@ static void define_groups(struct sonde_otf2 *otf2)
                                             trace->streams[i].thread);
     for (uint32_t id = 0; id < SELF_GROUP; id++) {
         bool is_mpi = paradigms[id] == OTF2_PARADIGM_MPI;
-        OTF2_GlobalDefWriter_WriteGroup(otf2->definitions, id, unnamed,
-                                        OTF2_GROUP_TYPE_COMM_LOCATIONS, paradigms[id],
-                                        OTF2_GROUP_FLAG_NONE,
-                                        is_mpi ? size : (uint32_t)trace->stream_count,
-                                        is_mpi ? ranks : streams);
+        OTF2_GlobalDefWriter_WriteGroup(
+            otf2->definitions, id, unnamed, OTF2_GROUP_TYPE_COMM_LOCATIONS, paradigms[id],
+            OTF2_GROUP_FLAG_NONE, is_mpi ? size : (uint32_t)trace->stream_count,
+            is_mpi ? ranks : streams);
     }
     free(ranks);
     free(streams);
@@ -148,7 +147,8 @@ static void define_groups(struct sonde_otf2 *otf2)
 static void define_comm(struct sonde_otf2 *otf2, OTF2_CommRef id)
 {
     const struct sonde_otf2_comm *defined = &otf2->comms[id];
-    const struct sonde_comm *comm = defined->comm ? &otf2->timeline.run->comms[defined->comm] : NULL;
+    const struct sonde_comm *comm =
+        defined->comm ? &otf2->timeline.run->comms[defined->comm] : NULL;
     OTF2_StringRef name = sonde_otf2_string(otf2, "%s", comm && comm->name ? comm->name : "");
     OTF2_CommRef parent = otf2->mpi_comms[comm ? comm->parent : 0];
     if (defined->groups[1] == OTF2_UNDEFINED_GROUP)

@@ -20,7 +20,8 @@ static void complete_accesses(struct sonde_otf2_location *location, OTF2_RmaWinR
     for (size_t i = 0; i < location->access_count; i++) {
         struct sonde_otf2_access access = location->accesses[i];
         if (access.window == window && (target == ALL_TARGETS || access.target == target))
-            OTF2_EvtWriter_RmaOpCompleteNonBlocking(location->writer, NULL, time, window, access.id);
+            OTF2_EvtWriter_RmaOpCompleteNonBlocking(location->writer, NULL, time, window,
+                                                    access.id);
         else
             location->accesses[kept++] = access;
     }

@@ -57,7 +57,8 @@ static void add_member(struct team *team, const struct sonde_lane *lane,
 }
 
 /* Returns whether that was the team's last event. */
-static bool follow(struct team *team, const struct sonde_lane *lane, const struct sonde_event *event)
+static bool follow(struct team *team, const struct sonde_lane *lane,
+                   const struct sonde_event *event)
 {
     if (event->type == SONDE_EVENT_TEAM_BEGIN)
         add_member(team, lane, event);

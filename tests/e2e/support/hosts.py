@@ -17,6 +17,7 @@ import uuid
 
 import pytest
 
+from support import mpis
 from support.processes import TIME_LIMIT_S, execute, started
 
 DEVICE = "link0"
@@ -107,7 +108,10 @@ class Hosts:
             settings.update(HYDRA_IFACE=DEVICE, FI_TCP_IFACE=DEVICE)
             options = ["-launcher", "rsh", "-launcher-exec", self._agent, "-hosts", places]
         assignments = [f"{name}={value}" for name, value in settings.items()]
-        return self.on(0, "env", *assignments, *mpi.launcher, *options, "-n", ranks, *command)
+        launcher = mpi.launcher
+        if mpi.name == "openmpi5":  # Its wrapper would leave for a network namespace of its own.
+            launcher = [mpis.EXTRA / "openmpi5/bin/mpiexec"]
+        return self.on(0, "env", *assignments, *launcher, *options, "-n", ranks, *command)
 
     def _open_mpi_settings(self, ucx):
         transport = {"pml": "ob1", "btl": "tcp,self", "btl_tcp_if_include": DEVICE}

@@ -1,228 +1,216 @@
-/* Writes a traced run as a script: for each rank, and each of its threads, the calls in order.
- * Times are milliseconds. The tests of waits keep one script at a time, in `script`. */
+/* Writes traces call by call, replays them, and keeps what came out. Times are nanoseconds. */
 #ifndef SONDE_TESTS_ANALYSIS_SCRIPTS_H
 #define SONDE_TESTS_ANALYSIS_SCRIPTS_H
 
-#include "analysis/waits/waits.h"
-#include "base/alloc.h"
 #include "traces.h"
 
-#include <math.h>
+#include "analysis/replay/replay.h"
+#include "base/alloc.h"
+
+/* The nodes that every rank defines, in this order. */
+enum call {
+    SEND = 1,
+    RECV,
+    ISEND,
+    IRECV,
+    WAIT,
+    BARRIER,
+    BCAST,
+    FENCE,
+    POST,
+    START,
+    COMPLETE,
+    WIN_WAIT,
+    TEAM_BARRIER
+};
 
 enum {
     WORLD = 1,
-    MOST_NAMES = 32
+    MOST_THREADS = 2,
+    MOST_RANKS = 4
 };
 
-static struct script {
-    struct test_run files;
-    int size, ranks;
-    struct test_rank rank;
-    const char *names[MOST_NAMES + 1]; /* by node */
+struct script {
     struct sonde_event *events;
-    size_t event_count;
-    uint64_t now;
-    struct sonde_run *run;
-    struct sonde_waits waits;
-} script;
+    size_t count;
+};
 
-static inline uint64_t ticks_of(double ms)
+struct cast {
+    struct test_run run;
+    int size;
+    struct script scripts[MOST_RANKS][MOST_THREADS];
+    const char *hosts[MOST_RANKS];                  /* by default all are on one */
+    uint64_t realtimes[MOST_RANKS];                 /* when each clock showed 0 */
+    struct sonde_rec_comm second_comms[MOST_RANKS]; /* id 2, if it has an origin */
+    bool absent[MOST_RANKS];
+};
+
+static inline void add(struct script *script, struct sonde_event event)
 {
-    return (uint64_t)llround(ms * 1e6);
+    if (!event.ticks && script->count)
+        event.ticks = script->events[script->count - 1].ticks;
+    script->events = sonde_grow(script->events, script->count, sizeof event);
+    script->events[script->count++] = event;
 }
 
-static inline void script_start(int size)
+static inline void call(struct script *script, enum call node, uint64_t enter, uint64_t leave,
+                        struct sonde_event inside)
 {
-    script = (struct script){.files = test_run_create(), .size = size};
+    add(script, (struct sonde_event){.type = SONDE_EVENT_ENTER, .node = node, .ticks = enter});
+    add(script, inside);
+    add(script, (struct sonde_event){.type = SONDE_EVENT_LEAVE, .node = node, .ticks = leave});
 }
 
-static inline void next_rank(void)
+static inline struct sonde_event on_world(enum sonde_event_type type, uint64_t id, int peer,
+                                          int64_t tag)
 {
-    script.rank = test_rank_begin(&script.files, script.ranks++, script.size, "host", 0);
+    return (struct sonde_event){.type = type, .id = id, .comm = WORLD, .peer = peer, .tag = tag};
 }
 
-static inline void end_thread(void)
+/* The tests tell messages apart by their sizes. */
+static inline struct sonde_event sending(uint64_t id, int to, int tag, uint64_t size)
 {
-    test_rank_stream(&script.rank, script.events, script.event_count);
-    free(script.events);
-    script.events = NULL;
-    script.event_count = script.now = 0;
+    struct sonde_event event = on_world(SONDE_EVENT_SEND, id, to, tag);
+    event.sent = size;
+    return event;
 }
 
-static inline void end_rank(double ms)
+static inline struct sonde_event receiving(uint64_t id, int from, int tag, uint64_t size)
 {
-    end_thread();
-    test_rank_end(&script.rank, ticks_of(ms));
+    struct sonde_event event = on_world(SONDE_EVENT_RECEIVE, id, from, tag);
+    event.received = size;
+    return event;
 }
 
-/* A name without a prefix stands for a function of the program. */
-static inline uint32_t node_named(const char *name)
+static inline struct sonde_event ending(enum sonde_event_type type, uint64_t id)
 {
-    for (uint32_t node = 1; node <= script.rank.nodes; node++) {
-        if (strcmp(script.names[node], name) == 0)
-            return node;
+    return (struct sonde_event){.type = type, .id = id};
+}
+
+static inline void write_rank(struct cast *cast, int number)
+{
+    static const char *const names[] = {"MPI_Send",      "MPI_Recv",         "MPI_Isend",
+                                        "MPI_Irecv",     "MPI_Wait",         "MPI_Barrier",
+                                        "MPI_Bcast",     "MPI_Win_fence",    "MPI_Win_post",
+                                        "MPI_Win_start", "MPI_Win_complete", "MPI_Win_wait"};
+    struct test_rank rank = test_rank_begin(&cast->run, number, cast->size,
+                                            cast->hosts[number] ? cast->hosts[number] : "host",
+                                            cast->realtimes[number]);
+    for (size_t i = 0; i < SONDE_COUNT_OF(names); i++)
+        test_rank_call(&rank, names[i], SONDE_CLASS_OTHER);
+    test_rank_region(&rank, 0, "omp barrier", SONDE_KIND_OPENMP, SONDE_CLASS_BARRIER);
+    if (cast->second_comms[number].origin)
+        test_rank_comm(&rank, cast->second_comms[number]);
+    uint64_t last = 1;
+    for (struct script *s = cast->scripts[number]; s < cast->scripts[number] + MOST_THREADS; s++) {
+        if (!s->count)
+            continue;
+        test_rank_stream(&rank, s->events, s->count);
+        if (s->events[s->count - 1].ticks > last)
+            last = s->events[s->count - 1].ticks;
     }
-    assert_true(script.rank.nodes < MOST_NAMES);
-    script.names[script.rank.nodes + 1] = name;
-    if (strncmp(name, "MPI_", 4) == 0) {
-        bool collective = strstr("MPI_Barrier MPI_Allreduce MPI_Bcast MPI_Reduce", name);
-        return test_rank_call(&script.rank, name,
-                              collective ? SONDE_CLASS_COLLECTIVE : SONDE_CLASS_P2P);
+    test_rank_end(&rank, last);
+}
+
+struct seen {
+    struct sonde_meeting meeting;
+    struct sonde_part parts[MOST_RANKS];
+    int root;
+};
+
+struct outcome {
+    struct sonde_replay_counts counts;
+    struct seen *meetings; /* by serial */
+    size_t count, settled;
+    size_t unfinished;
+    int64_t now[MOST_RANKS];
+};
+
+static inline void note_meeting(void *context, struct sonde_meeting *meeting)
+{
+    struct outcome *outcome = context;
+    while (outcome->count <= meeting->serial)
+        outcome->meetings = sonde_grow(outcome->meetings, outcome->count++, sizeof(struct seen));
+    struct seen *seen = &outcome->meetings[meeting->serial];
+    seen->meeting = *meeting;
+    seen->root = meeting->root ? (int)(meeting->root - meeting->parts) : -1;
+    memcpy(seen->parts, meeting->parts, meeting->part_count * sizeof *meeting->parts);
+    outcome->settled++;
+}
+
+/* Checks the promises about order, in every test. */
+static inline void note_return(void *context, const struct sonde_lane *lane,
+                               const struct sonde_return *done)
+{
+    struct outcome *outcome = context;
+    outcome->unfinished += done->unfinished;
+    assert_true(done->call->enter <= done->call->leave);
+    assert_true(done->unfinished || done->call->leave >= outcome->now[lane->rank]);
+    outcome->now[lane->rank] = done->call->leave;
+    for (size_t i = 0; i < done->touch_count; i++) {
+        const struct sonde_meeting *meeting = done->touches[i].part->meeting;
+        if (meeting->kind != SONDE_MEETING_MESSAGE || !done->touches[i].ends ||
+            done->touches[i].part != &meeting->parts[SONDE_RECEIVER] || meeting->ambiguous)
+            continue;
+        assert_int_not_equal(meeting->parts[SONDE_SENDER].state, SONDE_PART_EXPECTED);
+        assert_true(meeting->parts[SONDE_SENDER].begin.enter <= done->call->leave);
     }
-    return test_rank_region(&script.rank, 0, name, SONDE_KIND_OPENMP,
-                            strstr(name, "barrier") ? SONDE_CLASS_BARRIER : SONDE_CLASS_WORK);
 }
 
-/* An event that has no time of its own. */
-static inline void say(struct sonde_event event)
+static inline struct sonde_replay_counts play_to(struct cast *cast,
+                                                 const struct sonde_consumer *consumer)
 {
-    event.ticks = script.now;
-    script.events = sonde_grow(script.events, script.event_count, sizeof event);
-    script.events[script.event_count++] = event;
-}
-
-static inline void say_at(double ms, struct sonde_event event)
-{
-    script.now = ticks_of(ms);
-    say(event);
-}
-
-static inline void enter(const char *name, double ms)
-{
-    say_at(ms, (struct sonde_event){.type = SONDE_EVENT_ENTER, .node = node_named(name)});
-}
-
-static inline void leave(double ms)
-{
-    say_at(ms, (struct sonde_event){.type = SONDE_EVENT_LEAVE});
-}
-
-static inline void sample(const char *name, double ms)
-{
-    say_at(ms, (struct sonde_event){.type = SONDE_EVENT_SAMPLE, .node = node_named(name)});
-}
-
-static inline struct sonde_event op(enum sonde_event_type type, int peer, uint64_t id)
-{
-    return (struct sonde_event){.type = type, .comm = WORLD, .peer = peer, .id = id};
-}
-
-static inline struct sonde_event done(uint64_t id)
-{
-    return (struct sonde_event){.type = SONDE_EVENT_DONE, .id = id};
-}
-
-static inline void call(const char *name, double from, double to, struct sonde_event event)
-{
-    enter(name, from);
-    say(event);
-    leave(to);
-}
-
-static inline void send_to(int peer, double from, double to)
-{
-    call("MPI_Send", from, to, op(SONDE_EVENT_SEND, peer, 0));
-}
-
-static inline void receive_from(int peer, double from, double to)
-{
-    call("MPI_Recv", from, to, op(SONDE_EVENT_RECEIVE, peer, 0));
-}
-
-static inline void collective(const char *name, int root, double from, double to)
-{
-    call(name, from, to, op(SONDE_EVENT_COLLECTIVE, root, 0));
-}
-
-static inline void barrier(double from, double to)
-{
-    collective("MPI_Barrier", SONDE_NO_ROOT, from, to);
-}
-
-static inline void window_call(const char *name, int peer, double from, double to)
-{
-    call(name, from, to, op(SONDE_EVENT_RMA_SYNC, peer, 0));
-}
-
-static inline void analyse_with(bool (*find)(const struct sonde_wait_query *, struct sonde_waits *,
-                                             struct sonde_error *))
-{
+    cast->run = test_run_create();
+    for (int number = 0; number < cast->size; number++) {
+        if (!cast->absent[number])
+            write_rank(cast, number);
+        for (int thread = 0; thread < MOST_THREADS; thread++)
+            free(cast->scripts[number][thread].events);
+    }
     struct sonde_error error;
-    script.run = sonde_run_open(script.files.path, &error);
-    assert_non_null(script.run);
-    struct sonde_wait_query query = {script.run, &(struct sonde_rank_list){0}, true};
-    if (!find(&query, &script.waits, &error))
-        fail_msg("%s", error.text);
+    struct sonde_run *run = sonde_run_open(cast->run.path, &error);
+    assert_non_null(run);
+    struct sonde_replay *replay = sonde_replay_open(run, &error);
+    assert_non_null(replay);
+    struct sonde_replay_counts counts = sonde_replay_run(replay, "testing", consumer);
+    sonde_replay_close(replay);
+    sonde_run_close(run);
+    test_run_remove(&cast->run);
+    return counts;
 }
 
-static inline int script_remove(void **state)
+/* The caller frees `meetings`. */
+static inline struct outcome play(struct cast *cast)
 {
-    (void)state;
-    sonde_waits_free(&script.waits);
-    sonde_run_close(script.run);
-    test_run_remove(&script.files);
-    return 0;
+    struct outcome outcome = {0};
+    outcome.counts =
+        play_to(cast, &(struct sonde_consumer){
+                          .context = &outcome, .leave = note_return, .settle = note_meeting});
+    assert_int_equal(outcome.settled, outcome.count);
+    return outcome;
 }
 
-/* NULL stands for any. */
-static inline bool ends_in(uint32_t path, const char *name)
+/* The parts of the one whole message of that size, which both sides must agree on. */
+static inline const struct sonde_part *message_of(const struct outcome *outcome, uint64_t size)
 {
-    const struct sonde_run *run = script.run;
-    return !name || (path && strcmp(run->functions[run->paths[path].function].name, name) == 0);
-}
-
-static inline double waited(uint32_t rank, enum sonde_pattern pattern, const char *name)
-{
-    double time = 0;
-    for (size_t i = 0; i < script.waits.wait_count; i++) {
-        struct sonde_wait_site site = script.waits.waits[i].site;
-        if (site.rank == rank && site.pattern == pattern && ends_in(site.path, name))
-            time += script.waits.waits[i].time;
+    for (size_t i = 0; i < outcome->count; i++) {
+        const struct seen *seen = &outcome->meetings[i];
+        if (sonde_meeting_is_whole(&seen->meeting) && seen->parts[SONDE_SENDER].sent == size) {
+            assert_int_equal(seen->parts[SONDE_RECEIVER].received, size);
+            return seen->parts;
+        }
     }
-    return 1e3 * time;
+    fail_msg("no message of %d bytes", (int)size);
+    abort();
 }
 
-static inline double all_waited(void)
+static inline void expect_counts(struct outcome *outcome, uint64_t messages, uint64_t lone_sends,
+                                 uint64_t lone_receives)
 {
-    double time = 0;
-    for (size_t i = 0; i < script.waits.wait_count; i++)
-        time += script.waits.waits[i].time;
-    return 1e3 * time;
+    assert_int_equal(outcome->counts.messages, messages);
+    assert_int_equal(outcome->counts.unmatched_sends, lone_sends);
+    assert_int_equal(outcome->counts.unmatched_receives, lone_receives);
+    free(outcome->meetings);
 }
-
-/* Work that has no samples goes by the name of the call after it. */
-static inline bool is_work(struct sonde_activity activity, const char *name)
-{
-    return !name || (activity.kind != SONDE_DOING_CALL && ends_in(activity.path, name));
-}
-
-/* How much of the waiter's waiting is charged to this work of `rank`. */
-static inline double caused(uint32_t waiter, uint32_t rank, const char *work)
-{
-    double time = 0;
-    for (size_t i = 0; i < script.waits.cause_count; i++) {
-        const struct sonde_cause *cause = &script.waits.causes[i];
-        if (cause->site.rank == waiter && cause->rank == rank && is_work(cause->activity, work))
-            time += cause->time;
-    }
-    return 1e3 * time;
-}
-
-static inline double critical(uint32_t rank, const char *work)
-{
-    double time = 0;
-    for (size_t i = 0; i < script.waits.effort_count; i++) {
-        const struct sonde_effort *effort = &script.waits.efforts[i];
-        if (effort->rank == rank && is_work(effort->activity, work))
-            time += effort->critical;
-    }
-    return 1e3 * time;
-}
-
-#define assert_ms(actual, expected)                                                                \
-    do {                                                                                           \
-        if (!(fabs((actual) - (expected)) <= 1e-5))                                                \
-            fail_msg("%s is %.6f ms, not %.6f", #actual, (double)(actual), (double)(expected));    \
-    } while (0)
 
 #endif
