@@ -1,4 +1,4 @@
-"""Reads exported timelines with their formats' own readers, and checks that they are well-formed."""
+"""Reads exported timelines with independent readers, and checks that they are well-formed."""
 
 from collections import defaultdict, namedtuple
 
