@@ -58,6 +58,7 @@ struct sonde_rec_openmp_teams {
     struct sonde_rec_tally tally;
     uint64_t teams;
     uint64_t largest; /* threads */
+    uint64_t ticks;   /* from fork to join */
 };
 
 /* When the thread's latest share of an outermost region began. The node is 0. It says how long a

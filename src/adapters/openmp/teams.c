@@ -252,11 +252,13 @@ static void release_workers(struct sonde_omp_thread *self, const struct sonde_om
     }
 }
 
-static void count_team(struct sonde_omp_thread *self, const struct sonde_omp_scope *share)
+static void count_team(struct sonde_omp_thread *self, const struct sonde_omp_scope *share,
+                       struct sonde_omp_time now)
 {
     struct sonde_rec_openmp_teams *teams =
         sonde_path_detail(self->thread, share->path, SONDE_REC_OPENMP_TEAMS, 0, sizeof *teams);
     teams->teams++;
+    teams->ticks += sonde_omp_elapsed(self, share->began, now.active);
     if (share->member.size > teams->largest)
         teams->largest = share->member.size;
 }
@@ -271,7 +273,7 @@ void sonde_omp_join(struct sonde_omp_thread *self, bool pooled)
     if (share->member.size > 1)
         release_workers(self, share, counts, pooled, now);
     if (counts)
-        count_team(self, share);
+        count_team(self, share, now);
     end_work(self, share, now);
     trace_team(self, SONDE_EVENT_TEAM_JOIN, share, now);
     sonde_omp_close(self, share, now);
