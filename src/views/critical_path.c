@@ -48,7 +48,7 @@ static void put_row(const struct sonde_request *request, struct sonde_table *tab
     if (request->by)
         sonde_put_integer(table, row->rank);
     sonde_put_real(table, row->time);
-    sonde_put_real(table, overall->mean);
+    sonde_put_real(table, overall->mean)->set = !(request->by && request->for_text);
     sonde_put_real(table, imbalance)->set = imbalance > 0 || !request->for_text;
     sonde_put_activity_row(request, table, row, extent->length, extent->room);
 }

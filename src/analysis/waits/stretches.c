@@ -44,12 +44,13 @@ static void add_sightings(struct sonde_follower *follower, struct sonde_timeline
     watch->sighting_count = 0;
 }
 
-/* Whether a stream that has been polling has turned to other work. */
+/* Whether a stream that has been polling has turned to other work. It may also just have lost its
+ * core, so the stretch must outweigh the polling. */
 static bool ends_polling(const struct sonde_watch *watch, const struct sonde_timeline *timeline,
                          const struct sonde_deed *stretch)
 {
     int64_t polled = stretch->start - timeline->pieces[0].deed.start;
-    return stretch->end - stretch->start > BRIEF_NS + 2 * watch->poll_period + polled / 10;
+    return stretch->end - stretch->start > BRIEF_NS + 2 * watch->poll_period + polled;
 }
 
 static void add_stretch(struct sonde_follower *follower, struct sonde_timeline *timeline,

@@ -213,11 +213,24 @@ static void book_wait(struct sonde_books *books, struct sonde_timeline *timeline
     }
 }
 
+/* A stream that polls now and then while it computes is not held up by the late one. */
+static bool is_held_up(const struct sonde_timeline *timeline, int64_t ready)
+{
+    double balance = 0;
+    for (size_t i = 0; i < timeline->piece_count; i++) {
+        const struct sonde_piece *piece = &timeline->pieces[i];
+        double time = sonde_deed_within(&piece->deed, 0, ready);
+        balance += piece->flags & SONDE_PIECE_MAY_WAIT ? time : -time;
+    }
+    return balance > 0;
+}
+
 /* Books what came before the dependency was ready. */
 static void book_waiting(struct sonde_books *books, struct sonde_timeline *timeline,
                          const struct sonde_dependency *dependency)
 {
     struct sonde_verdict verdict = {0};
+    bool changes_trail = dependency->mark && is_held_up(timeline, dependency->ready);
     for (size_t i = 0; i < timeline->piece_count; i++) {
         struct sonde_piece piece = timeline->pieces[i];
         if (!clip(&piece.deed, 0, dependency->ready))
@@ -226,20 +239,20 @@ static void book_waiting(struct sonde_books *books, struct sonde_timeline *timel
             book(books, timeline, &piece);
             continue;
         }
-        if (!dependency->mark)
+        if (!changes_trail)
             extend_trail(books, timeline->stream, piece.deed.place, piece.deed.amount);
-        else if (!verdict.count)
+        if (dependency->mark && !verdict.count)
             verdict = find_causes(books, timeline, dependency);
         book_wait(books, timeline, dependency->pattern, &piece.deed, &verdict);
     }
-    if (verdict.count)
+    if (changes_trail)
         join_trail(books, timeline->stream, dependency->mark);
 }
 
 void sonde_timeline_settle(struct sonde_books *books, struct sonde_timeline *timeline,
                            const struct sonde_dependency *dependency)
 {
-    if (dependency->ready)
+    if (dependency->ready > (timeline->piece_count == 1 ? timeline->pieces->deed.start : 0))
         book_waiting(books, timeline, dependency);
     if (dependency->ideal > timeline->ideal && timeline->now <= timeline->end)
         timeline->ideal = dependency->ideal;

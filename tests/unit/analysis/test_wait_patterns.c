@@ -117,6 +117,7 @@ static void work_between_polls_is_not_waiting(void **state)
     calls->ticks = ticks_of(1);
     analyse_with(sonde_waits_replay);
     assert_ms(all_waited(), 1);
+    assert_ms(critical(1, NULL), 102);
 }
 
 static void collectives_wait_by_their_flow(void **state)
