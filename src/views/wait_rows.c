@@ -120,6 +120,19 @@ struct sonde_activity sonde_activity_of(const struct sonde_share *share)
                                    (uint32_t)(share->key / SONDE_ACTIVITY_KINDS)};
 }
 
+const struct sonde_share *sonde_main_cause(const struct sonde_shares *causes)
+{
+    const struct sonde_share *largest = causes->items;
+    if (!largest || sonde_activity_of(largest).kind != SONDE_DOING_WORK_BEFORE)
+        return largest;
+    for (size_t i = 1; i < causes->count && 3 * causes->items[i].time >= largest->time; i++) {
+        const struct sonde_share *cause = &causes->items[i];
+        if (cause->rank == largest->rank && sonde_activity_of(cause).kind == SONDE_DOING_WORK)
+            return cause;
+    }
+    return largest;
+}
+
 static void collect_causes(struct sonde_wait_rows *rows, bool by_rank)
 {
     struct sonde_map numbers = {0};

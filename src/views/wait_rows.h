@@ -45,6 +45,11 @@ bool sonde_wait_rows_collect(const struct sonde_request *request, struct sonde_w
                              struct sonde_error *error);
 void sonde_wait_rows_free(struct sonde_wait_rows *rows);
 
+/* The one cause to name; NULL if there is none. It is the largest, unless that is time which no
+ * sample places and sampled work of the same rank has a third as much: on a crowded machine, time
+ * without a core would otherwise hide the work that it interrupted. */
+const struct sonde_share *sonde_main_cause(const struct sonde_shares *causes);
+
 struct sonde_wait_site sonde_site_of(const struct sonde_share *share);
 struct sonde_activity sonde_activity_of(const struct sonde_share *share);
 

@@ -9,7 +9,7 @@
 static void put_cause(struct sonde_table *table, const struct sonde_shares *causes)
 {
     struct sonde_share none = {.most = NAN};
-    const struct sonde_share *cause = causes->count ? causes->items : &none;
+    const struct sonde_share *cause = causes->count ? sonde_main_cause(causes) : &none;
     sonde_put_integer(table, cause->rank)->set = causes->count;
     sonde_put_activity(table, sonde_activity_of(cause));
     sonde_put_real(table, cause->most);

@@ -56,8 +56,10 @@ static void print_wait(const struct sonde_run *run, const struct sonde_page *pag
     sonde_page_line(page, SONDE_PLAIN, "%*swhere  %s", INDENT, "", path);
     for (size_t i = 0; i < causes->count && i < most_causes; i++) {
         const char *label = estimated ? "guess" : "cause";
-        if (!i || causes->items[i].time >= LEAST_SHARE * row->time)
-            print_cause(run, page, i ? "" : label, &causes->items[i], row->time);
+        const struct sonde_share *cause =
+            most_causes == 1 ? sonde_main_cause(causes) : &causes->items[i];
+        if (!i || cause->time >= LEAST_SHARE * row->time)
+            print_cause(run, page, i ? "" : label, cause, row->time);
     }
     free(path);
     free(times);

@@ -182,10 +182,7 @@ static void guess_causes(const struct estimator *estimator, struct sonde_waits *
         const struct sonde_rank *rank = sonde_run_rank(estimator->query->run, site.rank);
         double lead = estimator->busiest->times.compute - rank->times.compute;
         site.rank = estimator->query->by_rank ? site.rank : 0;
-        if (site.pattern == SONDE_WAIT_AT_TEAM_BARRIER)
-            sonde_waits_cause(waits, site, rank->number, (struct sonde_activity){0})->time +=
-                waits->waits[i].time;
-        else if (lead >= CONVINCING * total)
+        if (site.pattern != SONDE_WAIT_AT_TEAM_BARRIER && lead >= CONVINCING * total)
             sonde_waits_cause(waits, site, estimator->busiest->number, estimator->suspect)->time +=
                 waits->waits[i].time * fmin(lead / total, 1);
     }

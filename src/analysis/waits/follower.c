@@ -97,9 +97,14 @@ static void on_leave(void *context, const struct sonde_lane *lane, const struct 
 {
     struct sonde_follower *follower = context;
     uint32_t node = done->call->node;
-    if (done->unfinished && lane->thread) /* a pooled thread that was never woken again */
+    struct sonde_watch *watch = &follower->watches[lane->stream];
+    bool holds_work = follower->traits[node] & SONDE_HOLDS_WORK;
+    /* Whether a call that never returned was waiting is not known, so the stream ends before it. */
+    if (done->unfinished && (lane->thread || !holds_work))
+        watch->alive = false;
+    if (!watch->alive)
         return;
-    if (follower->traits[node] & SONDE_HOLDS_WORK)
+    if (holds_work)
         sonde_follow_until(follower, sonde_timeline_of(follower, lane), node, 0, done->call->leave);
     else
         leave_call(follower, lane, done);

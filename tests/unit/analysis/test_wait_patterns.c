@@ -247,6 +247,46 @@ static void unmatched_messages_are_counted_and_not_guessed(void **state)
     assert_int_equal(script.waits.counts.unmatched_receives, 1);
 }
 
+static void a_call_that_never_returned_is_left_out(void **state)
+{
+    (void)state;
+    script_start(2);
+    for (int rank = 0; rank < 2; rank++) {
+        next_rank();
+        barrier(10 + 30 * rank, 41);
+        if (rank == 0)
+            enter("MPI_Recv", 50);
+        end_thread();
+        script.rank.header->last_ticks = ticks_of(rank ? 70 : 900);
+    }
+    analyse_with(sonde_waits_replay);
+    assert_ms(all_waited(), 30);
+    assert_ms(critical(1, NULL), 70);
+    assert_ms(script.waits.ideal_span, 0);
+}
+
+static void the_path_runs_through_a_joined_thread(void **state)
+{
+    (void)state;
+    script_start(1);
+    next_rank();
+    say_at(10, (struct sonde_event){.type = SONDE_EVENT_THREAD_CREATE, .id = 1});
+    script.names[1] = "pthread_join";
+    test_rank_region(&script.rank, 0, script.names[1], SONDE_KIND_THREAD, SONDE_CLASS_WAIT);
+    enter("pthread_join", 20);
+    say_at(81, (struct sonde_event){.type = SONDE_EVENT_THREAD_JOIN, .id = 1});
+    leave(81);
+    end_thread();
+    say_at(12, (struct sonde_event){.type = SONDE_EVENT_THREAD_BEGIN, .id = 1});
+    enter("solve", 12);
+    leave(80);
+    say_at(80, (struct sonde_event){.type = SONDE_EVENT_THREAD_END, .id = 1});
+    end_rank(100);
+    analyse_with(sonde_waits_replay);
+    assert_ms(critical(0, "solve"), 68);
+    assert_ms(critical(0, NULL), 100);
+}
+
 static void pauses_are_left_out(void **state)
 {
     (void)state;
@@ -279,6 +319,8 @@ int main(void)
         cmocka_unit_test_teardown(a_lock_is_waited_for_until_its_holder_lets_go, script_remove),
         cmocka_unit_test_teardown(a_team_waits_for_its_slowest_thread, script_remove),
         cmocka_unit_test_teardown(unmatched_messages_are_counted_and_not_guessed, script_remove),
+        cmocka_unit_test_teardown(a_call_that_never_returned_is_left_out, script_remove),
+        cmocka_unit_test_teardown(the_path_runs_through_a_joined_thread, script_remove),
         cmocka_unit_test_teardown(pauses_are_left_out, script_remove),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
