@@ -146,6 +146,16 @@ static bool find_binary(struct binary *binary)
     return true;
 }
 
+/* Nothing tells the functions apart in code that never was a file, so it has one name. */
+static char *offset_name(const struct binary *binary, uint64_t address)
+{
+    const char *path = binary->module->path;
+    if (path[0] == '[')
+        return sonde_strdup(path);
+    return sonde_format("%s+0x%" PRIx64, sonde_path_base(path),
+                        sonde_symbol_start(binary->files.binary, address));
+}
+
 /* Completes the outermost location. Returns its new name, for the caller to release, or NULL. */
 static char *name_from_table(struct binary *binary, uint64_t address,
                              struct sonde_location *location)
@@ -155,9 +165,8 @@ static char *name_from_table(struct binary *binary, uint64_t address,
         location->linkage_name = symbol;
     if (location->function)
         return NULL;
-    char *name = symbol ? sonde_demangle(symbol, binary->table.has_fortran)
-                        : sonde_format("%s+0x%" PRIx64, sonde_path_base(binary->module->path),
-                                       sonde_symbol_start(binary->files.binary, address));
+    char *name =
+        symbol ? sonde_demangle(symbol, binary->table.has_fortran) : offset_name(binary, address);
     location->function = name;
     location->named = symbol != NULL;
     return name;

@@ -29,6 +29,25 @@ struct sonde_key sonde_key_by_path(const struct sonde_groups *groups, uint32_t n
     return (struct sonde_key){groups->totals.request->run->nodes[node].path, 0};
 }
 
+/* Without samples, a function of the program has no time but that of the calls below it. */
+static bool is_listed(const struct sonde_run *run, const struct sonde_total *row)
+{
+    const struct sonde_calls *sum = &row->sum;
+    if (!sonde_node_function(run, row->node)->kind)
+        return run->sampled && sum->time > 0;
+    return sum->calls || sum->self > 0 || sum->bytes_sent || sum->bytes_received;
+}
+
+static bool has_nesting(const struct sonde_groups *groups)
+{
+    for (size_t i = 0; i < groups->totals.count; i++) {
+        const struct sonde_total *row = &groups->totals.rows[i];
+        if (is_listed(groups->totals.request->run, row) && row->sum.time > row->sum.self)
+            return true;
+    }
+    return false;
+}
+
 static void add_columns(const struct sonde_groups *groups, struct sonde_table *table)
 {
     static const struct sonde_column name = {"name", "function", SONDE_CODE, false};
@@ -36,7 +55,7 @@ static void add_columns(const struct sonde_groups *groups, struct sonde_table *t
     static const struct sonde_column site[] = {{"caller", "caller", SONDE_CODE, false},
                                                {"file", "file", SONDE_FILE, false},
                                                {"line", "line", SONDE_ID, false},
-                                               {"address", "address", SONDE_TEXT, false}};
+                                               {"address", "address", SONDE_TEXT, true}};
     static const struct sonde_column first[] = {{"kind", NULL, SONDE_TEXT, false},
                                                 {"calls", "calls", SONDE_COUNT, false}};
     static const struct sonde_column last[] = {{"sync_s", "sync", SONDE_SECONDS, false},
@@ -56,7 +75,7 @@ static void add_columns(const struct sonde_groups *groups, struct sonde_table *t
     if (!request->for_text)
         sonde_spread_columns(request, table);
     sonde_table_columns(table, last, SONDE_COUNT_OF(last));
-    if (by_site)
+    if (!has_nesting(groups))
         sonde_table_retitle(table, "time_s", NULL);
 }
 
@@ -98,15 +117,6 @@ static void put_row(const struct sonde_groups *groups, struct sonde_table *table
     sonde_put_integer(table, sum->estimated);
 }
 
-/* Without samples, a function of the program has no time but that of the calls below it. */
-static bool is_listed(const struct sonde_run *run, const struct sonde_total *row)
-{
-    const struct sonde_calls *sum = &row->sum;
-    if (!sonde_node_function(run, row->node)->kind)
-        return run->sampled && sum->time > 0;
-    return sum->calls || sum->self > 0 || sum->bytes_sent || sum->bytes_received;
-}
-
 static bool build(struct sonde_groups groups, struct sonde_table *table, struct sonde_error *error)
 {
     const struct sonde_request *request = groups.totals.request;
@@ -133,7 +143,7 @@ bool sonde_build_functions(const struct sonde_request *request, struct sonde_tab
 bool sonde_build_sites(const struct sonde_request *request, struct sonde_table *table,
                        struct sonde_error *error)
 {
-    struct sonde_totals totals = {.request = request, .by_self = true};
+    struct sonde_totals totals = {.request = request};
     return build((struct sonde_groups){totals, .key = sonde_key_by_site}, table, error);
 }
 

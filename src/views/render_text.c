@@ -233,6 +233,8 @@ void sonde_render_text(const struct sonde_table *table, const struct sonde_page 
     size_t *widths = sonde_calloc(count, sizeof *widths);
     bool *cramped = sonde_calloc(count, sizeof *cramped);
     choose_widths(table, page->width, widths, cramped);
+    if (table->heading)
+        sonde_page_line(page, SONDE_BOLD, "%s", table->heading);
     bool estimated = false;
     for (size_t row = 0; row <= sonde_table_rows(table); row++) {
         size_t owed = 0;

@@ -158,8 +158,9 @@ bool sonde_build_source(const struct sonde_request *request, struct sonde_table 
     }
     if (count && rows[0].a == rows[count - 1].a) {
         sonde_table_retitle(table, "file", NULL);
-        table->note = request->run->nodes[rows->node].location.file;
+        table->heading = request->run->nodes[rows->node].location.file;
     }
+    sonde_note_sums(&groups, table);
     sonde_groups_free(&groups);
     free(chosen);
     return read;

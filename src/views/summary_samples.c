@@ -26,7 +26,7 @@ bool sonde_print_threads(const struct sonde_summary *summary, const struct sonde
     if (!run->sampled || run->uses_mpi || threads->total <= 0)
         return true;
     char *title = threads->count == 1 ? sonde_strdup("Time")
-                                      : sonde_format("Time of all %s threads",
+                                      : sonde_format("Time, summed over %s threads",
                                                      sonde_read_count(threads->count).text);
     sonde_print_title(page, title);
     free(title);
@@ -98,7 +98,7 @@ static void print_worst_lock(const struct sonde_summary *summary, const struct s
     char *caller = sonde_caller_text(run, row->node);
     double waited = summary->threads.by_occupation[SONDE_ON_LOCKS];
     fputc('\n', page->out);
-    sonde_page_line(page, SONDE_PLAIN, "Threads waited %s%s for locks, %.0f%% of it in %s from %s",
+    sonde_page_line(page, SONDE_PLAIN, "Waiting for locks: %s%s, %.0f%% in %s from %s",
                     sonde_read_seconds(waited / (double)summary->ranks).text,
                     summary->ranks > 1 ? " per rank" : "", 100 * row->sum.self / waited,
                     sonde_node_function(run, row->node)->name, caller);
@@ -130,7 +130,11 @@ bool sonde_print_off_cpu(const struct sonde_summary *summary, const struct sonde
 {
     (void)error;
     double time = summary->threads.by_occupation[SONDE_OFF_CPU];
-    if (summary->request->run->uses_mpi && time > notable_off_cpu * summary->sum.wall)
+    if (time <= notable_off_cpu * summary->sum.wall)
+        return true;
+    if (!summary->request->run->uses_mpi)
+        sonde_page_line(page, SONDE_FAINT, "  Off the CPU means asleep, in I/O or without a core");
+    else
         sonde_page_line(page, SONDE_FAINT,
                         "  Off the CPU outside MPI: %s per rank (asleep, in I/O or without a core)",
                         sonde_read_seconds(time / (double)summary->ranks).text);

@@ -29,9 +29,13 @@ bool sonde_print_heading(const struct sonde_summary *summary, const struct sonde
                          struct sonde_error *error)
 {
     (void)error;
-    sonde_page_line(page, SONDE_BOLD, "%s: %s rank%s on %zu host%s, %s",
+    char recorded[64] = "";
+    if (summary->ranks < summary->size)
+        (void)snprintf(recorded, sizeof recorded, " (%s recorded)",
+                       sonde_read_count(summary->ranks).text);
+    sonde_page_line(page, SONDE_BOLD, "%s: %s rank%s%s on %zu host%s, %s",
                     summary->program ? summary->program : "The program",
-                    sonde_read_count(summary->size).text, summary->size == 1 ? "" : "s",
+                    sonde_read_count(summary->size).text, summary->size == 1 ? "" : "s", recorded,
                     summary->hosts, summary->hosts == 1 ? "" : "s",
                     sonde_read_seconds(summary->most.wall).text);
     return true;

@@ -49,9 +49,10 @@ struct sonde_table {
     size_t column_count;
     struct sonde_cell *cells; /* row after row */
     size_t cell_count;
-    size_t omitted;   /* rows beyond --top */
-    const char *note; /* for below the text; may be NULL */
-    bool whole_names; /* text gives up every optional column before it shortens a name */
+    size_t omitted;      /* rows beyond --top */
+    const char *heading; /* for above the text; may be NULL */
+    const char *note;    /* for below the text; may be NULL */
+    bool whole_names;    /* text gives up every optional column before it shortens a name */
     struct sonde_pool pool;
 };
 

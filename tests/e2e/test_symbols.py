@@ -19,7 +19,8 @@ def callers(run):
 
 
 def has_only_offsets(run):
-    return [bool(re.fullmatch(OFFSET, name)) for name in callers(run)] in ([True] * 2, [True] * 3)
+    sites = run.rows("sites", name="MPI_Barrier")
+    return len(sites) in (2, 3) and all(re.fullmatch(OFFSET, site["caller"]) for site in sites)
 
 
 def warnings_about(run, path):
