@@ -3,6 +3,8 @@
 #include "analysis/trace.h"
 #include "base/alloc.h"
 #include "views/counters.h"
+#include "views/transports.h"
+#include "views/waits.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -150,10 +152,8 @@ static void efficiency_fields(const struct sonde_summary *summary, struct sonde_
     sonde_add_real_field(table, "parallel_efficiency", summary->parallel_efficiency);
 }
 
-__attribute__((weak)) sonde_section_printer sonde_print_waits, sonde_print_hybrid,
-    sonde_print_binding, sonde_print_transports;
-__attribute__((weak)) sonde_section_fields sonde_add_wait_fields, sonde_add_hybrid_fields,
-    sonde_add_binding_fields, sonde_add_transport_fields;
+__attribute__((weak)) sonde_section_printer sonde_print_hybrid, sonde_print_binding;
+__attribute__((weak)) sonde_section_fields sonde_add_hybrid_fields, sonde_add_binding_fields;
 
 /* Either function may be NULL. */
 static const struct section {

@@ -2,6 +2,8 @@
 
 #include "base/alloc.h"
 #include "views/counters.h"
+#include "views/overflows.h"
+#include "views/transports.h"
 #include "views/waits.h"
 
 #include <stdlib.h>
@@ -13,10 +15,11 @@ enum {
 static const char no_calls[] =
     "no call was recorded; see --enable, --mpi-groups and --pcontrol of 'sonde run'";
 static const char no_samples[] = "no sample was taken: the run was too short, or sampling was off";
+static const char no_overflows[] = "no counter was sampled; see --sample-counter of 'sonde run'";
 static const char no_messages[] =
     "no message was recorded; see --enable, --mpi-groups and --pcontrol of 'sonde run'";
 
-__attribute__((weak)) sonde_view_builder sonde_build_openmp, sonde_build_endpoints;
+__attribute__((weak)) sonde_view_builder sonde_build_openmp;
 
 const struct sonde_view sonde_views[] = {
     {"summary", "The run on one screen", .build = sonde_build_summary,
@@ -53,6 +56,12 @@ const struct sonde_view sonde_views[] = {
      sonde_build_counters, .options = SONDE_TAKES_SERIES},
     {"counter-paths", "Counters by call path", BY_PART | SONDE_BY_HOST, sonde_build_counter_paths,
      .if_empty = "no counter was charged to a call path; see --counters of 'sonde run'"},
+    {"overflows", "Samples of --sample-counter by function", BY_PART, sonde_build_overflows,
+     .if_empty = no_overflows},
+    {"overflow-paths", "The same by call path", BY_PART, sonde_build_overflow_paths,
+     .if_empty = no_overflows},
+    {"overflow-lines", "The same by source line", BY_PART, sonde_build_overflow_lines,
+     .if_empty = no_overflows},
     {"endpoints", "UCX's endpoints, lanes and rendezvous thresholds", SONDE_BY_RANK,
      sonde_build_endpoints,
      .if_empty = "no endpoint of UCX was recorded; see --enable ucx of 'sonde run'"},
