@@ -2,6 +2,7 @@
 #include "adapters/ucx/versions.h"
 #include "base/diag.h"
 #include "cli/doctor.h"
+#include "export/export.h"
 
 #include <errno.h>
 #include <linux/perf_event.h>
@@ -53,10 +54,23 @@ static void check_ucx(void)
                                     : "its headers were not found when sonde was built");
 }
 
+static void check_exports(void)
+{
+    for (const struct sonde_export_format *format = sonde_export_formats; format->name; format++) {
+        struct sonde_error name;
+        struct sonde_error finding;
+        sonde_fail(&name, "export: %s", format->name);
+        sonde_fail(&finding, "%s%s", format->lacks ? "sonde was built without " : "",
+                   format->lacks ? format->lacks : format->about);
+        sonde_doctor_line(name.text, !format->lacks, finding.text);
+    }
+}
+
 void sonde_doctor_features(void)
 {
     check_timer();
     check_perf();
     sonde_doctor_line("OpenMP", true, "GCC's libgomp, and runtimes with OMPT such as LLVM's");
     check_ucx();
+    check_exports();
 }

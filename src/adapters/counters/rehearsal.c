@@ -1,5 +1,6 @@
 #include "adapters/counters/rehearsal.h"
 
+#include "adapters/counters/sources/perf_sampling.h"
 #include "base/suggest.h"
 
 #include <string.h>
@@ -68,7 +69,10 @@ bool sonde_counters_check(const struct sonde_options *options, void (*warn)(cons
     struct check check = {warn, error, false};
     rehearsed = *options;
     sonde_counters_select(options, judge, &check);
-    return !check.failed;
+    struct sonde_perf_sampling sampling;
+    return !check.failed &&
+           (!options->sample_counter || sonde_perf_sampling_find(options->sample_counter, &sampling,
+                                                                 error) != SONDE_OPEN_UNKNOWN);
 }
 
 void sonde_counters_list(const struct sonde_counter_source *source, sonde_offer_visitor *visit,

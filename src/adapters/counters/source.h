@@ -136,7 +136,8 @@ SONDE_EXPORT const struct sonde_rec_header *sonde_counters_process(void);
 SONDE_EXPORT const struct sonde_options *sonde_counters_options(void);
 SONDE_EXPORT uint64_t sonde_counter_ticks(void);
 
-/* A function or object of a library that the process has loaded, in any scope; or NULL. */
+/* A function or object of a library that the process has loaded, in any scope; or NULL. Of an
+ * object it is the library's own copy, even where the program has one by a copy relocation. */
 SONDE_EXPORT void *sonde_counters_symbol(const char *name);
 
 #endif
