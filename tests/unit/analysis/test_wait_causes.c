@@ -1,7 +1,7 @@
 /* First causes, the critical path, the ideal network and the estimates, on constructed runs. */
 #include "record/format_sample.h"
-#include "scripts.h"
 #include "support/random.h"
+#include "wait_scripts.h"
 
 static void work(const char *name, double from, double to)
 {

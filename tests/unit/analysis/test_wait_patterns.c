@@ -1,5 +1,5 @@
 /* Each pattern of waiting, on a constructed trace. */
-#include "scripts.h"
+#include "wait_scripts.h"
 
 static void late_sender(void **state)
 {
