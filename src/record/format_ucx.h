@@ -46,7 +46,8 @@ struct sonde_rec_ucx_worker {
     uint64_t uid; /* as in its address, so that other processes' endpoints can name it */
 };
 
-/* What ucp_ep_print_info says of an endpoint, less the peer's name. Each text is stored once. */
+/* What ucp_ep_print_info says of an endpoint, less the peer's name; empty for a connection through
+ * a socket address. Each text is stored once. */
 struct sonde_rec_ucx_description {
     struct sonde_rec_entry entry;
     uint32_t id;

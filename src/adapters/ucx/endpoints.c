@@ -120,13 +120,10 @@ static struct sonde_rec_ucx_endpoints *entry_of(uint64_t peer, uint32_t descript
     return entry;
 }
 
-static void describe(struct endpoint *endpoint, uintptr_t caller)
+static void count_as(struct endpoint *endpoint, const char *text)
 {
-    char *text = print_info(endpoint->handle, caller);
-    if (!text)
-        return;
     sonde_lock(&state.lock);
-    uint32_t description = description_id(after_peer(text));
+    uint32_t description = description_id(text);
     struct sonde_rec_ucx_endpoints *entry =
         description ? entry_of(endpoint->peer, description) : NULL;
     if (entry && entry != endpoint->entry) {
@@ -136,23 +133,33 @@ static void describe(struct endpoint *endpoint, uintptr_t caller)
         endpoint->entry = entry;
     }
     sonde_unlock(&state.lock);
+}
+
+static void describe(struct endpoint *endpoint, uintptr_t caller)
+{
+    char *text = print_info(endpoint->handle, caller);
+    if (text)
+        count_as(endpoint, after_peer(text));
     free(text);
 }
 
 static void begin(ucp_ep_h handle, ucp_worker_h worker, const ucp_ep_params_t *params,
                   uintptr_t caller)
 {
+    /* UCX crashes on describing a connection by socket address that is not whole, and has no way
+     * of asking whether it is. */
+    if (params->field_mask & (UCP_EP_PARAM_FIELD_SOCK_ADDR | UCP_EP_PARAM_FIELD_CONN_REQUEST)) {
+        count_as(&(struct endpoint){0}, "");
+        return;
+    }
     struct endpoint *endpoint = malloc(sizeof *endpoint);
     if (!endpoint) {
         sonde_store_count_loss();
         return;
     }
-    *endpoint = (struct endpoint){.handle = handle, .worker = worker};
-    /* One that connects through a socket address has no lanes yet. */
-    if (params->field_mask & UCP_EP_PARAM_FIELD_REMOTE_ADDRESS) {
-        endpoint->peer = uid_of(params->address, caller);
-        describe(endpoint, caller);
-    }
+    *endpoint = (struct endpoint){
+        .handle = handle, .worker = worker, .peer = uid_of(params->address, caller)};
+    describe(endpoint, caller);
     sonde_lock(&state.lock);
     bool kept = sonde_map_put(&state.open, (uintptr_t)handle, 0, (uintptr_t)endpoint);
     sonde_unlock(&state.lock);
