@@ -53,9 +53,11 @@ test: packages-test stage ## Run the unit tests, and the end-to-end tests under 
 	cd $(BUILD) && $(CTEST)
 	SONDE_TEST_PREFIX=$(STAGE) $(PYTEST) $(PYTEST_FLAGS)
 
-test-all: packages-test-all ## As test, and under Open MPI 5, MPICH 5 and Intel MPI too
+test-all: packages-test-all ## As test, and with Open MPI 5, MPICH 5, Intel MPI and UCX's statistics too
 	@tools/install-mpis
-	SONDE_TEST_MPIS=all $(MAKE) test BUILD=$(BUILD)/all \
+	@JOBS=$(JOBS) tools/install-ucx-statistics
+	SONDE_TEST_MPIS=all SONDE_TEST_UCX_STATISTICS=$(SONDE_MPI_CACHE)/ucx-statistics \
+		$(MAKE) test BUILD=$(BUILD)/all \
 		CMAKE_FLAGS="$(CMAKE_FLAGS) '-DSONDE_MPI_COMPILERS=$$(tools/install-mpis --compilers)'"
 
 test-clang: packages-test packages-lint ## Build with Clang, with warnings as errors
