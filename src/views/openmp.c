@@ -20,7 +20,7 @@ struct row {
     const struct sonde_rank *rank; /* with --by */
     uint32_t thread;
     uint64_t calls;
-    uint32_t threads, width;
+    uint32_t threads, width, members;
     double busiest; /* thread's work, within one rank */
     double sum[FIGURES], least[FIGURES], most[FIGURES];
     size_t ranks;
@@ -58,16 +58,20 @@ static void add_share(struct rows *parts, const struct sonde_openmp_share *share
     part->calls += by_thread ? share->shares : share->teams;
     part->threads = larger(part->threads, share->largest_team);
     part->width = larger(part->width, share->width);
+    part->members++;
     part->busiest = fmax(part->busiest, share->time[SONDE_OPENMP_WORK]);
     part->sum[ELAPSED] += share->elapsed;
     for (size_t use = 0; use < SONDE_OPENMP_USES; use++)
         part->sum[use] += share->time[use];
 }
 
-/* What the threads fall short of the busiest one, as far as they were there to work. */
+/* What the threads fall short of the busiest one, as far as they were there to work. Unknown where
+ * threads took over each other's places. */
 static double imbalance(const struct row *part)
 {
     const double *sum = part->sum;
+    if (part->members > part->width)
+        return NAN;
     double shortfall = part->width * part->busiest - sum[SONDE_OPENMP_WORK];
     return fmin(fmax(shortfall, 0), sum[SONDE_OPENMP_WAIT] + sum[SONDE_OPENMP_MPI]);
 }
@@ -166,7 +170,8 @@ static void put_spreads(struct sonde_table *table, const struct row *row, size_t
     static const size_t figures[] = {SONDE_OPENMP_WORK, SONDE_OPENMP_WAIT, IMBALANCE};
     for (size_t i = 0; i < SONDE_COUNT_OF(figures); i++) {
         size_t figure = figures[i];
-        double applies = figure != IMBALANCE || row->function ? 1 : NAN;
+        double applies =
+            figure != IMBALANCE || (row->function && !isnan(row->sum[figure])) ? 1 : NAN;
         sonde_put_real(table, applies * (row->ranks < ranks ? 0 : row->least[figure]));
         sonde_put_real(table, applies * row->sum[figure] / (double)ranks);
         sonde_put_real(table, applies * row->most[figure]);
