@@ -27,9 +27,10 @@
  * - A barrier's ENTER is the thread's arrival, so it waits until the team's latest ENTER. Tasks
  *   that it runs meanwhile come between ENTER and TEAM_BARRIER, though their nodes are not below
  *   the barrier's; they are not waiting.
- * - LLVM's runtime tells a worker of the closing barrier's end only when it wakes it again. The
- *   events then get the time at which the team ended. If it never does, the stream ends after
- *   that barrier's ENTER, and the barrier at the team's TEAM_JOIN.
+ * - Under LLVM's runtime, and under libgomp with OMP_CANCELLATION, a worker learns of the closing
+ *   barrier's end only when it is woken again. The events then get the time at which the team
+ *   ended. If it never is, the stream ends after that barrier's ENTER, and the barrier at the
+ *   team's TEAM_JOIN.
  * - Members of a cancelled region may disagree on the number of barriers; the closing one is the
  *   last of each.
  * - What begins in a pause has its TEAM_ events, to keep matching in step, but no ENTER or LEAVE.

@@ -2,17 +2,16 @@
 
 import os
 import shutil
-import sysconfig
 from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
-from support import programs
+from support import mpis, programs
 from support.processes import execute
 
-PASSIVE = {"OMP_WAIT_POLICY": "passive", "OMP_CANCELLATION": "true", "KMP_WARNINGS": "0"}
+PASSIVE = {"OMP_WAIT_POLICY": "passive", "KMP_WARNINGS": "0"}
 SPINNING = {"OMP_WAIT_POLICY": "active"}
-INTEL = Path(sysconfig.get_path("data"), "lib/libiomp5.so")
+INTEL = mpis.EXTRA / "intel-openmp/lib/libiomp5.so"  # From tools/install-mpis.
 
 
 @dataclass(frozen=True)
@@ -61,7 +60,7 @@ def counts_in(run, name):
 
 
 def case(sonde, runtime, name, *options, env=PASSIVE):
-    return sonde.run_unchanged([runtime.build("waits.c"), name], *options, env=env)
+    return sonde.run_unchanged([runtime.build("waits.c"), name], *options, env=env, timeout=20)
 
 
 @pytest.fixture(scope="module", params=[(), ("--trace",)], ids=["profile", "trace"])
@@ -174,7 +173,7 @@ def test_recursive_tasks_have_one_path_each(sonde, runtime):
 
 @pytest.mark.parametrize("options", [(), ("--trace",)], ids=["profile", "trace"])
 def test_rare_constructs_pass_unharmed(sonde, runtime, options):
-    run = case(sonde, runtime, "rare", *options)
+    run = case(sonde, runtime, "rare", *options, env={**PASSIVE, "OMP_CANCELLATION": "true"})
     assert run.result.stdout.splitlines() == [
         *["after the cancellation 0", "20 15", "19", "2"] * 3,
         "child",

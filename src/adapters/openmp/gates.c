@@ -102,8 +102,10 @@ static bool claim_library(const void *definition)
                                        (int (*)(void))beside(definition, "omp_get_thread_num"),
                                        (int (*)(void))beside(definition, "omp_get_num_threads"),
                                        (int (*)(void))beside(definition, "omp_get_level"),
-                                       (bool (*)(void))beside(definition, "GOMP_barrier_cancel")};
-    bool whole = found.thread_number && found.team_size && found.level && found.barrier_cancel;
+                                       (int (*)(void))beside(definition, "omp_get_cancellation"),
+                                       (void (*)(void))beside(definition, "GOMP_barrier")};
+    bool whole =
+        found.thread_number && found.team_size && found.level && found.may_cancel && found.barrier;
     sonde_lock(&claim_lock);
     if (whole && !sonde_gomp.base)
         sonde_gomp = found;

@@ -34,7 +34,8 @@ extern struct sonde_gomp_library {
     int (*thread_number)(void);
     int (*team_size)(void);
     int (*level)(void);
-    bool (*barrier_cancel)(void);
+    int (*may_cancel)(void);
+    void (*barrier)(void);
 } sonde_gomp;
 
 /* For gates.S. */

@@ -58,19 +58,19 @@ static void depart(void)
 }
 
 /* Stands for the body of a parallel region. Only a worker can write its trace, so a traced team
- * meets in a barrier here, where it sees the end. This kind is safe in a cancelled region. */
+ * meets in a barrier here, where it sees the end. That would hang in a cancelled region. */
 static void run_member(void *argument)
 {
     struct sonde_omp_team *team = argument;
     uint32_t number = (uint32_t)sonde_gomp.thread_number();
     bool began = begin_member(team, number, SONDE_CALLER().sp);
-    bool meets = team->traced;
+    bool meets = team->traced && !sonde_gomp.may_cancel();
     team->body(team->argument);
     if (began)
         arrive(!meets);
     if (!meets)
         return;
-    sonde_gomp.barrier_cancel();
+    sonde_gomp.barrier();
     if (began && number)
         depart();
 }
