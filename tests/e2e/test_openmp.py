@@ -173,13 +173,17 @@ def test_recursive_tasks_have_one_path_each(sonde, runtime):
 
 @pytest.mark.parametrize("options", [(), ("--trace",)], ids=["profile", "trace"])
 def test_rare_constructs_pass_unharmed(sonde, runtime, options):
-    run = case(sonde, runtime, "rare", *options, env={**PASSIVE, "OMP_CANCELLATION": "true"})
-    assert run.result.stdout.splitlines() == [
-        *["after the cancellation 0", "20 15", "19", "2"] * 3,
-        "child",
-    ]
-    for marker, shares in (("cancelled", 9), ("reducing", 9), ("doacross", 9), ("in a league", 6)):
+    run = case(sonde, runtime, "rare", *options)
+    assert run.result.stdout.splitlines() == [*["20 15", "19", "2"] * 3, "child"]
+    for marker, shares in (("reducing", 9), ("doacross", 9), ("in a league", 6)):
         assert run.calls()[region("waits.c", marker)] == shares
+
+
+@pytest.mark.parametrize("options", [(), ("--trace",)], ids=["profile", "trace"])
+def test_cancellation_passes_unharmed(sonde, runtime, options):
+    run = case(sonde, runtime, "cancel", *options, env={**PASSIVE, "OMP_CANCELLATION": "true"})
+    assert run.result.stdout == "after the cancellation 0\n"
+    assert run.calls()[region("waits.c", "cancelled")] == 3
 
 
 def test_samples_reach_the_root_and_spinning_is_no_computation(sonde, runtime):

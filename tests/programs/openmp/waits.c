@@ -214,7 +214,6 @@ static __attribute__((noinline)) void forked(void)
 static void rare(void)
 {
     for (int i = 0; i < 3; i++) {
-        cancelled();
         reductions();
         doacross();
         league();
@@ -229,7 +228,7 @@ int main(int argc, char **argv)
         void (*run)(void);
     } cases[] = {{"twice", twice}, {"killed", killed},       {"task", task_in_barrier},
                  {"locks", locks}, {"recursion", recursion}, {"busy", busy},
-                 {"rare", rare}};
+                 {"rare", rare},   {"cancel", cancelled}};
     for (size_t i = 0; argc == 2 && i < sizeof cases / sizeof *cases; i++) {
         if (strcmp(argv[1], cases[i].name) == 0) {
             cases[i].run();
