@@ -70,3 +70,8 @@ enum sonde_frame_role sonde_frame_role(const char *module_path,
     }
     return SONDE_FRAME_SHOWN;
 }
+
+bool sonde_module_is_opaque(const char *module_path)
+{
+    return fnmatch("*/lib[cm].so*", module_path, 0) == 0;
+}

@@ -22,6 +22,7 @@ struct thread {
     double carried; /* the CPU time that samples stand for */
     double gaps;    /* the self time of its work scopes beyond their samples' */
     double deficit; /* and the reverse */
+    size_t open; /* the step of its call that had not returned, or 0 */
 };
 
 struct making {
@@ -117,6 +118,13 @@ static void add_tally(struct making *making, const struct sonde_tally *tally)
     }
 }
 
+static void add_open_call(struct making *making, const struct sonde_open_call *call)
+{
+    size_t index = step_at(making, call->thread, call->node);
+    making->profile.steps[index].sum.time += call->time;
+    making->threads[call->thread].open = index;
+}
+
 static const struct sonde_function *function_at(const struct making *making, size_t index)
 {
     return sonde_node_function(making->run, making->profile.steps[index].at.node);
@@ -140,6 +148,21 @@ static void find_scopes(struct making *making)
     }
 }
 
+/* The record does not say which pauses fell into a call that is still open. It gets no more than
+ * what the rest of the thread's life leaves for it. */
+static void fit_open_call(struct making *making, size_t thread_index)
+{
+    const struct thread *thread = &making->threads[thread_index];
+    struct account *account = &making->accounts[thread_index];
+    double excess = account->nested + account->scope_cpu - thread->lifetime;
+    if (!thread->open || !thread->process->header.paused_ticks || excess <= 0)
+        return;
+    double *self = &making->profile.steps[thread->open].sum.self;
+    excess = fmin(excess, *self);
+    *self -= excess;
+    account->nested -= excess;
+}
+
 /* Leaves each scope's self time in its `self`. */
 static void measure_scope(struct making *making, size_t index)
 {
@@ -148,6 +171,8 @@ static void measure_scope(struct making *making, size_t index)
     struct thread *thread = &making->threads[step->at.thread];
     bool is_thread = index < making->thread_count;
     bool has_work = is_work_scope(making, index);
+    if (is_thread && has_work)
+        fit_open_call(making, index);
     double time = is_thread && has_work ? thread->lifetime : step->sum.time;
     /* Of a region that has not ended, only the samples tell how long it has lasted. */
     if (!is_thread && (!step->sum.calls || thread->process->header.state != SONDE_PROCESS_EXITED))
@@ -226,8 +251,7 @@ struct sonde_profile sonde_profile_of(struct sonde_run *run, const struct sonde_
     for (size_t i = 0; i < data->open_call_count; i++) {
         const struct sonde_open_call *call = &data->open_calls[i];
         if (is_shown(&making, call->thread, call->node))
-            add_to_step(&making, call->thread, call->node,
-                        &(struct sonde_calls){.time = call->time});
+            add_open_call(&making, call);
     }
     find_scopes(&making);
     size_t count = making.profile.count;

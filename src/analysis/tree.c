@@ -114,6 +114,8 @@ static struct position expand_frame(struct sonde_run *run, struct position at, u
     size_t count = sonde_symbols_resolve(run->symbols, module, address, &locations);
     const char *module_path = module ? sonde_symbols_module_path(run->symbols, module) : "";
     uint32_t place = sonde_map_number(&run->loader->frames, module, address);
+    if (sonde_module_is_opaque(module_path))
+        count = 1;
     bool inlined = false;
     for (size_t i = 0; i < count; i++) {
         if (hide(&at, sonde_frame_role(module_path, &locations[i]), module))

@@ -48,6 +48,21 @@ static bool has_nesting(const struct sonde_groups *groups)
     return false;
 }
 
+/* Text shows one time where the two are equal, and for sites. */
+static void choose_times(const struct sonde_groups *groups, struct sonde_table *table)
+{
+    static const char *const of_self[] = {"self_s", "self_share", "self_rank_min_s",
+                                          "self_rank_max_s"};
+    bool nested = has_nesting(groups);
+    if (!nested) {
+        sonde_table_retitle(table, "time_s", NULL);
+        sonde_table_retitle(table, "self_s", "time");
+    }
+    for (size_t i = 0; nested && groups->key == sonde_key_by_site && i < SONDE_COUNT_OF(of_self);
+         i++)
+        sonde_table_retitle(table, of_self[i], NULL);
+}
+
 static void add_columns(const struct sonde_groups *groups, struct sonde_table *table)
 {
     static const struct sonde_column name = {"name", "function", SONDE_CODE, false};
@@ -75,8 +90,7 @@ static void add_columns(const struct sonde_groups *groups, struct sonde_table *t
     if (!request->for_text)
         sonde_spread_columns(request, table);
     sonde_table_columns(table, last, SONDE_COUNT_OF(last));
-    if (!has_nesting(groups))
-        sonde_table_retitle(table, "time_s", NULL);
+    choose_times(groups, table);
 }
 
 static void put_site(struct sonde_table *table, const struct sonde_node *caller)

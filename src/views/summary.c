@@ -1,8 +1,10 @@
 #include "views/summary.h"
 
 #include "analysis/trace.h"
+#include "analysis/waits/waits.h"
 #include "base/alloc.h"
 #include "views/counters.h"
+#include "views/openmp.h"
 #include "views/transports.h"
 #include "views/waits.h"
 
@@ -152,8 +154,18 @@ static void efficiency_fields(const struct sonde_summary *summary, struct sonde_
     sonde_add_real_field(table, "parallel_efficiency", summary->parallel_efficiency);
 }
 
-__attribute__((weak)) sonde_section_printer sonde_print_hybrid, sonde_print_binding;
-__attribute__((weak)) sonde_section_fields sonde_add_hybrid_fields, sonde_add_binding_fields;
+/* The hybrid metrics include MPI's, which have lines of their own only for a trace to go on from.
+ * The page is a draft in memory, so its position tells whether anything was printed. */
+static bool print_efficiencies(const struct sonde_summary *summary, const struct sonde_page *page,
+                               struct sonde_error *error)
+{
+    if (sonde_trace_size(summary->request->run))
+        return sonde_print_efficiency(summary, page, error) &&
+               sonde_print_waits(summary, page, error) && sonde_print_hybrid(summary, page, error);
+    long start = ftell(page->out);
+    return sonde_print_hybrid(summary, page, error) &&
+           (ftell(page->out) != start || sonde_print_efficiency(summary, page, error));
+}
 
 /* Either function may be NULL. */
 static const struct section {
@@ -165,9 +177,9 @@ static const struct section {
     {sonde_print_times, time_fields},
     {sonde_print_threads, sonde_add_sample_fields},
     {sonde_print_off_cpu, NULL},
-    {sonde_print_efficiency, efficiency_fields},
-    {sonde_print_waits, sonde_add_wait_fields},
-    {sonde_print_hybrid, sonde_add_hybrid_fields},
+    {print_efficiencies, efficiency_fields},
+    {NULL, sonde_add_wait_fields},
+    {NULL, sonde_add_hybrid_fields},
     {sonde_print_hottest, NULL},
     {sonde_print_costliest, NULL},
     {sonde_print_locks, NULL},

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Shares of the wall time that deserve a line. */
+/* Shares of the time that deserve a line. */
 static const double notable_locks = 0.01;
 static const double notable_off_cpu = 0.05;
 
@@ -129,15 +129,16 @@ bool sonde_print_off_cpu(const struct sonde_summary *summary, const struct sonde
                          struct sonde_error *error)
 {
     (void)error;
-    double time = summary->threads.by_occupation[SONDE_OFF_CPU];
-    if (time <= notable_off_cpu * summary->sum.wall)
+    double share = summary->threads.by_occupation[SONDE_OFF_CPU] / summary->threads.total;
+    if (!(share > notable_off_cpu))
         return true;
-    if (!summary->request->run->uses_mpi)
-        sonde_page_line(page, SONDE_FAINT, "  Off the CPU means asleep, in I/O or without a core");
+    if (summary->request->run->uses_mpi)
+        sonde_page_line(
+            page, SONDE_FAINT,
+            "  Off the CPU outside MPI (asleep, in I/O or without a core): %.0f%% of the time",
+            100 * share);
     else
-        sonde_page_line(page, SONDE_FAINT,
-                        "  Off the CPU outside MPI: %s per rank (asleep, in I/O or without a core)",
-                        sonde_read_seconds(time / (double)summary->ranks).text);
+        sonde_page_line(page, SONDE_FAINT, "  Off the CPU means asleep, in I/O or without a core");
     return true;
 }
 

@@ -164,8 +164,9 @@ bool sonde_is_minor(const struct sonde_summary *summary, const struct sonde_tabl
                     double share)
 {
     size_t rows = sonde_table_rows(ranking);
-    return summary->request->top == SIZE_MAX &&
-           rows >= (share < minor_share ? FEWEST_ROWS : MOST_ROWS);
+    if (summary->request->top != SIZE_MAX)
+        return false;
+    return (rows && share < least_share) || rows >= (share < minor_share ? FEWEST_ROWS : MOST_ROWS);
 }
 
 bool sonde_print_costliest(const struct sonde_summary *summary, const struct sonde_page *page,

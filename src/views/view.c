@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "views/counters.h"
+#include "views/openmp.h"
 #include "views/overflows.h"
 #include "views/transports.h"
 #include "views/waits.h"
@@ -18,8 +19,6 @@ static const char no_samples[] = "no sample was taken: the run was too short, or
 static const char no_overflows[] = "no counter was sampled; see --sample-counter of 'sonde run'";
 static const char no_messages[] =
     "no message was recorded; see --enable, --mpi-groups and --pcontrol of 'sonde run'";
-
-__attribute__((weak)) sonde_view_builder sonde_build_openmp;
 
 const struct sonde_view sonde_views[] = {
     {"summary", "The run on one screen", .build = sonde_build_summary,
@@ -128,8 +127,6 @@ bool sonde_view_show(const struct sonde_view *view, const struct sonde_renderer 
     request.for_text = renderer->render == sonde_render_text;
     if (request.for_text && view->print)
         return print_with_warnings(view, &request, page, error);
-    if (!view->build)
-        return true;
     struct sonde_table table = {.view = view->name, .run = run};
     bool built = view->build(&request, &table, error);
     if (built) {
