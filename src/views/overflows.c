@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+static const char no_path[] = "(no known path)";
+
 enum grouping {
     FUNCTIONS,
     PATHS,
@@ -98,7 +100,7 @@ static void put_path(const struct sonde_request *request, struct sonde_table *ta
         return;
     }
     char *text = sonde_path_text(table->run, path);
-    sonde_put_text(table, path ? text : NULL);
+    sonde_put_text(table, path ? text : no_path);
     free(text);
 }
 
@@ -109,7 +111,8 @@ static void put_row(const struct sonde_totals *totals, struct sonde_table *table
     const struct sonde_node *node = &table->run->nodes[row->node];
     uint64_t all = sonde_map_get(&overflows->parts, row->rank, row->thread);
     sonde_put_part(totals->request, table, row);
-    sonde_put_text(table, row->node ? table->run->functions[node->function].name : NULL);
+    const char *nameless = totals->request->for_text ? no_path : NULL;
+    sonde_put_text(table, row->node ? table->run->functions[node->function].name : nameless);
     if (overflows->grouping == LINES) {
         sonde_put_text(table, node->location.file);
         sonde_put_integer(table, node->location.line)->set =

@@ -1,4 +1,4 @@
-"""Score-P's metric plugins. The program does 130 steps in each process; see probe.c."""
+"""Score-P's metric plugins. The program does 130 steps, or 1130 with MPI; see worker.c."""
 
 import itertools
 
@@ -54,7 +54,7 @@ def total(run, kind, metric):
 
 @pytest.fixture(scope="module")
 def probes(plugin):
-    return variables([probe(plugin, kind, kind) for kind in KINDS])
+    return [probe(plugin, kind, kind) for kind in KINDS]
 
 
 @pytest.fixture(scope="module")
@@ -64,13 +64,16 @@ def worker(build):
 
 @pytest.fixture(scope="module")
 def serial(sonde, worker, probes):
-    return sonde.run([worker], env=probes)
+    return sonde.run([worker], env=variables(probes))
 
 
 @pytest.fixture(scope="module")
 def parallel(sonde, mpi, probes):
     program = mpi.build("hardware/worker.c", "-rdynamic", "-DWITH_MPI")
-    return sonde.run(mpi.launch(2, program), env=probes)
+    flags = ("-shared", "-fPIC", f"-I{sonde.prefix}/include", "-DWITH_MPI", "-DPER=1", "-DSYNC=1")
+    linked = mpi.build("hardware/probe.c", *flags, "-DNAME=linked", name="liblinked.so")
+    settings = variables([*probes, linked])
+    return sonde.run(mpi.launch(2, program), env=settings)
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -84,7 +87,19 @@ def test_totals_increments_and_levels(serial, kind):
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_host_and_a_job_are_measured_once(parallel, kind):
     ranks = 2 if kind.startswith(("thread", "process")) else 1
-    assert total(parallel, kind, "steps") == 130 * ranks
+    assert total(parallel, kind, "steps") == 1130 * ranks
+
+
+def test_a_pause_is_left_out_and_the_host_stays_with_one_rank(sonde, openmpi, probes):
+    program = openmpi.build("hardware/worker.c", "-rdynamic", "-DWITH_MPI")
+    run = sonde.run(openmpi.launch(2, program), "--pcontrol", "recording", env=variables(probes))
+    kinds = ("thread_strict", "process_sync", "host_sync", "host_event")
+    assert [total(run, kind, "steps") for kind in kinds] == [260, 260, 130, 130]
+
+
+def test_a_plugin_that_calls_mpi_ends_before_it(parallel):
+    assert total(parallel, "linked", "steps") == 2 * 1090
+    assert "MPI_Barrier" not in parallel.calls()
 
 
 def test_threads_are_told_apart(serial):

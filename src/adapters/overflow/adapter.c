@@ -6,6 +6,8 @@
 #include "runtime/process.h"
 #include "runtime/store.h"
 
+#include <errno.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -62,9 +64,7 @@ static void start_thread(struct sonde_thread *thread)
         return;
     if (!sonde_perf_group_open(&own.group, &sampling.event, 1, 0) ||
         !sonde_sampler_listen(own.group.fds[0], on_overflow, NULL)) {
-        sonde_store_note(
-            "threads were not sampled on %s: the kernel refused to signal its overflows",
-            sampling.name);
+        sonde_store_note("some threads were not sampled on %s: %s", sampling.name, strerror(errno));
         end_thread(thread);
         return;
     }

@@ -1,5 +1,5 @@
 /* The main thread touches 6000 pages under heavy and 2000 under light, and spins for 0.1 s. A
- * second thread touches 3000, and a child process 1000. */
+ * second thread touches 3000, and a forked child, which is not recorded, 1000. */
 #include "pages.h"
 
 #include <fcntl.h>
@@ -51,7 +51,6 @@ int main(int argc, char **argv)
     heavy();
     if (argc > 1 && fork() == 0) {
         touch(1000);
-        usleep(200000); /* a shorter life leaves no record */
         exit(0);
     }
     wait(NULL);

@@ -7,6 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+#ifdef WITH_MPI
+#include <mpi.h>
+#endif
 
 #define QUOTE(word) #word
 #define TEXT(word) QUOTE(word)
@@ -154,6 +157,9 @@ static void synchronize(bool is_responsible, SCOREP_MetricSynchronizationMode mo
     static const char *const calls[][2] = {
         {"begin, idle", "begin"}, {"begin_mpp, idle", "begin_mpp"}, {"end, idle", "end"}};
     note(calls[mode][is_responsible]);
+#ifdef WITH_MPI
+    MPI_Barrier(MPI_COMM_WORLD);
+#endif
 }
 
 ENTRY(NAME)

@@ -1,4 +1,5 @@
-/* Does 100 steps on its main thread and 30 on another, which the plugin in probe.c reports. */
+/* Does 100 steps on its main thread and 30 on another, which the plugin in probe.c reports.
+ * With MPI, 1000 more are done in a pause, and the last 40 after MPI_Finalize. */
 #include <pthread.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -28,6 +29,9 @@ int main(void)
     pthread_t thread;
 #ifdef WITH_MPI
     MPI_Init(NULL, NULL);
+    MPI_Pcontrol(0);
+    work((void *)1000);
+    MPI_Pcontrol(1);
 #else
     if (fork() == 0)
         exit(0);
