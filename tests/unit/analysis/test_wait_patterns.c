@@ -258,6 +258,7 @@ static void a_call_that_never_returned_is_left_out(void **state)
             enter("MPI_Recv", 50);
         end_thread();
         script.rank.header->last_ticks = ticks_of(rank ? 70 : 900);
+        script.rank.header->state = SONDE_PROCESS_EXITED; /* without finalising */
     }
     analyse_with(sonde_waits_replay);
     assert_ms(all_waited(), 30);
