@@ -39,24 +39,26 @@ static double latest_edit(const struct sonde_run *run, const struct sonde_node *
     return built > 0 ? fmin(built, began) : began;
 }
 
-/* NULL, with a warning, unless the file is there and can be the one that was compiled. */
+/* Why the file cannot be the one that was compiled, or NULL. */
+static const char *source_fault(const struct sonde_run *run, const struct sonde_node *node)
+{
+    struct stat status;
+    if (stat(node->location.file, &status) != 0)
+        return strerror(errno);
+    if (!S_ISREG(status.st_mode) || status.st_size > LARGEST_FILE)
+        return "it is no source file";
+    double edited = (double)status.st_mtim.tv_sec + (double)status.st_mtim.tv_nsec * 1e-9;
+    return edited > latest_edit(run, node) ? "it has changed since the program was built" : NULL;
+}
+
+/* NULL after a warning. */
 static FILE *open_source(struct sonde_run *run, const struct sonde_node *node)
 {
-    const char *path = node->location.file;
-    const char *fault = NULL;
-    struct stat status;
-    FILE *file = NULL;
-    if (stat(path, &status) != 0)
-        fault = strerror(errno);
-    else if (!S_ISREG(status.st_mode) || status.st_size > LARGEST_FILE)
-        fault = "it is no source file";
-    else if ((double)status.st_mtim.tv_sec + (double)status.st_mtim.tv_nsec * 1e-9 >
-             latest_edit(run, node))
-        fault = "it has changed since the program was built";
-    else if (!(file = fopen(path, "re")))
-        fault = strerror(errno);
-    if (fault)
-        sonde_run_warn(run, "the text of %s is not shown: %s", path, fault);
+    const char *fault = source_fault(run, node);
+    FILE *file = fault ? NULL : fopen(node->location.file, "re");
+    if (!file)
+        sonde_run_warn(run, "the text of %s is not shown: %s", node->location.file,
+                       fault ? fault : strerror(errno));
     return file;
 }
 

@@ -37,11 +37,11 @@ typedef bool sonde_view_printer(const struct sonde_request *request, const struc
 struct sonde_view {
     const char *name;
     const char *help;
-    unsigned by; /* the enum sonde_by that it accepts */
+    unsigned by;      /* the enum sonde_by that it accepts */
+    unsigned options; /* enum sonde_view_option */
     sonde_view_builder *build;
     sonde_view_printer *print; /* replaces the table in text; may be NULL */
     const char *if_empty;      /* what would record its data */
-    unsigned options;          /* enum sonde_view_option */
 };
 
 struct sonde_renderer {

@@ -63,9 +63,11 @@ static void a_damaged_index_is_survived(void **state)
 {
     (void)state;
     struct program program = read_program();
-    GElf_Phdr index = {0};
-    for (int i = 0; index.p_type != PT_GNU_EH_FRAME; i++)
-        assert_non_null(gelf_getphdr(program.elf, i, &index));
+    GElf_Phdr index;
+    int number = 0;
+    do
+        assert_non_null(gelf_getphdr(program.elf, number++, &index));
+    while (index.p_type != PT_GNU_EH_FRAME);
     struct sonde_random generator = sonde_random_seeded(3);
     for (int round = 0; round < 20000; round++) {
         char *byte =
