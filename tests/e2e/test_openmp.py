@@ -180,8 +180,9 @@ def test_rare_constructs_pass_unharmed(sonde, runtime, options):
 
 
 @pytest.mark.parametrize("options", [(), ("--trace",)], ids=["profile", "trace"])
-def test_cancellation_passes_unharmed(sonde, runtime, options):
-    run = case(sonde, runtime, "cancel", *options, env={**PASSIVE, "OMP_CANCELLATION": "true"})
+def test_cancellation_passes_unharmed(sonde, options):
+    """Under libgomp only: LLVM 14's runtime often hangs in this program by itself."""
+    run = case(sonde, GNU, "cancel", *options, env={**PASSIVE, "OMP_CANCELLATION": "true"})
     assert run.result.stdout == "after the cancellation 0\n"
     assert run.calls()[region("waits.c", "cancelled")] == 3
 
