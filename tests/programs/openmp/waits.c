@@ -108,8 +108,8 @@ static __attribute__((noinline)) void busy(void)
 {
 #pragma omp parallel for num_threads(2) /* busy */
     for (int i = 0; i < 2; i++)
-        compute(0.4);
-    compute(0.3);
+        compute(0.2);
+    compute(0.2);
 }
 
 static long fibonacci(int n)
