@@ -116,7 +116,9 @@ static struct part *part_for(struct reading *reading, const struct sonde_process
     if (number > reading->part_count) {
         reading->parts = sonde_grow(reading->parts, reading->part_count, sizeof *reading->parts);
         reading->parts[reading->part_count++] =
-            (struct part){.total = {.counter = local->counter, .host = rank->host, .rank = is_of_host ? NULL : rank},
+            (struct part){.total = {.counter = local->counter,
+                                    .host = rank->host,
+                                    .rank = is_of_host ? NULL : rank},
                           .is_of_ranks = is_of_ranks};
     }
     return &reading->parts[number - 1];

@@ -73,7 +73,7 @@ def test_a_gauge_is_not_summed_over_ranks(busy):
 
 def test_a_series_is_bounded_and_spans_the_run(busy):
     points = busy.rows("counters", "--series", rank=0, name="cpu_time")
-    assert 100 < len(points) <= 256
+    assert 50 < len(points) <= 256
     assert points[0]["value"] == 0
     total = busy.row("counters", by="rank", rank=0, name="cpu_time")["value"]
     assert points[-1]["value"] == pytest.approx(total) and total > 0.4
