@@ -3,6 +3,7 @@
 import re
 
 import pytest
+
 from support import mpis, programs, ucx
 from support.hosts import hosts  # noqa: F401
 from support.ucx import BYTES, MIB, OVER_LOOPBACK, OVER_SHARED_MEMORY, total, warnings

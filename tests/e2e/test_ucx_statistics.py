@@ -5,6 +5,7 @@ import re
 import socket
 
 import pytest
+
 from support import mpis, ucx
 from support.hosts import hosts  # noqa: F401
 from support.ucx import BYTES, MIB, OVER_SHARED_MEMORY, WORKER_MESSAGES, total

@@ -1,10 +1,10 @@
 # Only UCX's headers are needed: the library is the one that the measured program loads.
 include(CheckCSourceCompiles)
 find_path(SONDE_UCX_INCLUDE_DIR uct/api/uct.h DOC "The folder that holds UCX's ucp, uct and ucs")
-if(SONDE_UCX_INCLUDE_DIR)
+unset(SONDE_UCX_KNOWN CACHE)
+if(EXISTS ${SONDE_UCX_INCLUDE_DIR}/uct/api/uct.h)
   set(CMAKE_REQUIRED_INCLUDES ${SONDE_UCX_INCLUDE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
   set(CMAKE_REQUIRED_QUIET ON)
-  unset(SONDE_UCX_KNOWN CACHE)
   check_c_source_compiles([[
     #include "versions.h"
     #include <ucp/api/ucp_version.h>
@@ -12,7 +12,7 @@ if(SONDE_UCX_INCLUDE_DIR)
     int main(void) { return 0; }]] SONDE_UCX_KNOWN)
 endif()
 
-if(SONDE_UCX_INCLUDE_DIR AND SONDE_UCX_KNOWN)
+if(SONDE_UCX_KNOWN)
   message(STATUS "UCX adapter: headers in ${SONDE_UCX_INCLUDE_DIR}")
   sonde_adapter(ucx adapter.c endpoints.c interfaces.c library.c objects.c statistics.c traffic.c)
   target_include_directories(sonde_adapter_ucx SYSTEM PRIVATE ${SONDE_UCX_INCLUDE_DIR})

@@ -4,6 +4,10 @@
 #include <ucp/api/ucp.h>
 #include <uct/api/uct.h>
 
+#ifndef MINOR
+#define MINOR 13
+#endif
+
 struct interface {
     uct_iface_t base;
     uct_am_callback_t callback;
