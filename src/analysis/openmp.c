@@ -223,7 +223,7 @@ static void settle(struct ledger *ledger)
         double *work = &account->work[share->thread];
         *work = fmin(fmax(*work, 0) + share->time[SONDE_OPENMP_WORK], span);
     }
-    account->idle = fmax(account->width * span - occupied, 0);
+    account->idle = account->width > 1 ? fmax(account->width * span - occupied, 0) : 0;
 }
 
 struct sonde_openmp_rank sonde_openmp_account(const struct sonde_rank_data *data)

@@ -2,6 +2,7 @@
 
 #include "analysis/rank_list.h"
 #include "base/alloc.h"
+#include "record/format_openmp.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -25,6 +26,20 @@ static bool lies_within(const uint64_t *inner, const uint64_t *outer)
             return false;
     }
     return true;
+}
+
+void sonde_binding_restore(const struct sonde_rank_data *data)
+{
+    for (size_t i = 0; i < data->tally_count; i++) {
+        const struct sonde_tally *tally = &data->tallies[i];
+        const struct sonde_rec_openmp_share *share =
+            sonde_tally_as(tally, SONDE_REC_OPENMP_SHARE, sizeof *share);
+        if (!share || !tally->process->lives || !count_cpus(share->cpus))
+            continue;
+        uint64_t *last = tally->process->lives[tally->entry->thread - 1].allowed_cpus;
+        if (!count_cpus(last) || lies_within(share->cpus, last))
+            memcpy(last, share->cpus, sizeof share->cpus);
+    }
 }
 
 const uint64_t *sonde_thread_cpus(const struct sonde_rank *rank, uint32_t thread)

@@ -22,6 +22,10 @@ struct sonde_crowd {
     uint32_t threads, cpus;
 };
 
+/* Some runtimes undo their binding at exit. This puts back, in the rank's `lives`, each affinity
+ * that was narrower in the thread's first team than at its end. */
+void sonde_binding_restore(const struct sonde_rank_data *data);
+
 /* The thread's affinity, or NULL if it was not recorded. */
 const uint64_t *sonde_thread_cpus(const struct sonde_rank *rank, uint32_t thread);
 

@@ -38,7 +38,7 @@
 #ifndef SONDE_RECORD_FORMAT_OPENMP_H
 #define SONDE_RECORD_FORMAT_OPENMP_H
 
-#include "record/format.h"
+#include "record/format_sample.h"
 
 #define SONDE_REC_OPENMP_SITE ((enum sonde_rec_type)SONDE_REC_OPENMP_TYPES)
 #define SONDE_REC_OPENMP_TEAMS ((enum sonde_rec_type)144)
@@ -67,6 +67,9 @@ struct sonde_rec_openmp_teams {
 struct sonde_rec_openmp_share {
     struct sonde_rec_tally tally;
     uint64_t began; /* active time */
+    /* The thread's affinity in its first team, since some runtimes undo their binding at exit. */
+    uint64_t has_cpus;
+    uint64_t cpus[SONDE_CPU_WORDS];
 };
 
 #endif

@@ -97,6 +97,7 @@ static void add_rank(void *context, const struct sonde_rank_data *data)
     struct rows *rows = context;
     if (!sonde_request_has(rows->request, data->rank->number))
         return;
+    sonde_binding_restore(data);
     struct sonde_openmp_rank account = sonde_openmp_account(data);
     struct rows parts = {.request = rows->request};
     for (size_t i = 0; i < account.share_count; i++)
@@ -182,7 +183,7 @@ static void add_columns(const struct sonde_request *request, struct sonde_table 
                         size_t ranks)
 {
     static const struct sonde_column common[] = {
-        {"name", "region", SONDE_TEXT, false},       {"caller", "in", SONDE_CODE, true},
+        {"name", "region", SONDE_TEXT, false},       {"caller", "in", SONDE_CODE, false},
         {"file", NULL, SONDE_FILE, false},           {"line", NULL, SONDE_ID, false},
         {"calls", "calls", SONDE_COUNT, false},      {"work_s", "work", SONDE_SECONDS, false},
         {"wait_s", "waiting", SONDE_SECONDS, false}, {"mpi_s", "MPI", SONDE_SECONDS, true},

@@ -1,4 +1,4 @@
-/* The summary's sections on threads: their time and efficiency, and their binding. */
+/* The summary's sections on threads: their efficiency and their binding. */
 #include "analysis/openmp_binding.h"
 #include "base/alloc.h"
 #include "views/openmp.h"
@@ -40,10 +40,8 @@ static void add_account(struct threads *threads, const struct sonde_rank *rank,
         for (size_t use = 0; use < SONDE_OPENMP_USES; use++)
             threads->time[use] += account->shares[i].time[use];
     }
-    if (!account->share_count) {
+    if (!account->share_count)
         threads->time[SONDE_OPENMP_WORK] += rank->times.compute;
-        threads->time[SONDE_OPENMP_MPI] += rank->times.mpi;
-    }
     double work = 0;
     for (uint32_t thread = 0; thread < rank->thread_count; thread++) {
         work += fmax(account->work[thread], 0);
@@ -61,6 +59,7 @@ static void add_rank(void *context, const struct sonde_rank_data *data)
     struct threads *threads = context;
     if (!sonde_request_has(threads->request, data->rank->number))
         return;
+    sonde_binding_restore(data);
     struct sonde_openmp_rank account = sonde_openmp_account(data);
     add_account(threads, data->rank, &account);
     sonde_openmp_rank_free(&account);
@@ -107,16 +106,14 @@ static struct efficiency efficiency_of(const struct sonde_summary *summary,
     return result;
 }
 
-static void print_thread_time(const struct sonde_summary *summary, const struct sonde_page *page,
-                              const struct threads *threads)
+static void print_losses(const struct sonde_summary *summary, const struct sonde_page *page,
+                         const struct threads *threads)
 {
-    static const char *const labels[] = {"Work", "Waiting for other threads", "MPI",
-                                         "Starting teams"};
-    double per_rank = (double)summary->ranks / (double)threads->count;
-    sonde_print_title(page, "Time of the average OpenMP thread (see --view openmp)");
-    for (size_t use = 0; use < SONDE_OPENMP_USES; use++)
-        sonde_print_share(summary, page, labels[use], threads->time[use] * per_rank);
-    sonde_print_share(summary, page, "Idle during serial code", threads->idle * per_rank);
+    double percent = 100 / ((double)threads->count * summary->most.span);
+    sonde_page_line(
+        page, SONDE_FAINT,
+        "  Threads wait %.1f%% of the time, and idle %.1f%% during serial code; see --view openmp",
+        threads->time[SONDE_OPENMP_WAIT] * percent, threads->idle * percent);
 }
 
 static void print_efficiency(const struct sonde_summary *summary, const struct sonde_page *page,
@@ -142,8 +139,8 @@ bool sonde_print_hybrid(const struct sonde_summary *summary, const struct sonde_
     free(threads.binding.threads);
     if (read && threads.widest > 1 && threads.busiest > 0) {
         struct efficiency efficiency = efficiency_of(summary, &threads);
-        print_thread_time(summary, page, &threads);
         print_efficiency(summary, page, &efficiency);
+        print_losses(summary, page, &threads);
     }
     return read;
 }

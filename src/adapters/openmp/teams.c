@@ -6,6 +6,7 @@
 
 #include <assert.h>
 #include <errno.h>
+#include <sched.h>
 
 enum {
     TEAM_COUNT_BITS = 40, /* a team's id is the opening thread, its depth and a count */
@@ -130,6 +131,14 @@ static struct sonde_path *team_path(struct sonde_thread *thread, const struct so
     return path;
 }
 
+static void note_affinity(struct sonde_rec_openmp_share *entry)
+{
+    int saved_errno = errno;
+    sched_getaffinity(0, sizeof entry->cpus, (cpu_set_t *)entry->cpus);
+    entry->has_cpus = 1;
+    errno = saved_errno;
+}
+
 struct sonde_omp_scope *sonde_omp_begin_share(struct sonde_omp_thread *self,
                                               struct sonde_omp_team *team, uint32_t number,
                                               uint32_t size, uintptr_t limit)
@@ -144,6 +153,8 @@ struct sonde_omp_scope *sonde_omp_begin_share(struct sonde_omp_thread *self,
     }
     if (!share)
         return NULL;
+    if (SONDE_UNLIKELY(!self->share_start->has_cpus) && size > 1)
+        note_affinity(self->share_start);
     struct sonde_omp_seat *seat = number && number < SONDE_OMP_SEATS ? &team->seats[number] : NULL;
     share->member = (struct sonde_omp_member){team->id, number, size, seat, team->opened_at};
     trace(self, (struct sonde_event){.type = SONDE_EVENT_TEAM_BEGIN,
