@@ -113,6 +113,11 @@ def test_workers_hang_under_the_path_that_opened_the_region(constructs):
     assert not [step for step in steps if step.lower().startswith(("gomp", "__kmp", "[broken"))]
 
 
+def test_a_trace_replays_without_complaint(sonde, runtime):
+    run = sonde.run([runtime.build("constructs.c")], "--trace", env=PASSIVE)
+    assert not [text for text in run.report("waits")["warnings"] if "share" not in text]
+
+
 def test_libgomp_shows_schedules(sonde):
     run = sonde.run([GNU.build("constructs.c")], env=PASSIVE)
     loops = sorted(name.split()[2] for name in counted(run) if name.startswith("omp for "))

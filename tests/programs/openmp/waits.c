@@ -61,6 +61,7 @@ static void killed(void)
 #pragma omp critical
         raise(SIGKILL);
     }
+    abort();
 }
 
 /* The worker can run the task only from within the closing barrier. */
