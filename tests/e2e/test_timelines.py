@@ -167,7 +167,18 @@ def test_one_sided_records(sonde, openmpi):
     assert archive.warnings == ""
 
 
-def test_teams_and_threads(sonde, openmpi):
+def test_threads_that_complete_each_others_requests(sonde, mpi):
+    run = sonde.run(traffic.launch(mpi, 2, "threads.c"), "--trace")
+    archive = export(run, "otf2")
+    assert archive.warnings == ""
+    assert len(archive.of("MpiIrecv")) == run.calls()["MPI_Irecv"]
+    joined = {event.sequence_count for event in archive.of("ThreadWait", 1)}
+    assert len(joined) == 8
+    for kind in ("ThreadCreate", "ThreadBegin", "ThreadEnd"):
+        assert joined <= {event.sequence_count for event in archive.of(kind, 1)}
+
+
+def test_teams(sonde, openmpi):
     program = openmpi.build("openmp/hybrid.c", "-fopenmp")
     run = sonde.run(openmpi.launch(2, program), "--trace")
     archive = export(run, "otf2")
@@ -176,8 +187,6 @@ def test_teams_and_threads(sonde, openmpi):
     for location, event in archive.events:
         if isinstance(event, otf2.events.ThreadTeamBegin):
             assert location in event.thread_team.group.members
-    created = {event.sequence_count for event in archive.of("ThreadCreate", 1)}
-    assert created and created == {event.sequence_count for event in archive.of("ThreadBegin", 1)}
     reductions = export(run, "perfetto").named("MPI_Allreduce")
     assert len(reductions) == 8 and "thread 0" not in {piece.thread for piece in reductions}
 
@@ -224,8 +233,8 @@ def test_a_bad_selection_is_refused(sonde, grid, tmp_path, options, status, mess
     assert not list(tmp_path.iterdir())
 
 
-def test_a_run_without_a_trace_is_refused(sonde, tmp_path):
-    run = sonde.run(["true"])
+def test_a_run_without_a_trace_is_refused(sonde, openmpi, tmp_path):
+    run = sonde.run(openmpi.launch(2, openmpi.build(GRID)))
     result = sonde("export", run.directory, "--to", "otf2", "-o", tmp_path / "out", status=1)
     assert "sonde run --trace" in result.stderr
 

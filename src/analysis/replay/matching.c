@@ -44,9 +44,9 @@ static struct sonde_part *join(struct sonde_pass *pass, const struct sonde_turn 
 
 static uint32_t peer_rank(const struct sonde_pass *pass, const struct sonde_turn *turn)
 {
-    if ((uint32_t)turn->peer >= turn->place.peer_count)
+    if ((uint32_t)turn->peer >= turn->seating.peer_count)
         return SONDE_NO_RANK;
-    return pass->replay->seats.ranks[turn->place.first_peer + (uint32_t)turn->peer];
+    return pass->replay->seats.ranks[turn->seating.first_peer + (uint32_t)turn->peer];
 }
 
 static struct sonde_part *start_pair(struct sonde_pass *pass, const struct sonde_turn *turn,
@@ -69,10 +69,10 @@ struct sonde_part *sonde_match_nobody(struct sonde_pass *pass, const struct sond
 
 void sonde_spoil(struct sonde_pass *pass, const struct sonde_turn *turn)
 {
-    if (!turn->place.peer_count)
+    if (!turn->seating.peer_count)
         return;
-    uint32_t sender = turn->peer < 0 ? UINT32_MAX : turn->place.first_peer + (uint32_t)turn->peer;
-    sonde_map_set(&pass->spoiled, sonde_pair(sender, turn->place.seat), (uint64_t)turn->tag, 1);
+    uint32_t sender = turn->peer < 0 ? UINT32_MAX : turn->seating.first_peer + (uint32_t)turn->peer;
+    sonde_map_set(&pass->spoiled, sonde_pair(sender, turn->seating.seat), (uint64_t)turn->tag, 1);
 }
 
 static bool is_spoiled(const struct sonde_pass *pass, uint64_t seats, uint64_t tag)
@@ -112,7 +112,7 @@ struct sonde_part *sonde_match_pair(struct sonde_pass *pass, const struct sonde_
     if (peer == SONDE_NO_RANK)
         return sonde_match_nobody(pass, turn, side);
     bool is_message = turn->kind == SONDE_MEETING_MESSAGE;
-    uint32_t own = turn->place.seat, other = turn->place.first_peer + (uint32_t)turn->peer;
+    uint32_t own = turn->seating.seat, other = turn->seating.first_peer + (uint32_t)turn->peer;
     uint64_t seats = side ? sonde_pair(other, own) : sonde_pair(own, other);
     uint64_t key = seats | (uint64_t)!is_message << 63;
     uint64_t tag = (uint64_t)turn->tag;
@@ -140,11 +140,11 @@ struct sonde_part *sonde_match_pair(struct sonde_pass *pass, const struct sonde_
 static struct sonde_gathering *start_group(struct sonde_pass *pass, const struct sonde_turn *turn,
                                            const struct series *series, uint64_t number)
 {
-    struct sonde_table table = pass->replay->seats.tables[turn->place.comm];
-    struct sonde_gathering *gathering = sonde_gather(pass, turn, table.count);
-    for (uint32_t i = 0; i < table.count; i++) {
+    struct sonde_seat_range range = pass->replay->seats.ranges[turn->seating.comm];
+    struct sonde_gathering *gathering = sonde_gather(pass, turn, range.count);
+    for (uint32_t i = 0; i < range.count; i++) {
         struct sonde_part *part = &gathering->parts[i];
-        part->rank = pass->replay->seats.ranks[table.first + i];
+        part->rank = pass->replay->seats.ranks[range.first + i];
         if (series->turns[i] > number)
             sonde_resolve(pass, part, SONDE_PART_UNRECORDED);
         else if (!is_present(pass, part->rank))
@@ -167,17 +167,17 @@ static bool all_level(const struct series *series, uint32_t count)
 struct sonde_part *sonde_match_group(struct sonde_pass *pass, const struct sonde_turn *turn,
                                      bool last)
 {
-    if (!turn->place.peer_count)
+    if (!turn->seating.peer_count)
         return sonde_match_nobody(pass, turn, 0);
-    struct sonde_table table = pass->replay->seats.tables[turn->place.comm];
-    size_t size = sizeof(struct series) + table.count * sizeof(uint64_t);
-    uint64_t key = sonde_pair(turn->kind, turn->place.comm);
+    struct sonde_seat_range range = pass->replay->seats.ranges[turn->seating.comm];
+    size_t size = sizeof(struct series) + range.count * sizeof(uint64_t);
+    uint64_t key = sonde_pair(turn->kind, turn->seating.comm);
     struct series *series = sonde_map_get_pointer(&pass->series, key, (uint64_t)turn->tag);
     if (!series) {
         series = sonde_pass_take(pass, size);
         sonde_map_set_pointer(&pass->series, key, (uint64_t)turn->tag, series);
     }
-    uint32_t seat = turn->place.seat - table.first;
+    uint32_t seat = turn->seating.seat - range.first;
     uint64_t number = series->turns[seat];
     struct sonde_gathering *gathering =
         sonde_map_get_pointer(&pass->open, (uintptr_t)series, number);
@@ -186,7 +186,7 @@ struct sonde_part *sonde_match_group(struct sonde_pass *pass, const struct sonde
     series->turns[seat]++;
 
     series->finished += last;
-    if (last && series->finished == table.count && all_level(series, table.count)) {
+    if (last && series->finished == range.count && all_level(series, range.count)) {
         sonde_map_remove(&pass->series, key, (uint64_t)turn->tag);
         sonde_pass_give(pass, series, size);
     }

@@ -43,7 +43,7 @@ struct sonde_gathering *sonde_gather(struct sonde_pass *pass, const struct sonde
     struct sonde_meeting *meeting = &gathering->meeting;
     meeting->kind = turn->kind;
     meeting->serial = pass->serial++;
-    meeting->comm = turn->place.comm;
+    meeting->comm = turn->seating.comm;
     meeting->tag = turn->tag;
     meeting->parts = gathering->parts;
     meeting->part_count = gathering->expected = part_count;

@@ -137,7 +137,7 @@ static void collective(struct step *step)
     if (!part)
         return;
     struct sonde_meeting *meeting = part->meeting;
-    bool one_group = step->turn.place.peer_count == meeting->part_count;
+    bool one_group = step->turn.seating.peer_count == meeting->part_count;
     if (!meeting->begun_count) {
         meeting->flow = role_of(step)->flow;
         sonde_gathering_of(part)->even = one_group && !role_of(step)->uneven;
@@ -161,7 +161,7 @@ static void remote_access(struct step *step)
 /* The parts of an open epoch form a chain, kept among the requests. */
 static uint64_t window_key(const struct step *step)
 {
-    return sonde_pair(step->turn.place.comm, (uint32_t)step->turn.tag);
+    return sonde_pair(step->turn.seating.comm, (uint32_t)step->turn.tag);
 }
 
 static void open_epoch(struct step *step, unsigned side)
@@ -208,7 +208,7 @@ static void synchronise(struct step *step)
     if (!step->call && is_in_epoch(step))
         sonde_map_set(blurred, window_key(step), 0, 1);
     if (sonde_map_get(blurred, window_key(step), 0))
-        step->turn.place.peer_count = 0;
+        step->turn.seating.peer_count = 0;
     enum sonde_window_role role = step->call ? role_of(step)->window : SONDE_WINDOW_FENCE;
     if (role == SONDE_WINDOW_POST || role == SONDE_WINDOW_START) {
         open_epoch(step, role == SONDE_WINDOW_POST ? SONDE_TARGET : SONDE_ORIGIN);
@@ -284,12 +284,12 @@ void sonde_operate(struct sonde_pass *pass, struct sonde_party *party, struct so
         pass, party, track, described_call(pass->replay->run, &track->lane, event), *event, {0}};
     if (!look_ahead(&step))
         return;
-    step.turn = (struct sonde_turn){.place = party->places[event->comm],
+    step.turn = (struct sonde_turn){.seating = party->seatings[event->comm],
                                     .peer = step.event.peer,
                                     .tag = step.event.tag,
                                     .shown = step.call != NULL};
     if (party->lost)
-        step.turn.place.peer_count = 0;
+        step.turn.seating.peer_count = 0;
 
     switch (event->type) {
     case SONDE_EVENT_SEND:

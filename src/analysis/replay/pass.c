@@ -150,7 +150,7 @@ static void hand_out(const struct sonde_pass *pass, const struct sonde_party *pa
 {
     if (!pass->consumer->event)
         return;
-    event.comm = party->places[event.comm].comm;
+    event.comm = party->seatings[event.comm].comm;
     int64_t end = event.duration ? time_of(party, event.ticks + event.duration) : track->now;
     pass->consumer->event(pass->consumer->context, &track->lane, &event, track->now,
                           later(end, track->now));
@@ -238,7 +238,7 @@ static void finish_party(struct sonde_pass *pass, struct sonde_party *party)
     withdraw(pass, party);
     sonde_scout_close(&party->scout);
     free(party->tracks);
-    free(party->places);
+    free(party->seatings);
 }
 
 static void show_progress(const struct sonde_pass *pass, struct sonde_progress *progress)
@@ -284,7 +284,7 @@ static void start_party(struct sonde_pass *pass, struct sonde_party *party,
     party->survey = survey;
     party->process = process;
     party->clock = &replay->clocks.maps[sonde_clock_of(&replay->clocks, process)];
-    party->places = sonde_places_of(&replay->seats, replay->run, process);
+    party->seatings = sonde_seatings_of(&replay->seats, replay->run, process);
     party->tracks = sonde_calloc(survey->range.count, sizeof *party->tracks);
     party->cut_ticks = UINT64_MAX;
     for (uint32_t i = 0; i < survey->range.count; i++) {

@@ -66,7 +66,7 @@ struct sonde_party {
     struct sonde_merge merge;
     struct sonde_scout scout;
     struct sonde_track *tracks;
-    struct sonde_place *places;
+    struct sonde_seating *seatings;
     struct sonde_map requests, barriers;
     uint32_t touching;  /* tracks that have touches */
     uint64_t cut_ticks; /* from here on a stream is missing, and with it some turns */
@@ -130,7 +130,7 @@ void sonde_drop_requests(struct sonde_pass *pass, struct sonde_party *party);
 
 struct sonde_turn {
     enum sonde_meeting_kind kind;
-    struct sonde_place place;
+    struct sonde_seating seating;
     int32_t peer;
     int64_t tag;
     bool shown;

@@ -125,7 +125,7 @@ uint64_t sonde_replay_origin(const struct sonde_replay *replay)
 
 int64_t sonde_replay_member(const struct sonde_replay *replay, uint32_t comm, uint32_t seat)
 {
-    struct sonde_table table = replay->seats.tables[comm];
-    uint32_t rank = seat < table.count ? replay->seats.ranks[table.first + seat] : SONDE_NO_RANK;
+    struct sonde_seat_range range = replay->seats.ranges[comm];
+    uint32_t rank = seat < range.count ? replay->seats.ranks[range.first + seat] : SONDE_NO_RANK;
     return rank == SONDE_NO_RANK ? -1 : (int64_t)rank;
 }

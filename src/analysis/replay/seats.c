@@ -42,25 +42,25 @@ static int side_of(const struct sonde_run *run, const struct sonde_process *proc
     return own < 0 || first < 0 ? -1 : own != first;
 }
 
-static struct sonde_place place_in(const struct sonde_seats *seats, const struct sonde_run *run,
-                                   const struct sonde_process *process,
-                                   const struct sonde_local_comm *local)
+static struct sonde_seating seating_in(const struct sonde_seats *seats, const struct sonde_run *run,
+                                       const struct sonde_process *process,
+                                       const struct sonde_local_comm *local)
 {
     const struct sonde_comm *comm = &run->comms[local->comm];
-    struct sonde_table table = seats->tables[local->comm];
+    struct sonde_seat_range range = seats->ranges[local->comm];
     int32_t rank = local->entry->rank;
-    int side = table.count ? side_of(run, process, local) : -1;
+    int side = range.count ? side_of(run, process, local) : -1;
     /* A forked child inherits its parent's communicators, but not its seats. */
     if (side < 0 || rank < 0 || rank >= local->entry->size || process != process->rank->process)
-        return (struct sonde_place){.comm = local->comm};
+        return (struct sonde_seating){.comm = local->comm};
     bool peers_are_second = comm->remote_size && side == 0;
-    return (struct sonde_place){.comm = local->comm,
-                                .seat = table.first + (side ? comm->size : 0) + (uint32_t)rank,
-                                .first_peer = table.first + (peers_are_second ? comm->size : 0),
-                                .peer_count = peers_are_second ? comm->remote_size : comm->size};
+    return (struct sonde_seating){.comm = local->comm,
+                                  .seat = range.first + (side ? comm->size : 0) + (uint32_t)rank,
+                                  .first_peer = range.first + (peers_are_second ? comm->size : 0),
+                                  .peer_count = peers_are_second ? comm->remote_size : comm->size};
 }
 
-static uint32_t lay_tables(struct sonde_seats *seats, const struct sonde_run *run)
+static uint32_t lay_out_ranges(struct sonde_seats *seats, const struct sonde_run *run)
 {
     uint32_t total = 0;
     for (size_t id = 1; id < run->comm_count; id++) {
@@ -68,7 +68,7 @@ static uint32_t lay_tables(struct sonde_seats *seats, const struct sonde_run *ru
         uint64_t count = (uint64_t)comm->size + comm->remote_size;
         if (comm->origin == SONDE_COMM_OVERFLOW || count > run->size || total + count > INT32_MAX)
             continue;
-        seats->tables[id] = (struct sonde_table){total, (uint32_t)count};
+        seats->ranges[id] = (struct sonde_seat_range){total, (uint32_t)count};
         total += (uint32_t)count;
     }
     return total;
@@ -79,19 +79,20 @@ static void take_seats(struct sonde_seats *seats, const struct sonde_run *run,
                        const struct sonde_rank *rank)
 {
     for (size_t i = 0; i < rank->process->comm_count; i++) {
-        struct sonde_place place = place_in(seats, run, rank->process, &rank->process->comms[i]);
-        if (!place.peer_count)
+        struct sonde_seating seating =
+            seating_in(seats, run, rank->process, &rank->process->comms[i]);
+        if (!seating.peer_count)
             continue;
-        if (seats->ranks[place.seat] != SONDE_NO_RANK)
-            seats->tables[place.comm].count = 0;
-        seats->ranks[place.seat] = rank->number;
+        if (seats->ranks[seating.seat] != SONDE_NO_RANK)
+            seats->ranges[seating.comm].count = 0;
+        seats->ranks[seating.seat] = rank->number;
     }
 }
 
 void sonde_seats_open(struct sonde_seats *seats, const struct sonde_run *run)
 {
-    seats->tables = sonde_calloc(run->comm_count + 1, sizeof *seats->tables);
-    size_t total = lay_tables(seats, run);
+    seats->ranges = sonde_calloc(run->comm_count + 1, sizeof *seats->ranges);
+    size_t total = lay_out_ranges(seats, run);
     seats->ranks = sonde_calloc(total + 1, sizeof *seats->ranks);
     memset(seats->ranks, 0xff, total * sizeof *seats->ranks);
     for (size_t i = 0; i < run->rank_count; i++)
@@ -100,15 +101,16 @@ void sonde_seats_open(struct sonde_seats *seats, const struct sonde_run *run)
 
 void sonde_seats_close(struct sonde_seats *seats)
 {
-    free(seats->tables);
+    free(seats->ranges);
     free(seats->ranks);
 }
 
-struct sonde_place *sonde_places_of(const struct sonde_seats *seats, const struct sonde_run *run,
-                                    const struct sonde_process *process)
+struct sonde_seating *sonde_seatings_of(const struct sonde_seats *seats,
+                                        const struct sonde_run *run,
+                                        const struct sonde_process *process)
 {
-    struct sonde_place *places = sonde_calloc(process->comm_count + 1, sizeof *places);
+    struct sonde_seating *seatings = sonde_calloc(process->comm_count + 1, sizeof *seatings);
     for (size_t i = 0; i < process->comm_count; i++)
-        places[i + 1] = place_in(seats, run, process, &process->comms[i]);
-    return places;
+        seatings[i + 1] = seating_in(seats, run, process, &process->comms[i]);
+    return seatings;
 }

@@ -10,6 +10,11 @@ from support.processes import execute
 Slice = namedtuple("Slice", "rank thread path start end category line arguments")
 Arrow = namedtuple("Arrow", "sender receiver sent arrived tag size")
 
+# The reader's class for an intercommunicator inherits the fields of a plain one ahead of its own,
+# so that it takes the second group for a parent. Only the name is in both records.
+_INTER_COMM = otf2.definitions.InterComm
+_INTER_COMM._fields = (_INTER_COMM._fields[0], *_INTER_COMM._fields[-4:])
+
 
 class Perfetto:
     """`slices` and `arrows` are lists; `counters` maps a rank and a name to (time, value) pairs."""
