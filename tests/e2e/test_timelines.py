@@ -168,14 +168,14 @@ def test_one_sided_records(sonde, openmpi):
 
 
 def test_threads_that_complete_each_others_requests(sonde, mpi):
-    run = sonde.run(traffic.launch(mpi, 2, "threads.c"), "--trace")
+    run = sonde.run(traffic.launch(mpi, 1, "threads.c"), "--trace")
     archive = export(run, "otf2")
     assert archive.warnings == ""
     assert len(archive.of("MpiIrecv")) == run.calls()["MPI_Irecv"]
-    joined = {event.sequence_count for event in archive.of("ThreadWait", 1)}
+    joined = {event.sequence_count for event in archive.of("ThreadWait")}
     assert len(joined) == 8
     for kind in ("ThreadCreate", "ThreadBegin", "ThreadEnd"):
-        assert joined <= {event.sequence_count for event in archive.of(kind, 1)}
+        assert joined <= {event.sequence_count for event in archive.of(kind)}
 
 
 def test_teams(sonde, openmpi):
