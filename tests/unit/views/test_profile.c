@@ -169,7 +169,7 @@ static void times_are_divided_and_damage_is_survived(void **state)
     expect_times(&run);
 
     char *entries = (char *)rank.header + first;
-    size_t size = rank.header->size - first;
+    size_t size = sonde_writer_header(rank.writer)->size - first;
     test_rank_begin(&run, 1, 2, "other", 0); /* so that one record stays usable */
     struct sonde_random generator = sonde_random_seeded(2);
     for (size_t round = 0; round < 600; round++) {
