@@ -2,26 +2,20 @@
 
 from __future__ import annotations
 
-import shutil
 from collections import defaultdict
 from typing import Any, Iterator
 
 from bench.cases.lammps import MELT
 from bench.figures import Figure
-from bench.workbench import ROOT, Bench, BenchError, Command
+from bench.workbench import ROOT, Bench, Command
 
 EXAMPLES = ("heat", "pipeline", "turns")
 
 
 def both_answers(bench: Bench, command: Command) -> tuple[list[dict[str, Any]], ...]:
-    """The traced rows, and the estimated ones of a copy of the run that lacks the trace."""
-    run, copy = bench.new_path(), bench.new_path()
+    run = bench.new_path()
     bench.output(bench.measured(bench.launch(2, *command), "--trace", run=run))
-    shutil.copytree(run, copy, ignore=shutil.ignore_patterns("*.trace"))
-    traced, estimated = bench.rows(run, "waits"), bench.rows(copy, "waits")
-    if not traced or traced[0]["estimated"] or not estimated or not estimated[0]["estimated"]:
-        raise BenchError(f"{command[0]} did not give one traced and one estimated answer")
-    return traced, estimated
+    return bench.rows(run, "waits"), bench.rows(run, "estimated-waits")
 
 
 def compare(traced: list[dict[str, Any]], estimated: list[dict[str, Any]]) -> tuple[float, float]:

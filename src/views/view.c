@@ -47,6 +47,8 @@ const struct sonde_view sonde_views[] = {
      .if_empty = no_calls},
     {"waits", "Who waited for whom, and why", SONDE_BY_RANK, .build = sonde_build_waits,
      .print = sonde_print_waits_view},
+    {"estimated-waits", "The same from the profile, without reading a trace", SONDE_BY_RANK,
+     .build = sonde_build_estimated_waits, .print = sonde_print_estimated_waits},
     {"causes", "The work that others waited for", SONDE_BY_RANK, .build = sonde_build_causes,
      .print = sonde_print_causes},
     {"critical-path", "What sets the run's length (needs --trace)", SONDE_BY_RANK,

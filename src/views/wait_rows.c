@@ -157,7 +157,9 @@ bool sonde_wait_rows_collect(const struct sonde_request *request, struct sonde_w
                              struct sonde_error *error)
 {
     bool by_rank = request->by == SONDE_BY_RANK;
-    if (!sonde_find_waits(request, by_rank, &rows->waits, error))
+    struct sonde_wait_query query = {request->run, &request->ranks, by_rank};
+    if (rows->ignore_trace ? !sonde_waits_estimate(&query, &rows->waits, error)
+                           : !sonde_find_waits(request, by_rank, &rows->waits, error))
         return false;
     for (size_t i = 0; i < rows->waits.wait_count; i++) {
         const struct sonde_wait *wait = &rows->waits.waits[i];

@@ -35,12 +35,13 @@ void sonde_shares_free(struct sonde_shares *shares);
 
 /* The rows of the waits view. */
 struct sonde_wait_rows {
+    bool ignore_trace;
     struct sonde_waits waits;
     struct sonde_shares sites;
     struct sonde_shares *causes; /* for each site, with activities' keys */
 };
 
-/* `rows` is zeroed at first, and is to be freed whatever the result. */
+/* `rows` is zeroed at first but for `ignore_trace`, and is to be freed whatever the result. */
 bool sonde_wait_rows_collect(const struct sonde_request *request, struct sonde_wait_rows *rows,
                              struct sonde_error *error);
 void sonde_wait_rows_free(struct sonde_wait_rows *rows);

@@ -31,8 +31,8 @@ static void put_wait(const struct sonde_request *request, struct sonde_table *ta
     sonde_put_integer(table, rows->waits.estimated);
 }
 
-bool sonde_build_waits(const struct sonde_request *request, struct sonde_table *table,
-                       struct sonde_error *error)
+static bool build(const struct sonde_request *request, struct sonde_table *table, bool ignore_trace,
+                  struct sonde_error *error)
 {
     static const struct sonde_column columns[] = {
         {"pattern", "pattern", SONDE_TEXT, false}, {"name", NULL, SONDE_CODE, false},
@@ -47,7 +47,7 @@ bool sonde_build_waits(const struct sonde_request *request, struct sonde_table *
         {"time_rank_mean_s", NULL, SONDE_SECONDS, true},
         {"time_rank_max_s", NULL, SONDE_SECONDS, true},
     };
-    struct sonde_wait_rows rows = {0};
+    struct sonde_wait_rows rows = {.ignore_trace = ignore_trace};
     bool found = sonde_wait_rows_collect(request, &rows, error);
     size_t ranks = sonde_request_rank_count(request);
     sonde_part_columns(request, table);
@@ -64,4 +64,16 @@ bool sonde_build_waits(const struct sonde_request *request, struct sonde_table *
     }
     sonde_wait_rows_free(&rows);
     return found;
+}
+
+bool sonde_build_waits(const struct sonde_request *request, struct sonde_table *table,
+                       struct sonde_error *error)
+{
+    return build(request, table, false, error);
+}
+
+bool sonde_build_estimated_waits(const struct sonde_request *request, struct sonde_table *table,
+                                 struct sonde_error *error)
+{
+    return build(request, table, true, error);
 }

@@ -94,9 +94,9 @@ static void print_source(const struct sonde_page *page, const struct sonde_waits
 {
     const struct sonde_replay_counts *counts = &waits->counts;
     if (waits->estimated)
-        sonde_page_line(page, SONDE_FAINT,
-                        "~ Estimated from the profile. 'sonde run --trace' measures each wait and "
-                        "finds its cause.");
+        sonde_page_line(
+            page, SONDE_FAINT,
+            "~ Estimated from the profile. With 'sonde run --trace', --view waits measures them.");
     else
         sonde_page_line(
             page, SONDE_FAINT, "From a trace of %s events. Messages: %s matched, %s not.",
@@ -104,10 +104,10 @@ static void print_source(const struct sonde_page *page, const struct sonde_waits
             sonde_read_count(counts->unmatched_sends + counts->unmatched_receives).text);
 }
 
-bool sonde_print_waits_view(const struct sonde_request *request, const struct sonde_page *page,
-                            struct sonde_error *error)
+static bool print_view(const struct sonde_request *request, const struct sonde_page *page,
+                       bool ignore_trace, struct sonde_error *error)
 {
-    struct sonde_wait_rows rows = {0};
+    struct sonde_wait_rows rows = {.ignore_trace = ignore_trace};
     bool found = sonde_wait_rows_collect(request, &rows, error);
     size_t most = request->top == SIZE_MAX && !request->by ? TEXT_WAITS : request->top;
     if (rows.sites.count)
@@ -127,6 +127,18 @@ bool sonde_print_waits_view(const struct sonde_request *request, const struct so
     }
     sonde_wait_rows_free(&rows);
     return found;
+}
+
+bool sonde_print_waits_view(const struct sonde_request *request, const struct sonde_page *page,
+                            struct sonde_error *error)
+{
+    return print_view(request, page, false, error);
+}
+
+bool sonde_print_estimated_waits(const struct sonde_request *request, const struct sonde_page *page,
+                                 struct sonde_error *error)
+{
+    return print_view(request, page, true, error);
 }
 
 /* The factors of communication efficiency; NAN where they are not known. */

@@ -112,6 +112,12 @@ def test_without_a_trace_waits_are_estimated(untraced_chain):
     assert "Estimated from the profile" in untraced_chain.text("--view", "waits")
 
 
+def test_the_estimate_of_a_traced_run_is_on_request(chain):
+    wait = chain.row("estimated-waits", by="rank", rank=2, name="MPI_Sendrecv")
+    assert wait["estimated"]
+    assert wait["time_s"] >= 0.1 - SLACK
+
+
 def test_without_a_trace_there_is_no_critical_path(untraced_chain):
     report = untraced_chain.report("critical-path")
     assert report["rows"] == []

@@ -14,10 +14,13 @@ uint64_t sonde_trace_size(struct sonde_run *run)
         return 0;
     }
     uint64_t size = 0;
-    for (size_t i = 0; i < trace.stream_count; i++)
+    bool usable = false;
+    for (size_t i = 0; i < trace.stream_count; i++) {
         size += trace.streams[i].stored_bytes;
+        usable |= !trace.streams[i].thread && trace.streams[i].stored_bytes;
+    }
     sonde_trace_close(&trace);
-    return size;
+    return usable ? size : 0;
 }
 
 struct sonde_wait *sonde_waits_wait(struct sonde_waits *waits, struct sonde_wait_site site)

@@ -87,7 +87,7 @@ struct sonde_waits {
     struct sonde_map wait_keys, cause_keys, effort_keys, numbers; /* private */
 };
 
-/* The trace's size on disk; 0 if the run has none. */
+/* The trace's size on disk; 0 if the run has none, or has lost that of every main thread. */
 uint64_t sonde_trace_size(struct sonde_run *run);
 
 /* Each fills an empty `waits`, which is to be freed whatever the result. */
