@@ -130,6 +130,7 @@ static void add_chunk(const struct opening *opening, const struct sonde_chunk *h
     if (!belongs || head->sequence != index->chunk_count || (index->offsets && index->file != file))
         return;
     index->file = file;
+    index->last_chunk_ticks = head->base_ticks;
     index->offsets = sonde_grow(index->offsets, index->chunk_count, sizeof *index->offsets);
     index->offsets[index->chunk_count++] = offset;
     opening->trace->streams[number].stored_bytes += sonde_chunk_size(head);
@@ -201,13 +202,15 @@ static void warn_of_cut(const struct sonde_trace_files *trace)
                                      : strerror(cause));
 }
 
-/* Of a stream with a gap, only the start is known to be there. */
+/* Of a stream with a gap, all before its last chunk is known to be there. */
 static void cut_at_gaps(const struct sonde_trace_files *trace)
 {
     for (size_t i = 0; i < trace->stream_count; i++) {
         if (trace->index->streams[i].chunk_count < trace->index->streams[i].sequence) {
             struct sonde_stream *stream = &trace->streams[i];
-            stream->cut_ticks = stream->process->header.start_ticks + 1;
+            stream->cut_ticks = 1 + (trace->index->streams[i].chunk_count
+                                         ? trace->index->streams[i].last_chunk_ticks
+                                         : stream->process->header.start_ticks);
             stream->stored_bytes -=
                 trace->index->streams[i].fill.shape + trace->index->streams[i].fill.times;
             sonde_run_warn(trace->index->run,

@@ -13,7 +13,7 @@ struct sonde_stream {
     const uint32_t *nodes; /* the run-wide id of each of the record's nodes, as in sonde_id_map */
     size_t node_count;
     uint64_t stored_bytes; /* for showing progress */
-    uint64_t cut_ticks;    /* not 0 if it ends early: when, or soon after the start for damage */
+    uint64_t cut_ticks;    /* not 0 if it ends early: when, or for damage no later than that */
 };
 
 struct sonde_trace_files {

@@ -9,6 +9,7 @@ struct sonde_stream_index {
     size_t file;
     uint64_t *offsets; /* of chunks 0, 1, ... */
     size_t chunk_count;
+    uint64_t last_chunk_ticks; /* when the last of them begins */
 
     /* The buffer as the record had it. */
     uint64_t sequence, base_ticks;
