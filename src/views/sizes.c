@@ -17,12 +17,9 @@ bool sonde_build_sizes(const struct sonde_request *request, struct sonde_table *
                        struct sonde_error *error)
 {
     static const struct sonde_column columns[] = {
-        {"name", "function", SONDE_CODE, false},
-        {"comm_size", "comm size", SONDE_COUNT, false},
-        {"min_bytes", "from bytes", SONDE_COUNT, false},
-        {"max_bytes", "to bytes", SONDE_COUNT, false},
-        {"calls", "calls", SONDE_COUNT, false},
-        {"time_s", "time", SONDE_SECONDS, false},
+        {"name", "function", SONDE_CODE, false},         {"comm_size", "ranks", SONDE_COUNT, false},
+        {"min_bytes", "bytes from", SONDE_COUNT, false}, {"max_bytes", "to", SONDE_COUNT, false},
+        {"calls", "calls", SONDE_COUNT, false},          {"time_s", "time", SONDE_SECONDS, false},
         {"bytes", "bytes", SONDE_BYTES, true},
     };
     struct sonde_totals totals = {.request = request, .take = take};
