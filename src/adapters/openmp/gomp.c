@@ -217,7 +217,7 @@ static uintptr_t stub_for(uintptr_t body)
         return body;
     struct sonde_omp_site *site = sonde_omp_site(self->thread, SONDE_OMP_TASK, body);
     void *stub = site ? site->stub : (void *)body;
-    if (!stub)
+    if (site && !stub)
         stub = assign_stub(site);
     sonde_omp_return(self);
     return (uintptr_t)stub;

@@ -21,6 +21,8 @@ static struct sonde_omp_thread *make_state(struct sonde_thread *thread)
     if (!self)
         return NULL;
     self->thread = thread;
+    for (size_t i = 0; i < SONDE_MAX_SCOPES; i++)
+        self->scopes[i].runtime = &thread->scopes[i];
     self->header = sonde_store_header();
     self->share_start =
         sonde_tally(thread, SONDE_REC_OPENMP_SHARE, 0, 0, sizeof *self->share_start);
@@ -43,32 +45,12 @@ struct sonde_omp_thread *sonde_omp_attend_slowly(enum sonde_guard guard)
     return self;
 }
 
-static struct sonde_scope *runtime_scope(const struct sonde_omp_thread *self,
-                                         const struct sonde_omp_scope *scope)
-{
-    return &self->thread->scopes[scope - self->scopes];
-}
-
-/* The runtime drops the scopes that a longjmp has left, and others may take their places. */
-static bool is_ours(const struct sonde_omp_thread *self, const struct sonde_omp_scope *scope)
-{
-    return scope->path && scope->path->node == runtime_scope(self, scope)->node;
-}
-
-struct sonde_omp_scope *sonde_omp_share(struct sonde_omp_thread *self)
-{
-    struct sonde_omp_scope *scope = sonde_omp_top(self);
-    while (scope > self->scopes && !is_ours(self, scope))
-        scope--;
-    return scope->share;
-}
-
 struct sonde_omp_scope *sonde_omp_find(struct sonde_omp_thread *self,
                                        enum sonde_omp_construct first,
                                        enum sonde_omp_construct last)
 {
     for (struct sonde_omp_scope *scope = sonde_omp_top(self); scope > self->scopes; scope--) {
-        if (!is_ours(self, scope))
+        if (!sonde_omp_is_open(scope))
             continue;
         if (scope->construct >= first && scope->construct <= last)
             return scope;
@@ -135,7 +117,7 @@ struct sonde_omp_scope *sonde_omp_open(struct sonde_omp_thread *self, struct son
         return NULL;
     }
     struct sonde_thread *thread = self->thread;
-    struct sonde_omp_scope *share = sonde_omp_share(self);
+    struct sonde_omp_scope *scope = sonde_omp_top(self) + 1;
     struct sonde_scope inner = *thread->scope;
     inner.node = path->node;
     inner.holds_work = path->holds_work;
@@ -146,13 +128,13 @@ struct sonde_omp_scope *sonde_omp_open(struct sonde_omp_thread *self, struct son
     thread->live->inside = path->node;
     thread->live->entered = now.ticks;
 
-    struct sonde_omp_scope *scope = sonde_omp_top(self);
     scope->path = path;
+    scope->node = path->node;
     scope->construct = construct;
     scope->began_paused = thread->paused;
     scope->observed = false;
     scope->began = scope->resumed = now.active;
-    scope->share = construct == SONDE_OMP_PARALLEL ? scope : share;
+    scope->share = construct == SONDE_OMP_PARALLEL ? scope : sonde_omp_share_at(scope - 1);
     if (SONDE_UNLIKELY(thread->observers) && !thread->paused)
         observe(thread, scope);
     return scope;
@@ -165,19 +147,24 @@ void sonde_omp_stop_observing(struct sonde_omp_thread *self, struct sonde_omp_sc
     scope->observed = false;
 }
 
-void sonde_omp_pop(struct sonde_omp_thread *self, struct sonde_omp_time now)
+SONDE_HOT void pop(struct sonde_omp_thread *self, struct sonde_omp_scope *scope,
+                   struct sonde_omp_time now)
 {
     struct sonde_thread *thread = self->thread;
-    struct sonde_omp_scope *scope = sonde_omp_top(self);
     sonde_omp_stop_observing(self, scope);
     if (SONDE_UNLIKELY(thread->trace) && !scope->began_paused)
         sonde_trace_leave(thread, thread->scope, now.ticks);
-    scope->path = NULL;
+    scope->node = 0;
     thread->scope--;
     thread->live->inside = thread->scope->node;
     thread->live->last_ticks = now.ticks;
-    if (is_ours(self, scope - 1))
+    if (scope[-1].node)
         thread->live->entered = now.ticks - sonde_omp_elapsed(self, scope[-1].resumed, now.active);
+}
+
+void sonde_omp_pop(struct sonde_omp_thread *self, struct sonde_omp_time now)
+{
+    pop(self, sonde_omp_top(self), now);
 }
 
 /* A task's node is not below the scopes that it interrupted, so its time must not be in them. Those
@@ -188,7 +175,7 @@ static void leave_out_task(struct sonde_omp_thread *self, struct sonde_omp_scope
     uint64_t ticks = sonde_omp_elapsed(self, task->began, end);
     for (struct sonde_omp_scope *scope = task - 1; scope > self->scopes && scope != task->share;
          scope--) {
-        if (!is_ours(self, scope))
+        if (!sonde_omp_is_open(scope))
             continue;
         scope->resumed = end - sonde_omp_elapsed(self, scope->resumed, end) + ticks;
         if (scope->construct == SONDE_OMP_TASK)
@@ -196,10 +183,10 @@ static void leave_out_task(struct sonde_omp_thread *self, struct sonde_omp_scope
     }
 }
 
-static void close_top(struct sonde_omp_thread *self, struct sonde_omp_time now)
+void sonde_omp_close_top(struct sonde_omp_thread *self, struct sonde_omp_time now)
 {
     struct sonde_omp_scope *scope = sonde_omp_top(self);
-    if (SONDE_UNLIKELY(!is_ours(self, scope))) {
+    if (SONDE_UNLIKELY(!sonde_omp_is_open(scope))) {
         self->thread->live->inside = (--self->thread->scope)->node;
         return;
     }
@@ -208,18 +195,5 @@ static void close_top(struct sonde_omp_thread *self, struct sonde_omp_time now)
         sonde_omp_count(scope->path->calls, ticks);
     if (scope->construct == SONDE_OMP_TASK)
         leave_out_task(self, scope, now.active);
-    sonde_omp_pop(self, now);
-}
-
-void sonde_omp_close_within(struct sonde_omp_thread *self, struct sonde_omp_scope *scope,
-                            struct sonde_omp_time now)
-{
-    while (sonde_omp_top(self) > scope)
-        close_top(self, now);
-}
-
-void sonde_omp_close(struct sonde_omp_thread *self, struct sonde_omp_scope *scope,
-                     struct sonde_omp_time now)
-{
-    sonde_omp_close_within(self, scope - 1, now);
+    pop(self, scope, now);
 }

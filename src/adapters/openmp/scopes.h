@@ -29,7 +29,9 @@ struct sonde_omp_member {
 
 /* What the adapter knows about the element of `thread->scopes` with the same index. */
 struct sonde_omp_scope {
-    struct sonde_path *path; /* NULL unless the scope is open and the adapter's */
+    struct sonde_scope *runtime; /* that element */
+    struct sonde_path *path;
+    uint32_t node; /* 0 once it is closed; the first, the thread's own, is always open */
     enum sonde_omp_construct construct;
     bool began_paused;
     bool observed;                 /* the adapters that follow calls have yet to hear of its end */
@@ -42,6 +44,10 @@ struct sonde_omp_scope {
 };
 
 struct sonde_omp_thread {
+    /* Written by the opening thread when the team has ended; `ticks` is 0 until then. */
+    struct sonde_omp_time released;
+    char rest_of_line[SONDE_CACHE_LINE - sizeof(struct sonde_omp_time)];
+
     struct sonde_thread *thread;
     const struct sonde_rec_header *header;
     enum sonde_guard guard;
@@ -49,10 +55,8 @@ struct sonde_omp_thread {
     /* Its closing barrier, once it has left the counting to the opening thread. */
     struct sonde_omp_scope *parked;
     struct sonde_rec_openmp_share *share_start;
+    struct sonde_path *idle; /* NULL until it is first needed */
     struct sonde_omp_scope scopes[SONDE_MAX_SCOPES];
-
-    /* Written by the opening thread when the team has ended; `ticks` is 0 until then. */
-    _Alignas(SONDE_CACHE_LINE) struct sonde_omp_time released;
 };
 
 struct sonde_omp_thread *sonde_omp_attend_slowly(enum sonde_guard guard);
@@ -104,8 +108,24 @@ SONDE_HOT struct sonde_omp_scope *sonde_omp_top(struct sonde_omp_thread *self)
     return &self->scopes[self->thread->scope - self->thread->scopes];
 }
 
-/* The innermost share of a parallel region, or NULL. */
-struct sonde_omp_scope *sonde_omp_share(struct sonde_omp_thread *self);
+/* The runtime drops the scopes that a longjmp has left, and others may take their places. */
+SONDE_HOT bool sonde_omp_is_open(const struct sonde_omp_scope *scope)
+{
+    return scope->node == scope->runtime->node;
+}
+
+/* The innermost share of a parallel region at or around `scope`, or NULL. */
+SONDE_HOT struct sonde_omp_scope *sonde_omp_share_at(const struct sonde_omp_scope *scope)
+{
+    while (SONDE_UNLIKELY(!sonde_omp_is_open(scope)))
+        scope--;
+    return scope->share;
+}
+
+SONDE_HOT struct sonde_omp_scope *sonde_omp_share(struct sonde_omp_thread *self)
+{
+    return sonde_omp_share_at(sonde_omp_top(self));
+}
 
 /* The innermost scope of a construct from `first` to `last` in the current task or share (which is
  * itself a candidate), or NULL. */
@@ -126,13 +146,24 @@ struct sonde_omp_scope *sonde_omp_open(struct sonde_omp_thread *self, struct son
                                        enum sonde_omp_construct construct, uintptr_t limit,
                                        struct sonde_omp_time now);
 
-/* Closes and counts `scope`, after any that are still open within it. */
-void sonde_omp_close(struct sonde_omp_thread *self, struct sonde_omp_scope *scope,
-                     struct sonde_omp_time now);
+/* Closes and counts the innermost scope. */
+void sonde_omp_close_top(struct sonde_omp_thread *self, struct sonde_omp_time now);
 
 /* Closes and counts whatever is open within `scope`. */
-void sonde_omp_close_within(struct sonde_omp_thread *self, struct sonde_omp_scope *scope,
-                            struct sonde_omp_time now);
+SONDE_HOT void sonde_omp_close_within(struct sonde_omp_thread *self,
+                                      const struct sonde_omp_scope *scope,
+                                      struct sonde_omp_time now)
+{
+    while (self->thread->scope > scope->runtime)
+        sonde_omp_close_top(self, now);
+}
+
+/* The same, and then `scope` itself. */
+SONDE_HOT void sonde_omp_close(struct sonde_omp_thread *self, const struct sonde_omp_scope *scope,
+                               struct sonde_omp_time now)
+{
+    sonde_omp_close_within(self, scope - 1, now);
+}
 
 /* Closes the innermost scope without counting it. */
 void sonde_omp_pop(struct sonde_omp_thread *self, struct sonde_omp_time now);

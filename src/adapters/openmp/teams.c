@@ -16,14 +16,16 @@ enum {
 static_assert(offsetof(struct sonde_omp_team, seats) == SONDE_CACHE_LINE, "one line to read");
 static_assert(SONDE_MAX_SCOPES <= 1 << TEAM_DEPTH_BITS, "a depth fits in an id");
 
-static void trace(const struct sonde_omp_thread *self, struct sonde_event event)
+SONDE_HOT void trace(const struct sonde_omp_thread *self, struct sonde_event event)
 {
-    if (SONDE_UNLIKELY(self->thread->trace))
-        sonde_trace_event(self->thread, &event);
+    if (SONDE_UNLIKELY(self->thread->trace)) {
+        struct sonde_event copy = event; /* so that an untraced thread builds none */
+        sonde_trace_event(self->thread, &copy);
+    }
 }
 
-static void trace_team(const struct sonde_omp_thread *self, enum sonde_event_type type,
-                       const struct sonde_omp_scope *share, struct sonde_omp_time now)
+SONDE_HOT void trace_team(const struct sonde_omp_thread *self, enum sonde_event_type type,
+                          const struct sonde_omp_scope *share, struct sonde_omp_time now)
 {
     trace(self,
           (struct sonde_event){.type = type, .ticks = now.ticks, .id = share->member.team_id});
@@ -81,9 +83,16 @@ struct sonde_omp_team *sonde_omp_fork(struct sonde_omp_thread *self, uintptr_t s
     return team;
 }
 
+static struct sonde_path *idle_path(struct sonde_omp_thread *self)
+{
+    if (SONDE_UNLIKELY(!self->idle))
+        self->idle = path_in(self, 0, SONDE_OMP_IDLE);
+    return self->idle;
+}
+
 static void open_idle(struct sonde_omp_thread *self, struct sonde_omp_time since)
 {
-    sonde_omp_open(self, path_in(self, 0, SONDE_OMP_IDLE), SONDE_OMP_IDLE, UINTPTR_MAX, since);
+    sonde_omp_open(self, idle_path(self), SONDE_OMP_IDLE, UINTPTR_MAX, since);
 }
 
 /* Closes what the opening thread has counted, or is about to. */
@@ -114,9 +123,24 @@ bool sonde_omp_depart_parked(struct sonde_omp_thread *self)
     return true;
 }
 
+/* The team is waiting for this thread, so where nobody follows its calls it skips the scopes. */
+static void leave_idle_quickly(struct sonde_omp_thread *self, struct sonde_omp_time now)
+{
+    sonde_omp_count(self->idle->calls, sonde_omp_elapsed(self, self->released.active, now.active));
+    self->parked->node = self->parked->share->node = 0;
+    self->parked = NULL;
+    self->released.ticks = 0;
+    self->thread->scope = self->thread->scopes;
+    self->thread->live->inside = 0;
+}
+
 void sonde_omp_wake(struct sonde_omp_thread *self, struct sonde_omp_time now)
 {
-    if (self->parked && self->released.ticks)
+    const struct sonde_thread *thread = self->thread;
+    bool released = self->parked && self->released.ticks;
+    if (SONDE_LIKELY(released && self->idle && !thread->observers && !thread->paused))
+        leave_idle_quickly(self, now);
+    else if (released)
         sonde_omp_depart_parked(self);
     else if (self->parked)
         unpark(self, now);
@@ -216,7 +240,7 @@ void sonde_omp_close_barrier(struct sonde_omp_thread *self, struct sonde_omp_sco
 static void end_work(struct sonde_omp_thread *self, struct sonde_omp_scope *share,
                      struct sonde_omp_time now)
 {
-    if (sonde_omp_top(self) > share && share[1].construct == SONDE_OMP_CLOSING_BARRIER)
+    if (self->thread->scope > share->runtime && share[1].construct == SONDE_OMP_CLOSING_BARRIER)
         sonde_omp_close_barrier(self, &share[1], now);
     sonde_omp_close_within(self, share, now);
     trace_team(self, SONDE_EVENT_TEAM_END, share, now);
@@ -246,7 +270,7 @@ static void release_workers(struct sonde_omp_thread *self, const struct sonde_om
 {
     const struct sonde_omp_team *team = share->team;
     const struct sonde_path *barrier = path_in(self, team->node, SONDE_OMP_CLOSING_BARRIER);
-    const struct sonde_path *idle = path_in(self, 0, SONDE_OMP_IDLE);
+    const struct sonde_path *idle = idle_path(self);
     for (uint32_t i = 1; i < share->member.size && i < SONDE_OMP_SEATS; i++) {
         const struct sonde_omp_seat *seat = &team->seats[i];
         if (seat->team_id != team->id)

@@ -50,7 +50,7 @@ struct sonde_omp_scope *sonde_omp_begin_share(struct sonde_omp_thread *self,
                                               struct sonde_omp_team *team, uint32_t number,
                                               uint32_t size, uintptr_t limit);
 
-/* In a worker of a region that is not recorded, which must not go on as idle. */
+/* In a worker that has something to do, also in a region that is not recorded: ends its idling. */
 void sonde_omp_wake(struct sonde_omp_thread *self, struct sonde_omp_time now);
 
 /* In each member, after its work: enters the closing barrier. A worker parks if `parks`. */
