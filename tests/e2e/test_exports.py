@@ -170,3 +170,36 @@ def test_a_failed_export_keeps_the_old_file(sonde, tmp_path):
     old.write_text("kept")
     sonde("export", run.directory, "--to", "mpip", "-o", old, status=1)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["kept"]
+
+
+def test_only_a_run_that_died_is_marked(run):
+    reports = list(run.directory.parent.glob("*.mpiP"))
+    assert reports and not any("Incomplete" in report.read_text() for report in reports)
+
+
+def test_mpip_counts_the_call_that_a_rank_died_in_as_mpi_time(sonde, mpi):
+    run = sonde.run(mpi.launch(1, mpi.build("endings.c"), "inside"), status=None)
+    report = mpip(run, "-c")
+    assert "@ Incomplete run" in report
+    (total,) = [row for row in section(report, "Task Time") if row[0] == "Aggregate"]
+    assert float(total[2]) == pytest.approx(run.row("ranks")["mpi_s"], abs=2e-6)
+    assert "Recv" not in report
+
+
+def test_a_plain_preload_says_once_that_it_leaves_no_mpip_report(sonde, mpi, tmp_path):
+    env = {"LD_PRELOAD": sonde.library, "SONDE_OUTPUT": tmp_path / "run", "MPIP": ""}
+    result = execute(mpi.launch(2, mpi.build("endings.c")), env=env, cwd=tmp_path)
+    assert result.stderr.count(f"sonde export {tmp_path}/run --to mpip") == 1
+
+
+def test_mpip_options_from_inside_the_launcher(sonde, mpi, tmp_path):
+    command = mpi.launch(2, sonde.path, "run", mpi.build(SOURCE))
+    (tmp_path / "out").mkdir()
+    execute(command, env={"MPIP": "-f out -x /a/b -z -v -n -l -t 99.9"}, cwd=tmp_path)
+    concise, verbose = sorted((tmp_path / "out").iterdir())  # the snapshot's; -z drops the last
+    assert re.fullmatch(r"b\.2\.\d+\.1\.mpiP", concise.name)
+    assert "Task Time Statistics" in concise.read_text()
+    report = verbose.read_text()
+    assert f"/{SOURCE}" in report and ": Collective\n" in report
+    ranks = [row[2] for row in section(report, "Callsite Time")]
+    assert ranks.count("*") > 2 and ranks.count("0") <= 1 and ranks.count("1") <= 1

@@ -155,6 +155,9 @@ static void add_rank(void *context, const struct sonde_rank_data *data)
     struct gathering *gathering = context;
     struct sonde_mpip_profile *profile = gathering->profile;
     size_t rank = (size_t)(data->rank - data->run->ranks);
+    /* A call that never returned has no site, but must not pass for computation. */
+    profile->mpi_times[rank] = data->rank->times.unfinished;
+    profile->totals[SONDE_MPIP_TIME] += data->rank->times.unfinished;
     for (size_t i = 0; i < data->tally_count; i++) {
         const struct sonde_tally *tally = &data->tallies[i];
         if (!gathering->site_of[tally->node])

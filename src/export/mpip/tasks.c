@@ -48,6 +48,8 @@ void sonde_mpip_head(const struct sonde_mpip_page *page, bool concise)
     print_field(out, "Final Output Dir", profile->options.directory);
     print_field(out, "Report generation",
                 profile->options.collective_report ? "Collective" : "Single collector task");
+    if (!run->complete && first->header.state != SONDE_PROCESS_SNAPSHOT)
+        print_field(out, "Incomplete run", "not every rank finished; this is the data so far");
     for (size_t i = 0; !concise && i < run->rank_count; i++) {
         print_label(out, "MPI Task Assignment");
         fprintf(out, "%u ", run->ranks[i].number);
