@@ -35,3 +35,8 @@ void sonde_say(const char *format, ...)
     syscall(SYS_write, STDERR_FILENO, line, length);
     errno = saved_errno;
 }
+
+void sonde_say_text(const char *message)
+{
+    sonde_say("%s", message);
+}

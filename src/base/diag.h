@@ -19,4 +19,7 @@ bool sonde_fail(struct sonde_error *error, const char *format, ...) SONDE_PRINTF
  * ranks do not mix. Control characters become '?'. Uses no stream and keeps errno. */
 void sonde_say(const char *format, ...) SONDE_PRINTF(1, 2);
 
+/* sonde_say for a finished message, to be passed as a callback. */
+void sonde_say_text(const char *message);
+
 #endif

@@ -1,6 +1,7 @@
 #include "record/rundir.h"
 
 #include "base/file.h"
+#include "base/sleep.h"
 #include "record/manifest.h"
 
 #include <errno.h>
@@ -15,7 +16,8 @@
 #define SUFFIX ".sonde"
 
 enum {
-    PATIENCE = 400, /* pauses of 5 ms that another rank gets for one step */
+    PAUSE_MS = 5,
+    PATIENCE = 400, /* pauses that another rank gets for one step */
     MOST_NUMBERS = 10000,
 };
 
@@ -24,11 +26,6 @@ enum outcome {
     TAKEN,
     FAILED /* errno says why */
 };
-
-static void pause_briefly(void)
-{
-    nanosleep(&(struct timespec){.tv_nsec = 5000000}, NULL);
-}
 
 static bool belongs_to(const char *run, const struct sonde_job *job)
 {
@@ -46,7 +43,7 @@ static void await_manifest(const char *run)
     if (!sonde_path(path, "%s/" SONDE_MANIFEST, run))
         return;
     for (int i = 0; i < PATIENCE && sonde_file_text(path, start, sizeof start) == 0; i++)
-        pause_briefly();
+        sonde_sleep_ms(PAUSE_MS);
 }
 
 static bool count_up_to_two(void *count, const char *name)
@@ -134,7 +131,7 @@ static bool agree_on_default_name(struct sonde_claim *claim, struct sonde_error 
             return true;
         if (mkdir(lock, 0700) == 0 || errno != EEXIST)
             break;
-        pause_briefly();
+        sonde_sleep_ms(PAUSE_MS);
     }
     bool claimed = join_existing(claim) || claim_default_name(claim, error);
     rmdir(lock);

@@ -35,11 +35,6 @@ bool sonde_process_is_bystander(void)
     return sonde_is_launcher(name) || (is_system && sonde_is_bystander(name));
 }
 
-static void warn(const char *message)
-{
-    sonde_say("%s", message);
-}
-
 static void warn_of_value(void *context, const char *message, bool is_ours)
 {
     (void)context;
@@ -51,9 +46,13 @@ static void announce(const struct sonde_claim *claim)
 {
     struct sonde_options unused;
     sonde_options_load(&unused, warn_of_value, NULL);
-    sonde_options_check_spelling(warn);
+    sonde_options_check_spelling(sonde_say_text);
     if (claim->output && claim->renumbered)
         sonde_say("%s exists and is not empty; recording in %s", claim->output, claim->path);
+    if (getenv("MPIP"))
+        sonde_say("MPIP is set, but only 'sonde run' leaves mpiP's report; afterwards, use "
+                  "'sonde export %s --to mpip -o FILE'",
+                  claim->path);
 }
 
 static bool claim_run(struct sonde_process_record *record, const struct sonde_job *job,
