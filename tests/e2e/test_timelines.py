@@ -114,13 +114,12 @@ def test_a_window_cuts_calls_and_keeps_whole_messages(grid, drawn):
 
     assert calls(cut.slices) == calls(drawn.slices)
     assert all(start <= s.start <= s.end <= end and s.rank != 1 for s in cut.slices)
-    assert set(cut.arrows) <= set(drawn.arrows)
-    assert sorted((a.sender, a.receiver, a.tag) for a in cut.arrows) == [
-        (2, 0, tag) for tag in range(5, 14)
-    ]
+    sends = sorted((s.start, s.end) for s in drawn.named("MPI_Send") if s.rank == 2)
+    rounds = [tag for tag in range(5, 14) if start <= sends[tag][0] and sends[tag][1] <= end]
+    assert rounds and cut.arrows == [a for a in drawn.arrows if a.sender == 2 and a.tag in rounds]
     archive = export(grid, "otf2", *options)
     assert all(start <= event.time <= end for _, event in archive.events)
-    assert len(archive.of("MpiIrecvRequest")) == len(archive.of("MpiIrecv")) == 9
+    assert len(archive.of("MpiIrecvRequest")) == len(archive.of("MpiIrecv")) == len(rounds)
 
 
 def test_a_killed_run_is_well_formed(sonde, openmpi):

@@ -193,6 +193,24 @@ struct sonde_part *sonde_match_group(struct sonde_pass *pass, const struct sonde
     return gathering ? join(pass, turn, &gathering->parts[seat]) : NULL;
 }
 
+/* Members that are past this barrier already were there unrecorded. */
+static struct sonde_gathering *start_barrier(struct sonde_pass *pass, struct sonde_party *party,
+                                             const struct sonde_turn *turn,
+                                             const struct sonde_team_seat *seat)
+{
+    struct sonde_gathering *gathering = sonde_gather(pass, turn, seat->size);
+    gathering->meeting.flow = SONDE_FLOW_BARRIER;
+    list(gathering, &party->barriers, seat->team, seat->barriers - 1);
+    for (uint32_t i = 0; i < party->survey->range.count; i++) {
+        const struct sonde_team_seat *other = sonde_find_team(&party->tracks[i], seat->team);
+        if (other && other->barriers >= seat->barriers && other->number != seat->number &&
+            other->number < seat->size &&
+            gathering->parts[other->number].state == SONDE_PART_EXPECTED)
+            sonde_resolve(pass, &gathering->parts[other->number], SONDE_PART_UNRECORDED);
+    }
+    return gathering;
+}
+
 struct sonde_part *sonde_match_barrier(struct sonde_pass *pass, struct sonde_party *party,
                                        const struct sonde_turn *turn, struct sonde_team_seat *seat)
 {
@@ -202,11 +220,8 @@ struct sonde_part *sonde_match_barrier(struct sonde_pass *pass, struct sonde_par
     struct sonde_gathering *gathering = sonde_map_get_pointer(&party->barriers, seat->team, number);
     if (!gathering && !turn->shown)
         return NULL;
-    if (!gathering) {
-        gathering = sonde_gather(pass, turn, seat->size);
-        gathering->meeting.flow = SONDE_FLOW_BARRIER;
-        list(gathering, &party->barriers, seat->team, number);
-    }
+    if (!gathering)
+        gathering = start_barrier(pass, party, turn, seat);
     if (gathering->meeting.part_count != seat->size ||
         gathering->parts[seat->number].state != SONDE_PART_EXPECTED)
         return sonde_match_nobody(pass, turn, 0);

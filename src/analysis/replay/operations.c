@@ -8,7 +8,7 @@ struct step {
     struct sonde_pass *pass;
     struct sonde_party *party;
     struct sonde_track *track;
-    const struct sonde_interval *call; /* NULL if it was not recorded */
+    const struct sonde_interval *call; /* its node is 0 if it was not recorded */
     struct sonde_event event;
     struct sonde_turn turn;
 };
@@ -49,7 +49,7 @@ static void begin(const struct step *step, struct sonde_part *part, bool blocks)
 static void end(const struct step *step, struct sonde_part *part)
 {
     struct sonde_gathering *gathering = sonde_gathering_of(part);
-    if (step->call && step->event.type != SONDE_EVENT_ABANDONED) {
+    if (step->turn.shown && step->event.type != SONDE_EVENT_ABANDONED) {
         part->state = SONDE_PART_ENDED;
         part->end = *step->call;
         touch(step, (struct sonde_touch){part, false, true});
@@ -154,7 +154,7 @@ static void collective(struct step *step)
 static void remote_access(struct step *step)
 {
     step->turn.kind = SONDE_MEETING_ACCESS;
-    if (step->call)
+    if (step->turn.shown)
         post(step, sonde_gather(step->pass, &step->turn, 1)->parts);
 }
 
@@ -205,11 +205,11 @@ static bool is_in_epoch(const struct step *step)
 static void synchronise(struct step *step)
 {
     struct sonde_map *blurred = &step->pass->blurred_windows;
-    if (!step->call && is_in_epoch(step))
+    if (!step->turn.shown && is_in_epoch(step))
         sonde_map_set(blurred, window_key(step), 0, 1);
     if (sonde_map_get(blurred, window_key(step), 0))
         step->turn.seating.peer_count = 0;
-    enum sonde_window_role role = step->call ? role_of(step)->window : SONDE_WINDOW_FENCE;
+    enum sonde_window_role role = step->turn.shown ? role_of(step)->window : SONDE_WINDOW_FENCE;
     if (role == SONDE_WINDOW_POST || role == SONDE_WINDOW_START) {
         open_epoch(step, role == SONDE_WINDOW_POST ? SONDE_TARGET : SONDE_ORIGIN);
     } else if (role == SONDE_WINDOW_WAIT || role == SONDE_WINDOW_COMPLETE) {
@@ -220,7 +220,7 @@ static void synchronise(struct step *step)
     }
 }
 
-static struct sonde_team_seat *find_team(const struct sonde_track *track, uint64_t team)
+struct sonde_team_seat *sonde_find_team(const struct sonde_track *track, uint64_t team)
 {
     for (size_t i = track->team_count; i-- > 0;) {
         if (track->teams[i].team == team)
@@ -237,7 +237,7 @@ void sonde_follow_team(struct sonde_track *track, const struct sonde_event *even
         track->teams[track->team_count++] = (struct sonde_team_seat){
             .team = event->id, .number = (uint32_t)event->peer, .size = (uint32_t)event->count};
     } else if (event->type == SONDE_EVENT_TEAM_END) {
-        const struct sonde_team_seat *seat = find_team(track, event->id);
+        const struct sonde_team_seat *seat = sonde_find_team(track, event->id);
         if (seat)
             track->team_count = (size_t)(seat - track->teams);
     }
@@ -248,7 +248,7 @@ static void team_barrier(struct step *step)
     step->turn.kind = SONDE_MEETING_TEAM_BARRIER;
     step->turn.tag = (int64_t)step->event.id;
     struct sonde_part *part = sonde_match_barrier(step->pass, step->party, &step->turn,
-                                                  find_team(step->track, step->event.id));
+                                                  sonde_find_team(step->track, step->event.id));
     if (part)
         begin(step, part, true);
 }
@@ -257,14 +257,15 @@ static const struct sonde_interval *described_call(const struct sonde_run *run,
                                                    const struct sonde_lane *lane,
                                                    const struct sonde_event *event)
 {
+    static const struct sonde_interval none;
     if (!lane->depth)
-        return NULL;
+        return &none;
     const struct sonde_interval *call = &lane->stack[lane->depth - 1];
     const struct sonde_function *function = sonde_node_function(run, call->node);
     bool fits = event->type == SONDE_EVENT_TEAM_BARRIER
                     ? !sonde_class_holds_work(function->call_class)
                     : function->kind == SONDE_KIND_MPI;
-    return fits ? call : NULL;
+    return fits ? call : &none;
 }
 
 /* Returns false if the event begins a request that will be cancelled. */
@@ -287,7 +288,7 @@ void sonde_operate(struct sonde_pass *pass, struct sonde_party *party, struct so
     step.turn = (struct sonde_turn){.seating = party->seatings[event->comm],
                                     .peer = step.event.peer,
                                     .tag = step.event.tag,
-                                    .shown = step.call != NULL};
+                                    .shown = step.call->node != 0};
     if (party->lost)
         step.turn.seating.peer_count = 0;
 

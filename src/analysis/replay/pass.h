@@ -122,6 +122,8 @@ void sonde_wake(struct sonde_pass *pass, struct sonde_gathering *gathering);
 void sonde_operate(struct sonde_pass *pass, struct sonde_party *party, struct sonde_track *track,
                    const struct sonde_event *event);
 
+/* The thread's seat in the team, or NULL. */
+struct sonde_team_seat *sonde_find_team(const struct sonde_track *track, uint64_t team);
 void sonde_follow_team(struct sonde_track *track, const struct sonde_event *event);
 void sonde_drop_requests(struct sonde_pass *pass, struct sonde_party *party);
 

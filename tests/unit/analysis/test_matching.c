@@ -248,6 +248,23 @@ static void a_worker_that_is_never_woken_leaves_with_its_team(void **state)
     expect_counts(&outcome, 0, 0, 0);
 }
 
+static void a_barrier_entered_in_a_pause_is_not_missing(void **state)
+{
+    (void)state;
+    struct cast cast = {.size = 1};
+    struct script *threads = cast.scripts[0];
+    for (int i = 0; i < 2; i++)
+        add(&threads[i],
+            (struct sonde_event){
+                .type = SONDE_EVENT_TEAM_BEGIN, .ticks = 5, .id = 9, .peer = i, .count = 2});
+    add(&threads[1], ending(SONDE_EVENT_TEAM_BARRIER, 9));
+    call(&threads[0], TEAM_BARRIER, 10, 40, ending(SONDE_EVENT_TEAM_BARRIER, 9));
+    struct outcome outcome = play(&cast);
+    assert_int_equal(outcome.meetings[0].parts[1].state, SONDE_PART_UNRECORDED);
+    assert_int_equal(outcome.counts.partial_meetings, 0);
+    expect_counts(&outcome, 0, 0, 0);
+}
+
 enum {
     ROUNDS = 300,
     BATCH = 8
@@ -339,6 +356,7 @@ int main(void)
         cmocka_unit_test(an_intercommunicator_names_the_remote_group),
         cmocka_unit_test(fences_and_epochs_are_matched),
         cmocka_unit_test(a_worker_that_is_never_woken_leaves_with_its_team),
+        cmocka_unit_test(a_barrier_entered_in_a_pause_is_not_missing),
         cmocka_unit_test(random_traffic_is_matched_exactly),
         cmocka_unit_test(nonsense_is_replayed_to_its_end),
     };
