@@ -103,7 +103,8 @@ def test_tcp_within_a_host_is_warned_of(sonde, mpi):
 
 def test_tcp_between_hosts(sonde, mpi, hosts):  # noqa: F811
     command = hosts.launch(mpi, 2, mpi.build("ucx/load.c"), ucx=True)
-    run = sonde.run(command, *ENABLE, env=OVER_LOOPBACK)
+    by_slot = {"PRTE_MCA_rmaps_default_mapping_policy": "slot"}  # Or Open MPI 5 fills one host.
+    run = sonde.run(command, *ENABLE, env={**OVER_LOOPBACK, **by_slot})
     sent = total(run, *BYTES, rank=0, transport="tcp", device=hosts.device)
     assert 0 <= sent - (SMALL + MEDIUM + LARGE) < HEADERS
     row = run.row("endpoints", by="rank", rank=0, reach="other host")

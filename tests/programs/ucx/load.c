@@ -3,6 +3,8 @@
 
 #include <pthread.h>
 #include <signal.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 enum {
     LARGE_SIZE = 1 << 20,
@@ -67,6 +69,15 @@ static void run_threads(void)
         pthread_join(threads[i], NULL);
 }
 
+/* Over TCP, MPICH 4 hangs if one rank gets through MPI_Finalize's flush while its peer is still in
+ * an earlier call. So the two meet without MPI, through folders in the working directory. */
+static void meet_outside_mpi(void)
+{
+    mkdir(rank == 0 ? "first" : "last", 0700);
+    while (access("first", F_OK) != 0 || access("last", F_OK) != 0)
+        usleep(1000);
+}
+
 int main(int argc, char **argv)
 {
     const char *mode = argc > 1 ? argv[1] : "";
@@ -93,6 +104,7 @@ int main(int argc, char **argv)
     MPI_Barrier(WORLD);
     if (rank == last)
         printf("received %c\n", buffer[LARGE_SIZE - 1]);
+    meet_outside_mpi();
     MPI_Finalize();
     return 0;
 }
