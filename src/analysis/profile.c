@@ -22,7 +22,7 @@ struct thread {
     double carried; /* the CPU time that samples stand for */
     double gaps;    /* the self time of its work scopes beyond their samples' */
     double deficit; /* and the reverse */
-    size_t open; /* the step of its call that had not returned, or 0 */
+    size_t open;    /* the step of its call that had not returned, or 0 */
 };
 
 struct making {
@@ -79,13 +79,16 @@ static void add_threads(struct making *making, const struct sonde_process *proce
     const struct sonde_rec_header *header = &process->header;
     uint64_t end = sonde_rec_active_ticks(header, process->end_ticks);
     for (uint32_t i = 0; i < process->thread_count; i++) {
-        const struct sonde_rec_life *life = &process->lives[i];
+        struct sonde_rec_life life = process->lives[i];
+        /* The first thread was there while sonde started. */
+        if (i == 0 && !life.ended_ticks)
+            life.began = 0;
         uint32_t thread = process->first_thread + i;
         making->threads[thread] = (struct thread){
             .process = process,
-            .of_mpi = life->flags & SONDE_LIFE_OF_MPI,
-            .lifetime = (double)sonde_rec_life_ticks(header, life, end) * header->seconds_per_tick,
-            .cpu = (double)life->cpu_ns * 1e-9};
+            .of_mpi = life.flags & SONDE_LIFE_OF_MPI,
+            .lifetime = (double)sonde_rec_life_ticks(header, &life, end) * header->seconds_per_tick,
+            .cpu = (double)life.cpu_ns * 1e-9};
         place_step(making, append_step(making, thread), 0, thread);
     }
 }

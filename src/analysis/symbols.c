@@ -54,11 +54,24 @@ static bool read_store(struct sonde_symbol_store *store, int fd, struct sonde_er
     return loaded;
 }
 
-static void load_store(struct sonde_symbols *symbols)
+/* A snapshot, RUN/snapshots/N, has no address that its run lacks. */
+static int open_store(const struct sonde_symbols *symbols, const char *run)
+{
+    int fd = sonde_file_open(symbols->store_path, O_RDONLY, 0);
+    if (fd >= 0 || errno != ENOENT)
+        return fd;
+    char *path = sonde_format("%s/../../snapshots/../symbols", run);
+    fd = sonde_file_open(path, O_RDONLY, 0);
+    free(path);
+    errno = ENOENT;
+    return fd;
+}
+
+static void load_store(struct sonde_symbols *symbols, const char *run)
 {
     struct sonde_error error;
     bool loaded;
-    int fd = sonde_file_open(symbols->store_path, O_RDONLY, 0);
+    int fd = open_store(symbols, run);
     if (fd < 0) {
         loaded = errno == ENOENT || sonde_fail(&error, "cannot be read (%s)", strerror(errno));
     } else {
@@ -93,7 +106,7 @@ sonde_symbols_open(const char *run, void (*warn)(void *context, const char *mess
     symbols->store_path = sonde_format("%s/symbols", run);
     symbols->warn = warn;
     symbols->context = context;
-    load_store(symbols);
+    load_store(symbols, run);
     static const struct sonde_rec_module none;
     add_binary(symbols, &none, "[unknown]", 0);
     return symbols;

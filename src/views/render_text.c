@@ -14,7 +14,7 @@ enum {
     DEFAULT_WIDTH = 100,
     NARROWEST_PAGE = 40,
     COMFORTABLE_NAME = 40,
-    NARROWEST_NAME = 12
+    NARROWEST_NAME = 8
 };
 
 struct sonde_page sonde_page_for(FILE *out)

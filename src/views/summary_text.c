@@ -169,6 +169,23 @@ bool sonde_is_minor(const struct sonde_summary *summary, const struct sonde_tabl
     return (rows && share < least_share) || rows >= (share < minor_share ? FEWEST_ROWS : MOST_ROWS);
 }
 
+static bool is_mpi_work(const struct sonde_function *function)
+{
+    return function->kind == SONDE_KIND_MPI && function->call_class != SONDE_CLASS_LIFECYCLE;
+}
+
+/* Whether the calls add up to more than the ranks' MPI time, which is one thread's for each. */
+static bool has_parallel_calls(const struct sonde_summary *summary,
+                               const struct sonde_totals *sites)
+{
+    double time = 0;
+    for (size_t i = 0; i < sites->count; i++) {
+        if (is_mpi_work(sonde_node_function(summary->request->run, sites->rows[i].node)))
+            time += sites->rows[i].sum.self;
+    }
+    return summary->threads.count > summary->ranks && time > (1 + minor_share) * summary->sum.mpi;
+}
+
 bool sonde_print_costliest(const struct sonde_summary *summary, const struct sonde_page *page,
                            struct sonde_error *error)
 {
@@ -185,8 +202,8 @@ bool sonde_print_costliest(const struct sonde_summary *summary, const struct son
     for (size_t i = 0; i < groups.totals.count && sonde_table_rows(&table) < most; i++) {
         const struct sonde_total *row = &groups.totals.rows[i];
         const struct sonde_function *function = sonde_node_function(run, row->node);
-        if (function->kind != SONDE_KIND_MPI || function->call_class == SONDE_CLASS_LIFECYCLE ||
-            !row->sum.calls || sonde_is_minor(summary, &table, row->sum.time / summary->sum.wall))
+        if (!is_mpi_work(function) || !row->sum.calls ||
+            sonde_is_minor(summary, &table, row->sum.time / summary->sum.wall))
             continue;
         char *caller = sonde_caller_text(run, row->node);
         sonde_put_text(&table, function->name);
@@ -197,7 +214,9 @@ bool sonde_print_costliest(const struct sonde_summary *summary, const struct son
         free(caller);
     }
     if (read && table.cell_count) {
-        sonde_print_title(page, "Costliest MPI calls");
+        sonde_print_title(page, has_parallel_calls(summary, &groups.totals)
+                                    ? "Costliest MPI calls, summed over each rank's threads"
+                                    : "Costliest MPI calls");
         sonde_render_text(&table, page);
     }
     sonde_table_free(&table);

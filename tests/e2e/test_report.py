@@ -3,6 +3,7 @@
 import csv
 import os
 import pty
+import shutil
 import statistics
 import time
 
@@ -167,13 +168,15 @@ def test_pauses_and_resets_are_in_no_row(sonde, mpich, script):
     assert_parts_add_up(run)
 
 
-def test_a_snapshot_is_a_run_that_has_not_ended(sonde, mpich):
-    command = mpich.launch(1, mpich.build("mpi/steered.c"), "sx3sx")
-    run = sonde.run(command, "--pcontrol", "recording")
+def test_a_snapshot_is_a_run_that_has_not_ended(sonde, mpich, tmp_path):
+    program = shutil.copy(mpich.build("mpi/steered.c"), tmp_path)
+    run = sonde.run(mpich.launch(1, program, "sx3sx"), "--pcontrol", "recording")
+    os.remove(program)
     (folder,) = run.directory.glob("snapshots/*")
     snapshot = sonde.open(folder)
     assert snapshot.row("ranks", state="running")["wall_s"] < run.row("ranks")["wall_s"] - 0.25
     assert_parts_add_up(snapshot)
+    assert snapshot.row("sites", name="MPI_Sendrecv")["caller"] == "exchange"
 
 
 def test_two_launches_are_two_worlds(sonde, mpich):
