@@ -118,6 +118,14 @@ def test_a_trace_replays_without_complaint(sonde, runtime):
     assert not [text for text in run.report("waits")["warnings"] if "share" not in text]
 
 
+def test_counts_hold_however_the_threads_race(sonde, runtime):
+    """LLVM's runtime may tell a worker that the closing barrier is over before it is."""
+    run = sonde.run([runtime.build("waits.c"), "racing"], env=PASSIVE)
+    name = region("waits.c", "racing")
+    assert counted(run)[name] == 1500
+    assert counts_in(run, name) == {"fork": 500, "closing barrier": 1500, "task": 1500}
+
+
 def test_libgomp_shows_schedules(sonde):
     run = sonde.run([GNU.build("constructs.c")], env=PASSIVE)
     loops = sorted(name.split()[2] for name in counted(run) if name.startswith("omp for "))

@@ -137,6 +137,7 @@ static bool begin_closing_barrier(int kind, const void *return_address)
     return closes;
 }
 
+/* A worker's report says nothing of when the team ended: it may come before that, or long after. */
 static bool end_closing_barrier(void)
 {
     struct sonde_omp_thread *self = sonde_omp_attend();
@@ -145,7 +146,7 @@ static bool end_closing_barrier(void)
     struct sonde_omp_scope *barrier =
         self->skipped ? NULL
                       : sonde_omp_find(self, SONDE_OMP_CLOSING_BARRIER, SONDE_OMP_CLOSING_BARRIER);
-    if (barrier && !(barrier == self->parked && sonde_omp_depart_parked(self)))
+    if (barrier && barrier != self->parked)
         sonde_omp_close_barrier(self, barrier, sonde_omp_now(self));
     sonde_omp_return(self);
     return barrier;

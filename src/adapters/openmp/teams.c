@@ -109,18 +109,12 @@ static void unpark(struct sonde_omp_thread *self, struct sonde_omp_time end)
     sonde_omp_pop(self, end);
 }
 
-bool sonde_omp_depart_parked(struct sonde_omp_thread *self)
+static void become_idle(struct sonde_omp_thread *self)
 {
     struct sonde_omp_time released = self->released;
-    if (!released.ticks) {
-        self->parked->share->member.seat->team_id = 0;
-        self->parked = NULL;
-        return false;
-    }
     self->released.ticks = 0;
     unpark(self, released);
     open_idle(self, released);
-    return true;
 }
 
 /* The team is waiting for this thread, so where nobody follows its calls it skips the scopes. */
@@ -141,7 +135,7 @@ void sonde_omp_wake(struct sonde_omp_thread *self, struct sonde_omp_time now)
     if (SONDE_LIKELY(released && self->idle && !thread->observers && !thread->paused))
         leave_idle_quickly(self, now);
     else if (released)
-        sonde_omp_depart_parked(self);
+        become_idle(self);
     else if (self->parked)
         unpark(self, now);
     sonde_omp_close_within(self, self->scopes, now);

@@ -59,10 +59,6 @@ void sonde_omp_arrive(struct sonde_omp_thread *self, bool parks);
 /* In a parked worker, after a task. */
 void sonde_omp_update_seat(struct sonde_omp_thread *self);
 
-/* In a worker that learns of the barrier's end: makes it idle. Returns false, with the worker no
- * longer parked, if the team has not ended, so that the barrier was not the closing one. */
-bool sonde_omp_depart_parked(struct sonde_omp_thread *self);
-
 /* In a worker that has not parked, after the closing barrier. */
 void sonde_omp_depart(struct sonde_omp_thread *self);
 

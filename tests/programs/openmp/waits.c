@@ -80,6 +80,17 @@ static void task_in_barrier(void)
     }
 }
 
+static void racing(void)
+{
+    atomic_int tasks = 0;
+    for (int i = 0; i < 500; i++) {
+#pragma omp parallel num_threads(3) /* racing */
+#pragma omp task shared(tasks)
+        tasks++;
+    }
+    printf("%d\n", tasks);
+}
+
 static void locks(void)
 {
     omp_lock_t lock;
@@ -227,9 +238,9 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } cases[] = {{"twice", twice}, {"killed", killed},       {"task", task_in_barrier},
-                 {"locks", locks}, {"recursion", recursion}, {"busy", busy},
-                 {"rare", rare},   {"cancel", cancelled}};
+    } cases[] = {{"twice", twice},   {"killed", killed},       {"task", task_in_barrier},
+                 {"locks", locks},   {"recursion", recursion}, {"busy", busy},
+                 {"racing", racing}, {"rare", rare},           {"cancel", cancelled}};
     for (size_t i = 0; argc == 2 && i < sizeof cases / sizeof *cases; i++) {
         if (strcmp(argv[1], cases[i].name) == 0) {
             cases[i].run();
