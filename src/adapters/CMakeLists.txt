@@ -11,7 +11,9 @@ install(TARGETS sonde_preload LIBRARY DESTINATION lib)
 # `const struct sonde_adapter sonde_NAME_adapter`, which thereby joins the runtime's table.
 function(sonde_adapter name)
   add_library(sonde_adapter_${name} OBJECT ${ARGN})
-  target_compile_options(sonde_adapter_${name} PRIVATE -fasynchronous-unwind-tables -fno-plt)
+  # Other models of thread-local storage may call malloc, also in a signal handler.
+  target_compile_options(sonde_adapter_${name} PRIVATE -fasynchronous-unwind-tables -fno-plt
+                         -ftls-model=initial-exec)
   target_link_libraries(sonde_preload PRIVATE sonde_adapter_${name})
   set_property(GLOBAL APPEND PROPERTY SONDE_ADAPTERS ${name})
 endfunction()

@@ -16,6 +16,7 @@ static const char launchers[] =
 static const char utilities[] =
     " sh bash dash ash ksh mksh zsh csh tcsh bsd-csh fish busybox coreutils env ssh rsh sudo su "
     "time timeout nice nohup setsid stdbuf taskset numactl chrt ionice prlimit setarch unshare "
+    "nsenter "
     "flock hwloc-bind xargs scontrol squeue sinfo ompi_info [ test true false echo printf printenv "
     "sleep date hostname uname id whoami nproc pwd basename dirname readlink realpath which ls cat "
     "cp mv rm ln mkdir rmdir mktemp touch chmod chown stat df du sync tee head tail cut tr wc uniq "

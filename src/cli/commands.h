@@ -7,5 +7,6 @@ int sonde_command_run(int argc, char **argv);
 int sonde_command_report(int argc, char **argv);
 int sonde_command_export(int argc, char **argv);
 int sonde_command_doctor(int argc, char **argv);
+int sonde_command_leave_mpip(int argc, char **argv);
 
 #endif

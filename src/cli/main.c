@@ -41,6 +41,9 @@ static int dispatch(int argc, char **argv)
         return SONDE_EXIT_OK;
     }
 
+    if (!strcmp(name, "--leave-mpip"))
+        return sonde_command_leave_mpip(argc, argv);
+
     struct sonde_suggestion suggestion = {.typed = name};
     for (size_t i = 0; i < SONDE_COUNT_OF(commands); i++) {
         if (!strcmp(name, commands[i].name))

@@ -59,16 +59,11 @@ static int become_command(void *context)
     return status;
 }
 
-static void warn(const char *message)
-{
-    sonde_say("%s", message);
-}
-
 static void warn_of_value(void *context, const char *message, bool is_ours)
 {
     (void)context;
     (void)is_ours;
-    warn(message);
+    sonde_say_text(message);
 }
 
 /* Returns 0 if the command can start, and otherwise the exit status. */
@@ -93,10 +88,10 @@ static int prepare(const struct sonde_run_request *request, struct sonde_claim *
     if (ready && claim->created) {
         struct sonde_options unused;
         sonde_options_load(&unused, warn_of_value, NULL);
-        sonde_options_check_spelling(warn);
+        sonde_options_check_spelling(sonde_say_text);
         /* Otherwise the summary warns, of the machines that the program really ran on. */
         if (request->options.quiet)
-            sonde_counters_check(&request->options, warn, error);
+            sonde_counters_check(&request->options, sonde_say_text, error);
     }
     return ready ? SONDE_EXIT_OK : SONDE_EXIT_FAILURE;
 }

@@ -1,4 +1,5 @@
 #include "base/file.h"
+#include "base/sleep.h"
 #include "cli/report.h"
 #include "cli/run.h"
 #include "export/mpip.h"
@@ -12,7 +13,6 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
-#include <time.h>
 #include <unistd.h>
 
 /* Inside a launcher each rank's `sonde run` marks its byte in this file, and holds a shared lock on
@@ -20,13 +20,9 @@
 #define ROLL "%s/.ranks"
 
 enum {
-    PATIENCE = 50 /* pauses of 20 ms */
+    PAUSE_MS = 20,
+    PATIENCE = 50 /* pauses */
 };
-
-static void pause_briefly(void)
-{
-    nanosleep(&(struct timespec){.tv_nsec = 20000000}, NULL);
-}
 
 int sonde_run_sign_in(const char *run, const struct sonde_job *job)
 {
@@ -63,7 +59,7 @@ static bool is_last_rank(const char *run, const struct sonde_job *job)
             break;
         }
         sonde_file_lock(fd, LOCK_UN);
-        pause_briefly();
+        sonde_sleep_ms(PAUSE_MS);
     }
     sonde_file_close(fd);
     return last;
@@ -86,7 +82,7 @@ int sonde_run_finish(void *context)
         return 0;
     /* A launcher that gives up may return before the ranks that it killed are gone. */
     for (int i = 0; ending->failed && i < PATIENCE && sonde_run_is_active(run, NULL); i++)
-        pause_briefly();
+        sonde_sleep_ms(PAUSE_MS);
 
     sonde_directory_visit(run, remove_board, (void *)run);
     struct sonde_error error;
@@ -95,6 +91,9 @@ int sonde_run_finish(void *context)
         sonde_say("%s", error.text);
     if (access(run, F_OK) != 0)
         return 0;
+    char snapshot[PATH_MAX];
+    for (unsigned number = 1; sonde_snapshot_find(snapshot, run, number); number++)
+        sonde_report_finished_run(snapshot, true, stderr);
     sonde_report_finished_run(run, ending->quiet, stderr);
     sonde_mpip_leave_reports(run);
     return 0;

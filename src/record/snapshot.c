@@ -63,10 +63,15 @@ bool sonde_snapshot_save(const char *run, const char *host, const struct sonde_r
     return sonde_atomic_commit(&file, error);
 }
 
+bool sonde_snapshot_find(char path[PATH_MAX], const char *run, unsigned number)
+{
+    return snapshot_path(path, run, number) && access(path, F_OK) == 0;
+}
+
 bool sonde_snapshots_pack(const char *run, struct sonde_error *error)
 {
     char path[PATH_MAX];
-    for (unsigned number = 1; snapshot_path(path, run, number) && !access(path, F_OK); number++) {
+    for (unsigned number = 1; sonde_snapshot_find(path, run, number); number++) {
         if (!sonde_run_pack(path, NULL, true, error))
             return false;
     }

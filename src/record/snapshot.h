@@ -5,6 +5,8 @@
 #include "base/diag.h"
 #include "record/format.h"
 
+#include <limits.h>
+
 struct sonde_snapshot {
     unsigned number; /* from 1 */
     bool concise;
@@ -14,6 +16,9 @@ struct sonde_snapshot {
 /* Adds `record`, which other threads may go on writing, to the run directory RUN/snapshots/N. */
 bool sonde_snapshot_save(const char *run, const char *host, const struct sonde_rec_header *record,
                          const struct sonde_snapshot *snapshot, struct sonde_error *error);
+
+/* Names snapshot `number` of the run. False if there is none. */
+bool sonde_snapshot_find(char path[PATH_MAX], const char *run, unsigned number);
 
 /* Packs every snapshot of a run that has ended. */
 bool sonde_snapshots_pack(const char *run, struct sonde_error *error);

@@ -92,8 +92,7 @@ uint64_t sonde_poll_weigh(struct sonde_thread *thread, struct sonde_path *path, 
                           uint64_t end)
 {
     uint64_t elapsed = end - path->last_poll_end;
-    uint64_t each = ticks > sonde_clock.read_cost ? ticks - sonde_clock.read_cost : 0;
-    uint64_t estimate = ticks + each * path->polls_skipped;
+    uint64_t estimate = ticks * (path->polls_skipped + 1);
     /* One slow poll must not stand for more time than has passed. */
     if (estimate > elapsed)
         estimate = elapsed > ticks ? elapsed : ticks;

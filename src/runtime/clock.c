@@ -6,7 +6,6 @@
 
 enum {
     PAIR_ATTEMPTS = 5,
-    COST_ATTEMPTS = 64,
     FIRST_BASELINE_NS = 100 * 1000
 };
 
@@ -45,21 +44,6 @@ static struct reading read_both(void)
     return best;
 }
 
-/* The mean of many, since some processors' counters advance in steps longer than one reading. */
-static uint64_t measure_read_cost(void)
-{
-    uint64_t best = UINT64_MAX;
-    for (int attempt = 0; attempt < PAIR_ATTEMPTS; attempt++) {
-        uint64_t start = sonde_clock_ticks();
-        uint64_t end = start;
-        for (int i = 0; i < COST_ATTEMPTS; i++)
-            end = sonde_clock_ticks();
-        if (end - start < best)
-            best = end - start;
-    }
-    return best / COST_ATTEMPTS;
-}
-
 void sonde_clock_start(struct sonde_rec_header *header)
 {
     sonde_clock.uses_counter =
@@ -72,7 +56,6 @@ void sonde_clock_start(struct sonde_rec_header *header)
     header->start_realtime_ns = read_ns(CLOCK_REALTIME);
     header->seconds_per_tick = 1e-9;
 
-    sonde_clock.read_cost = measure_read_cost();
     while (sonde_clock.uses_counter && sonde_clock_monotonic_ns() - start.ns < FIRST_BASELINE_NS)
         continue;
     sonde_clock_refresh(header);

@@ -9,7 +9,6 @@
 
 struct sonde_clock {
     bool uses_counter;
-    uint64_t read_cost;        /* ticks between two readings with nothing in between */
     uint64_t ticks_per_micros; /* rough: for thresholds, never for results */
 };
 

@@ -79,6 +79,17 @@ void sonde_control_pause(void)
     end_change(guard);
 }
 
+/* A reader takes every finished pause to have come before the call that a thread is inside. */
+static void postpone_open_calls(uint64_t paused_since, uint64_t now)
+{
+    for (struct sonde_thread *thread = sonde_threads_all(); thread; thread = thread->next) {
+        uint64_t entered = __atomic_load_n(&thread->live->entered, __ATOMIC_RELAXED);
+        if (entered && entered < paused_since)
+            __atomic_store_n(&thread->live->entered, entered + (now - paused_since),
+                             __ATOMIC_RELAXED);
+    }
+}
+
 void sonde_control_resume(void)
 {
     bool was_paused = sonde_control_is_paused();
@@ -86,6 +97,7 @@ void sonde_control_resume(void)
     enum sonde_guard guard = begin_change();
     if (header->paused_since) {
         sonde_clock_refresh(header);
+        postpone_open_calls(header->paused_since, header->last_ticks);
         header->paused_ticks = paused_ticks_at(header, header->last_ticks);
         __atomic_store_n(&header->paused_since, 0, __ATOMIC_RELEASE);
         trace_switch(SONDE_EVENT_RESUME, header->last_ticks);

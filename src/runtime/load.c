@@ -114,11 +114,16 @@ __attribute__((constructor(101))) static void find_our_folder(void)
         *slash = '\0';
 }
 
+const char *sonde_library_folder(void)
+{
+    find_our_folder();
+    return our_folder;
+}
+
 void *sonde_load_part(const char *part, const char *symbol, struct sonde_error *error)
 {
     char path[PATH_MAX + NAME_MAX];
-    find_our_folder();
-    snprintf(path, sizeof path, "%s/sonde/%s.so", our_folder, part);
+    snprintf(path, sizeof path, "%s/sonde/%s.so", sonde_library_folder(), part);
     void *handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     void *address = handle ? sonde_dlsym(handle, symbol) : NULL;
     if (!address)

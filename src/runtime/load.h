@@ -27,6 +27,9 @@ SONDE_EXPORT void *sonde_module_hold(uintptr_t address);
  * scope, else in the caller's own, else in any. Its module is held. NULL if there is none. */
 SONDE_EXPORT void *sonde_find_definition(const char *name, uintptr_t caller);
 
+/* The folder of libsonde.so, as an absolute path. */
+const char *sonde_library_folder(void);
+
 /* Loads lib/sonde/`part`.so of this install into a local scope, and returns its `symbol`. */
 void *sonde_load_part(const char *part, const char *symbol, struct sonde_error *error);
 

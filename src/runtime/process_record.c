@@ -6,14 +6,17 @@
 #include "base/programs.h"
 #include "record/pack.h"
 #include "record/rundir.h"
+#include "runtime/load.h"
 #include "runtime/runtime.h"
 #include "runtime/store.h"
 
 #include <errno.h>
 #include <signal.h>
+#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 static const char *find_program(char path[PATH_MAX])
@@ -49,10 +52,6 @@ static void announce(const struct sonde_claim *claim)
     sonde_options_check_spelling(sonde_say_text);
     if (claim->output && claim->renumbered)
         sonde_say("%s exists and is not empty; recording in %s", claim->output, claim->path);
-    if (getenv("MPIP"))
-        sonde_say("MPIP is set, but only 'sonde run' leaves mpiP's report; afterwards, use "
-                  "'sonde export %s --to mpip -o FILE'",
-                  claim->path);
 }
 
 static bool claim_run(struct sonde_process_record *record, const struct sonde_job *job,
@@ -173,6 +172,22 @@ static bool may_be_in_signal_handler(void)
     return pthread_sigmask(SIG_BLOCK, NULL, &blocked) != 0 || !sigisemptyset(&blocked);
 }
 
+/* Names and reports need the heavy libraries, which only the command has. */
+static void leave_mpip_reports(const char *run)
+{
+    char command[PATH_MAX];
+    char *arguments[] = {command, "--leave-mpip", (char *)run, NULL};
+    pid_t child = 0;
+    if (!getenv("MPIP") || getenv(SONDE_COMMAND_VARIABLE) ||
+        !sonde_path(command, "%s/../bin/sonde", sonde_library_folder()))
+        return;
+    int failure = posix_spawn(&child, command, NULL, NULL, arguments, environ);
+    if (failure)
+        sonde_say("no mpiP report: cannot run %s: %s", command, strerror(failure));
+    while (!failure && waitpid(child, NULL, 0) < 0 && errno == EINTR)
+        continue;
+}
+
 void sonde_process_record_close(const struct sonde_process_record *record)
 {
     struct sonde_rec_header *header = sonde_writer_header(record->writer);
@@ -183,6 +198,9 @@ void sonde_process_record_close(const struct sonde_process_record *record)
 
     /* Records that cannot be packed are still read, so a failure needs no message. */
     struct sonde_error ignored;
-    if (!sonde_run_is_active(record->run, record->host))
-        sonde_run_pack(record->run, record->host, !may_be_in_signal_handler(), &ignored);
+    if (sonde_run_is_active(record->run, record->host))
+        return;
+    sonde_run_pack(record->run, record->host, !may_be_in_signal_handler(), &ignored);
+    if (header->flags & SONDE_PROCESS_USES_MPI)
+        leave_mpip_reports(record->run);
 }

@@ -186,10 +186,12 @@ def test_mpip_counts_the_call_that_a_rank_died_in_as_mpi_time(sonde, mpi):
     assert "Recv" not in report
 
 
-def test_a_plain_preload_says_once_that_it_leaves_no_mpip_report(sonde, mpi, tmp_path):
+def test_a_plain_preload_leaves_one_mpip_report(sonde, mpi, tmp_path):
     env = {"LD_PRELOAD": sonde.library, "SONDE_OUTPUT": tmp_path / "run", "MPIP": ""}
-    result = execute(mpi.launch(2, mpi.build("endings.c")), env=env, cwd=tmp_path)
-    assert result.stderr.count(f"sonde export {tmp_path}/run --to mpip") == 1
+    execute(mpi.launch(2, mpi.build("endings.c")), env=env, cwd=tmp_path)
+    (report,) = tmp_path.glob("endings.2.*.mpiP")
+    totals = section(report.read_text(), "Aggregate Time")
+    assert [row[5] for row in totals if row[0] == "Barrier"] == ["200"]
 
 
 def test_mpip_options_from_inside_the_launcher(sonde, mpi, tmp_path):

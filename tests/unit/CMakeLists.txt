@@ -5,6 +5,7 @@
 # made, finds them listed in SONDE_UNIT_TARGETS, and may change them or add more.
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 add_custom_target(unit-tests)
+add_compile_options(-Wno-psabi) # notes on compilers older than GCC 4.4
 
 function(sonde_unit_folder layer)
   set(folder ${CMAKE_CURRENT_SOURCE_DIR}/${layer})

@@ -4,9 +4,10 @@
 #include "base/mpip_options.h"
 #include "export/export.h"
 #include "export/mpip.h"
+#include "record/snapshot.h"
 
-#include <ctype.h>
-#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -69,33 +70,27 @@ static void leave_reports_of(struct series *series, const char *directory)
     sonde_run_close(run);
 }
 
-static int is_numbered(const struct dirent *entry)
+/* Several processes may find the run ended. The first to make this file leaves the reports. */
+static bool take_turn(const char *run)
 {
-    return isdigit((unsigned char)entry->d_name[0]);
-}
-
-static void leave_snapshots(struct series *series, const char *run)
-{
-    char *folder = sonde_format("%s/snapshots", run);
-    struct dirent **entries = NULL;
-    int count = scandir(folder, &entries, is_numbered, versionsort);
-    for (int i = 0; i < count; i++) {
-        char *snapshot = sonde_format("%s/%s", folder, entries[i]->d_name);
-        leave_reports_of(series, snapshot);
-        free(snapshot);
-        free(entries[i]);
-    }
-    free(entries);
-    free(folder);
+    char path[PATH_MAX];
+    int fd = sonde_path(path, "%s/.mpip", run)
+                 ? sonde_file_open(path, O_WRONLY | O_CREAT | O_EXCL, 0666)
+                 : -1;
+    if (fd >= 0)
+        sonde_file_close(fd);
+    return fd >= 0 || errno != EEXIST;
 }
 
 void sonde_mpip_leave_reports(const char *run)
 {
     struct series series = {.option_text = getenv("MPIP")};
-    if (!series.option_text)
+    if (!series.option_text || !take_turn(run))
         return;
     sonde_mpip_options_parse(series.option_text, &series.options, NULL, NULL);
-    leave_snapshots(&series, run);
+    char snapshot[PATH_MAX];
+    for (unsigned number = 1; sonde_snapshot_find(snapshot, run, number); number++)
+        leave_reports_of(&series, snapshot);
     if (!series.options.no_final_report)
         leave_reports_of(&series, run);
 }
