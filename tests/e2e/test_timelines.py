@@ -240,17 +240,25 @@ def test_a_run_without_a_trace_is_refused(sonde, openmpi, tmp_path):
     assert "sonde run --trace" in result.stderr
 
 
+@pytest.fixture(scope="module")
+def long_run(sonde, openmpi):
+    """Its timeline is larger than the 4 MiB that libotf2 holds back."""
+    return sonde.run(openmpi.launch(1, openmpi.build("timeline/busy.c")), "--trace")
+
+
 @pytest.mark.parametrize("to", ["perfetto", "otf2"])
-def test_a_failed_write_leaves_nothing(sonde, grid, tmp_path, to):
+@pytest.mark.parametrize("is_long", [False, True])
+def test_a_failed_write_leaves_nothing(sonde, grid, long_run, is_long, tmp_path, to):
     def limit_files():
         resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500))
 
-    words = ("export", grid.directory, "--to", to, "-o", tmp_path / "out")
+    run = long_run if is_long else grid
+    words = ("export", run.directory, "--to", to, "-o", tmp_path / "out")
     assert "cannot write" in sonde(*words, status=1, preexec_fn=limit_files).stderr
     assert not list(tmp_path.iterdir())
 
 
-def test_hosts_with_different_clocks_are_aligned(sonde, mpi, hosts, build):  # noqa: F811
+def test_hosts_with_different_clocks_are_aligned(sonde, openmpi, hosts, build):  # noqa: F811
     """The second host's clocks are hours ahead, and gain half a millisecond in ten rounds."""
     skewed = (
         f'[ "$(hostname)" = {hosts.names[0]} ] && exec "$@"; '
@@ -260,7 +268,9 @@ def test_hosts_with_different_clocks_are_aligned(sonde, mpi, hosts, build):  # n
     directory = sonde.new_folder() / "run.sonde"
     measured = (sonde.path, "run", "-o", directory, "--trace", "--clock", "monotonic", "--quiet")
     library = build("timeline/skew.c", "-shared", "-fPIC")
-    execute(hosts.launch(mpi, 2, "sh", "-c", skewed, library, *measured, "--", mpi.build(GRID)))
+    execute(
+        hosts.launch(openmpi, 2, "sh", "-c", skewed, library, *measured, "--", openmpi.build(GRID))
+    )
     run = sonde.open(directory)
     assert [row["host"] for row in run.rows("ranks")] == list(hosts.names)
 

@@ -10,6 +10,9 @@ enum {
     BYTES_PER_MEMBER = 10 /* of a group, whose definition must fit into a chunk */
 };
 
+/* An archive that cannot be closed safely. Kept here, it does not look like a leak. */
+static OTF2_Archive *volatile abandoned;
+
 uint32_t sonde_otf2_number(struct sonde_otf2_table *table, uint64_t a, uint64_t b)
 {
     uint32_t number = sonde_map_number(&table->numbers, a, b) - 1;
@@ -59,19 +62,25 @@ OTF2_EvtWriter *sonde_otf2_writer(struct sonde_otf2 *otf2, uint32_t rank, uint32
     return location->writer;
 }
 
+/* Returns the number of events. */
+static uint64_t close_files(OTF2_Archive *archive, OTF2_LocationRef location)
+{
+    uint64_t count = 0;
+    OTF2_EvtWriter *writer = OTF2_Archive_GetEvtWriter(archive, location);
+    OTF2_EvtWriter_GetNumberOfEvents(writer, &count);
+    OTF2_Archive_CloseEvtWriter(archive, writer);
+    /* Readers expect a file of local definitions, though all of ours are global. */
+    OTF2_Archive_CloseDefWriter(archive, OTF2_Archive_GetDefWriter(archive, location));
+    return count;
+}
+
 void sonde_otf2_close_location(struct sonde_otf2 *otf2, uint32_t rank, uint32_t thread)
 {
     struct sonde_otf2_location *location = &otf2->locations[otf2->first_location[rank] + thread];
     if (location->is_closed)
         return;
-    OTF2_EvtWriter *writer =
-        OTF2_Archive_GetEvtWriter(otf2->archive, sonde_otf2_location_id(rank, thread));
-    OTF2_EvtWriter_GetNumberOfEvents(writer, &location->event_count);
-    OTF2_Archive_CloseEvtWriter(otf2->archive, writer);
-    /* Readers expect a file of local definitions, though all of ours are global. */
-    OTF2_Archive_CloseDefWriter(
-        otf2->archive,
-        OTF2_Archive_GetDefWriter(otf2->archive, sonde_otf2_location_id(rank, thread)));
+    if (!otf2->failed)
+        location->event_count = close_files(otf2->archive, sonde_otf2_location_id(rank, thread));
     free(location->accesses);
     free(location->epoch_peers);
     *location =
@@ -92,11 +101,14 @@ static OTF2_ErrorCode note_failure(void *context, const char *file, uint64_t lin
     return code;
 }
 
-static OTF2_FlushType always_flush(void *context, OTF2_FileType type, OTF2_LocationRef location,
+/* After a failed write, libotf2 goes on using a buffer that it has freed. So nothing is flushed or
+ * closed from then on. */
+static OTF2_FlushType decide_flush(void *context, OTF2_FileType type, OTF2_LocationRef location,
                                    void *caller, bool last)
 {
-    (void)context, (void)type, (void)location, (void)caller, (void)last;
-    return OTF2_FLUSH;
+    (void)type, (void)location, (void)caller, (void)last;
+    const struct sonde_otf2 *otf2 = context;
+    return otf2->failed ? OTF2_NO_FLUSH : OTF2_FLUSH;
 }
 
 /* Refusing a second chunk makes the library write out the first. Left to itself, it would keep
@@ -144,14 +156,14 @@ static void lay_out_locations(struct sonde_otf2 *otf2)
 
 static void open_archive(struct sonde_otf2 *otf2, const char *directory)
 {
-    static const OTF2_FlushCallbacks flushing = {.otf2_pre_flush = always_flush};
+    static const OTF2_FlushCallbacks flushing = {.otf2_pre_flush = decide_flush};
     static const OTF2_MemoryCallbacks memory = {take_chunk, free_chunk};
     uint64_t definition_bytes = BYTES_PER_MEMBER * otf2->first_location[otf2->timeline.run->size];
     uint64_t chunks = 1 + definition_bytes / OTF2_CHUNK_SIZE_MIN;
     otf2->archive = OTF2_Archive_Open(directory, "traces", OTF2_FILEMODE_WRITE, OTF2_CHUNK_SIZE_MIN,
                                       chunks * OTF2_CHUNK_SIZE_MIN, OTF2_SUBSTRATE_POSIX,
                                       OTF2_COMPRESSION_NONE);
-    OTF2_Archive_SetFlushCallbacks(otf2->archive, &flushing, NULL);
+    OTF2_Archive_SetFlushCallbacks(otf2->archive, &flushing, otf2);
     OTF2_Archive_SetMemoryCallbacks(otf2->archive, &memory, NULL);
     OTF2_Archive_SetSerialCollectiveCallbacks(otf2->archive);
     OTF2_Archive_SetCreator(otf2->archive, "sonde " SONDE_VERSION);
@@ -183,9 +195,12 @@ static void write_archive(struct sonde_otf2 *otf2)
         for (uint32_t thread = 0; thread < sonde_otf2_thread_count(otf2, rank); thread++)
             sonde_otf2_close_location(otf2, rank, thread);
     }
+    bool all_teams = sonde_otf2_free_teams(otf2);
+    if (otf2->failed)
+        return;
     OTF2_Archive_CloseEvtFiles(otf2->archive);
     OTF2_Archive_CloseDefFiles(otf2->archive);
-    set_properties(otf2, sonde_otf2_free_teams(otf2));
+    set_properties(otf2, all_teams);
     otf2->definitions = OTF2_Archive_GetGlobalDefWriter(otf2->archive);
     sonde_otf2_define(otf2);
 }
@@ -225,7 +240,10 @@ bool sonde_export_otf2(const struct sonde_export_job *job, struct sonde_error *e
     open_archive(&otf2, job->directory);
     if (!otf2.failed)
         write_archive(&otf2);
-    OTF2_Archive_Close(otf2.archive);
+    if (!otf2.failed)
+        OTF2_Archive_Close(otf2.archive);
+    else
+        abandoned = otf2.archive;
     release(&otf2);
     OTF2_Error_RegisterCallback(NULL, NULL);
     return !otf2.failed;

@@ -98,6 +98,7 @@ class Hosts:
         """The command line that starts `command` with half of its ranks on each host, in order.
 
         They talk over TCP. MPICH always does so through UCX; Open MPI only if `ucx` is set.
+        MPICH 4.0 then hangs in MPI_Finalize now and again, unless its ranks arrive together.
         """
         settings = {"UCX_TLS": "tcp,self", "UCX_NET_DEVICES": DEVICE}
         places = ",".join(f"{address}:{(ranks + 1) // 2}" for address in ADDRESSES)
@@ -123,6 +124,7 @@ class Hosts:
             **{f"OMPI_MCA_{name}": value for name, value in {**transport, **start}.items()},
             "PRTE_MCA_plm_ssh_agent": self._agent,
             "PRTE_MCA_prte_if_include": DEVICE,
+            "PRTE_MCA_rmaps_default_mapping_policy": "slot",
         }
 
 
