@@ -91,9 +91,6 @@ int sonde_run_finish(void *context)
         sonde_say("%s", error.text);
     if (access(run, F_OK) != 0)
         return 0;
-    char snapshot[PATH_MAX];
-    for (unsigned number = 1; sonde_snapshot_find(snapshot, run, number); number++)
-        sonde_report_finished_run(snapshot, true, stderr);
     sonde_report_finished_run(run, ending->quiet, stderr);
     sonde_mpip_leave_reports(run);
     return 0;

@@ -62,6 +62,20 @@ static void add_rank(struct sonde_summary *summary, const struct sonde_rank *ran
         (rank->process->header.flags & SONDE_PROCESS_IGNORED_PCONTROL) != 0;
 }
 
+/* A rank that died is known only up to its last call or sample. Where that is well before the end
+ * of the others, it may have slept on, and no ratio between the ranks can be trusted. */
+static bool lost_a_stretch(const struct sonde_summary *summary)
+{
+    static const double tolerated = 0.05;
+    const struct sonde_run *run = summary->request->run;
+    for (const struct sonde_rank *rank = run->ranks; rank < run->ranks + run->rank_count; rank++) {
+        if (rank->state == SONDE_RANK_DIED && sonde_request_has(summary->request, rank->number) &&
+            rank->times.span < (1 - tolerated) * summary->most.span)
+            return true;
+    }
+    return false;
+}
+
 static struct sonde_summary summarise(const struct sonde_request *request)
 {
     const struct sonde_run *run = request->run;
@@ -85,6 +99,8 @@ static struct sonde_summary summarise(const struct sonde_request *request)
     double most = summary.most.compute;
     summary.load_balance = most > 0 ? fmin(summary.sum.compute / ranks / most, 1) : NAN;
     summary.communication_efficiency = summary.most.span > 0 ? most / summary.most.span : NAN;
+    if (lost_a_stretch(&summary))
+        summary.load_balance = summary.communication_efficiency = NAN;
     summary.parallel_efficiency = summary.load_balance * summary.communication_efficiency;
     return summary;
 }

@@ -72,9 +72,13 @@ bool sonde_print_inside(const struct sonde_summary *summary, const struct sonde_
     (void)error;
     const struct sonde_run *run = summary->request->run;
     struct sonde_rank_list *places = sonde_calloc(run->node_count, sizeof *places);
+    bool any_died = false;
     for (const struct sonde_rank *rank = run->ranks; rank < run->ranks + run->rank_count; rank++) {
-        if (rank->state != SONDE_RANK_FINISHED && sonde_request_has(summary->request, rank->number))
-            sonde_rank_list_add(&places[rank->inside], rank->number, rank->number);
+        if (rank->state == SONDE_RANK_FINISHED ||
+            !sonde_request_has(summary->request, rank->number))
+            continue;
+        sonde_rank_list_add(&places[rank->inside], rank->number, rank->number);
+        any_died = any_died || rank->state == SONDE_RANK_DIED;
     }
     size_t count = 0;
     for (uint32_t node = 0; node < run->node_count; node++) {
@@ -87,6 +91,10 @@ bool sonde_print_inside(const struct sonde_summary *summary, const struct sonde_
     if (count > MOST_PLACES)
         sonde_page_line(page, SONDE_FAINT, "  and %zu more places; see --view ranks",
                         count - MOST_PLACES);
+    if (any_died)
+        sonde_page_line(
+            page, SONDE_FAINT,
+            "  A dead rank's times end at its last call or sample, so they are lower bounds.");
     free(places);
     return true;
 }

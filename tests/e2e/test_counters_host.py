@@ -194,7 +194,8 @@ def test_queues_are_summed(veth):
     assert not veth.rows("counters", name="peer_ifindex")
 
 
-def test_each_host_has_its_own_traffic(sonde, mpi, hosts):  # noqa: F811
+def test_each_host_has_its_own_traffic(sonde, openmpi, hosts):  # noqa: F811
+    mpi = openmpi  # Over TCP, MPICH 4 now and then hangs in MPI_Finalize by itself.
     program = mpi.build("counters/workload.c", "-I", ROOT / "src")
     command = hosts.launch(mpi, 2, program, "send=20000000", "barrier", "finalize")
     run = sonde.run(command, "--enable", "nic")

@@ -139,3 +139,9 @@ def test_damaged_host_file_is_named(sonde, openmpi, cause):
     text = " ".join((result.stdout + result.stderr).split())
     assert result.returncode in (0, 1)
     assert file.name in text and cause in text
+
+
+def test_no_efficiency_is_given_where_a_dead_rank_was_last_seen_early(sonde, mpich):
+    run = sonde.run(mpich.launch(2, mpich.build("endings.c"), "asleep"), status=None)
+    assert run.row("summary")["parallel_efficiency"] is None
+    assert "lower bounds" in " ".join(run.result.stderr.split())

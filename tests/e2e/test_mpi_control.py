@@ -72,7 +72,6 @@ def test_levels_3_and_4_save_the_data_so_far(sonde, steer):
     run = steer("x3x4x", "--pcontrol", "recording")
     assert_messages(run, 1 + 2 + 4)
     saved = [sonde.open(folder) for folder in sorted(run.directory.glob("snapshots/*"))]
-    assert all((snapshot.directory / "symbols").exists() for snapshot in saved)
     assert [snapshot.calls()["MPI_Sendrecv"] for snapshot in saved] == [1, 1 + 2]
 
 

@@ -108,6 +108,22 @@ static void kill_after(long microseconds)
                   NULL);
 }
 
+/* Rank 0 goes quiet, and dies once rank 1 has been at work for far longer. */
+static void die_asleep(double started)
+{
+    int rank = 0;
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    double until = MPI_Wtime() + 0.5 + (MPI_Wtime() - started);
+    int pid = getpid();
+    MPI_Bcast(&pid, 1, MPI_INT, 0, MPI_COMM_WORLD);
+    while (rank == 0)
+        pause();
+    while (MPI_Wtime() < until)
+        MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    kill(pid, SIGKILL);
+    raise(SIGKILL);
+}
+
 static void end_badly(void)
 {
     if (asked("kill") || asked("term") || asked("segv"))
@@ -125,8 +141,11 @@ int main(int argc, char **argv)
     how = argc > 1 ? argv[1] : "";
     int own = asked("tidy") ? tidy_up_and_open() : -1;
     MPI_Init(&argc, &argv);
+    double started = MPI_Wtime();
     for (int i = 0; i < 100; i++)
         MPI_Barrier(MPI_COMM_WORLD);
+    if (asked("asleep"))
+        die_asleep(started);
     end_badly();
     if (asked("children"))
         start_children();
