@@ -285,7 +285,7 @@ def test_each_plugin_keeps_its_own_copy_of_libgomp(sonde, build, tmp_path, scope
         (tmp_path / name).write_bytes(renamed)
     command = [build("openmp/host.c", "-ldl"), tmp_path / "wheel.so", f"{scope}{plugin}"]
     run = sonde.run_unchanged(command, env={**PASSIVE, "LD_LIBRARY_PATH": tmp_path})
-    assert run.result.stdout.splitlines()[-2:] == ["plugin 1: 12", "plugin 2: 12"]
+    assert run.result.stdout.splitlines()[-2:] == ["plugin 2: 12", "plugin 1: 12"]
     assert shares(run) == 6
     assert any("another copy of libgomp" in text for text in run.report("openmp")["warnings"])
 

@@ -67,13 +67,13 @@ static bool is_openmp_name(const char *name)
     return strncmp(name, "GOMP_", 5) == 0 || strncmp(name, "omp_", 4) == 0;
 }
 
-static struct sonde_omp_gate *gate_named(const char *name)
+/* The number of gates if there is no such one. */
+static size_t gate_number(const char *name)
 {
-    for (size_t i = 0; is_openmp_name(name) && i < SONDE_COUNT_OF(gates); i++) {
-        if (strcmp(gates[i]->name, name) == 0)
-            return gates[i];
-    }
-    return NULL;
+    size_t i = 0;
+    while (i < SONDE_COUNT_OF(gates) && strcmp(gates[i]->name, name) != 0)
+        i++;
+    return i;
 }
 
 /* Asked once, before the program can have loaded anything. */
@@ -145,103 +145,118 @@ static void *route(struct sonde_omp_gate *gate, void *definition)
     return gate->next == definition ? (void *)gate->inner : definition;
 }
 
-/* How one module is linked to the function of one gate. */
+/* How one module is linked to OpenMP. */
 struct link {
-    const struct sonde_omp_gate *gate;
     struct dl_phdr_info module;
-    bool unbound;        /* the module's calls come to the exported gate */
+    size_t place;        /* how many modules to pass over, where `module` is not set */
     const void *sibling; /* a function of its runtime that the loader has given it, if any */
-    void *target;
+    bool imports[SONDE_COUNT_OF(gates)];
+    bool unbound[SONDE_COUNT_OF(gates)]; /* those whose calls still come to the exported gate */
+    void *targets[SONDE_COUNT_OF(gates)];
 };
 
-static bool leads_to_exported_gate(const struct link *link, const struct sonde_import *import)
-{
-    uintptr_t address = (uintptr_t)*import->slot;
-    return strcmp(import->name, link->gate->name) == 0 && address != (uintptr_t)link->gate->inner &&
-           (sonde_address_is_ours(address) || sonde_module_contains(&link->module, address));
-}
-
-static void inspect_import(void *context, const struct dl_phdr_info *module,
-                           const struct sonde_import *import)
+static void visit_import(void *context, const struct dl_phdr_info *module,
+                         const struct sonde_import *import)
 {
     struct link *link = context;
-    uintptr_t address = (uintptr_t)*import->slot;
     if (!is_openmp_name(import->name))
         return;
-    link->unbound |= leads_to_exported_gate(link, import);
-    if (address && !sonde_module_contains(module, address) && !sonde_address_is_ours(address))
+    uintptr_t address = (uintptr_t)*import->slot;
+    bool is_outside = !sonde_module_contains(module, address) && !sonde_address_is_ours(address);
+    if (address && is_outside)
         link->sibling = *import->slot;
+    size_t i = gate_number(import->name);
+    if (i == SONDE_COUNT_OF(gates))
+        return;
+    link->imports[i] = true;
+    link->unbound[i] = address && !is_outside && address != (uintptr_t)gates[i]->inner;
+    if (link->unbound[i] && link->targets[i])
+        sonde_import_redirect(module, import, link->targets[i]);
 }
 
-static void redirect_import(void *context, const struct dl_phdr_info *module,
-                            const struct sonde_import *import)
-{
-    const struct link *link = context;
-    if (leads_to_exported_gate(link, import))
-        sonde_import_redirect(module, import, link->target);
-}
-
-/* Takes the first module that has yet to be bound, or else the one that `link` has already. The
- * loader's lock keeps it there, and two threads from changing a table's protection at once. */
+/* Reads the module's imports, and redirects those that have a target. The loader's lock keeps the
+ * module there, and two threads from changing a table's protection at once. */
 static int visit_module(struct dl_phdr_info *module, size_t size, void *context)
 {
     (void)size;
     struct link *link = context;
-    if (link->module.dlpi_phdr && link->module.dlpi_phdr != module->dlpi_phdr)
+    if (link->module.dlpi_phdr ? link->module.dlpi_phdr != module->dlpi_phdr : link->place-- > 0)
         return 0;
-    struct link found = {.gate = link->gate, .module = *module, .target = link->target};
-    sonde_imports_visit(module, found.target ? redirect_import : inspect_import, &found);
-    if (found.unbound)
-        *link = found;
-    return found.unbound;
+    link->module = *module;
+    sonde_imports_visit(module, visit_import, link);
+    return 1;
 }
 
-/* The module that made the call. After a tail call that is not the one that it returns to. */
-static bool find_caller(struct link *link, uintptr_t return_address)
+static void *definition_for(const struct link *link, const char *name)
 {
-    if (sonde_module_at(return_address, &link->module) && dl_iterate_phdr(visit_module, link))
-        return true;
-    *link = (struct link){.gate = link->gate};
-    return dl_iterate_phdr(visit_module, link);
+    void *definition = link->sibling ? beside(link->sibling, name) : NULL;
+    if (definition && !sonde_address_is_ours((uintptr_t)definition))
+        return definition;
+    return sonde_find_definition(name, (uintptr_t)link->module.dlpi_phdr);
 }
 
-static void *definition_for(const struct sonde_omp_gate *gate, const void *sibling,
-                            uintptr_t caller)
+/* All at once, so that no call from within a team has to be traced back to its module. */
+static void bind_new_modules(void)
 {
-    void *definition = sibling ? beside(sibling, gate->name) : NULL;
-    if (!definition || sonde_address_is_ours((uintptr_t)definition))
-        definition = sonde_find_definition(gate->name, caller);
-    if (!definition) {
-        sonde_say("undefined symbol %s: the program calls it, but no loaded library has it",
-                  gate->name);
-        _exit(LOADER_FAILURE);
-    }
-    return definition;
-}
-
-static void *bind_caller(struct sonde_omp_gate *gate, uintptr_t return_address)
-{
-    struct link link = {.gate = gate};
-    if (!find_caller(&link, return_address))
-        return route(gate, definition_for(gate, NULL, return_address));
-    link.target = route(gate, definition_for(gate, link.sibling, (uintptr_t)link.module.dlpi_phdr));
+    static _Atomic unsigned long long bound_loads;
+    struct link link = {0};
     dl_iterate_phdr(visit_module, &link);
-    return link.target;
+    unsigned long long loads = link.module.dlpi_adds;
+    for (size_t place = 0; loads != bound_loads; place++) {
+        link = (struct link){.place = place};
+        if (!dl_iterate_phdr(visit_module, &link))
+            break;
+        bool any = false;
+        for (size_t i = 0; i < SONDE_COUNT_OF(gates); i++) {
+            void *definition = link.unbound[i] ? definition_for(&link, gates[i]->name) : NULL;
+            link.targets[i] = definition ? route(gates[i], definition) : NULL;
+            any |= definition != NULL;
+        }
+        if (any)
+            dl_iterate_phdr(visit_module, &link);
+    }
+    bound_loads = loads;
+}
+
+/* After a tail call, the module that a call returns to is not the one that made it. A body tells
+ * which was; failing that, it is one that has yet to be bound. */
+static struct link find_caller(const struct sonde_omp_gate *gate, const uintptr_t *registers,
+                               const uintptr_t *record)
+{
+    size_t number = gate_number(gate->name);
+    bool has_body = gate->handler == sonde_gomp_parallel || gate->handler == sonde_gomp_task ||
+                    gate->handler == sonde_gomp_parallel_reductions;
+    struct link link = {0};
+    if (sonde_module_at(has_body ? registers[0] : record[1], &link.module) &&
+        dl_iterate_phdr(visit_module, &link) && link.imports[number])
+        return link;
+    for (size_t place = 0;; place++) {
+        struct link other = {.place = place};
+        if (!dl_iterate_phdr(visit_module, &other))
+            return link;
+        if (other.unbound[number])
+            return other;
+    }
 }
 
 void *sonde_omp_bind(struct sonde_omp_gate *gate, const uintptr_t *registers,
                      const uintptr_t *record)
 {
-    (void)registers;
     int saved_errno = errno;
     enum sonde_guard guard = sonde_guard_enter();
-    void *target = NULL;
-    if (runtime_is_global()) {
-        target = route(gate, definition_for(gate, NULL, record[1]));
-        __atomic_store_n(&gate->target, target, __ATOMIC_RELEASE);
-    } else {
-        target = bind_caller(gate, record[1]);
+    struct link caller =
+        runtime_is_global() ? (struct link){0} : find_caller(gate, registers, record);
+    void *definition = definition_for(&caller, gate->name);
+    if (!definition) {
+        sonde_say("undefined symbol %s: the program calls it, but no loaded library has it",
+                  gate->name);
+        _exit(LOADER_FAILURE);
     }
+    void *target = route(gate, definition);
+    if (runtime_is_global())
+        __atomic_store_n(&gate->target, target, __ATOMIC_RELEASE);
+    else
+        bind_new_modules();
     sonde_guard_set(guard);
     errno = saved_errno;
     return target;
@@ -251,7 +266,8 @@ static void clear_if_weak(void *context, const struct dl_phdr_info *module,
                           const struct sonde_import *import)
 {
     (void)context;
-    if (import->weak && gate_named(import->name) && sonde_address_is_ours((uintptr_t)*import->slot))
+    if (import->weak && gate_number(import->name) < SONDE_COUNT_OF(gates) &&
+        sonde_address_is_ours((uintptr_t)*import->slot))
         sonde_import_redirect(module, import, NULL);
 }
 

@@ -1,4 +1,5 @@
-/* Has no OpenMP, tests for it, and runs each plugin twice. A '+' before one makes it global. */
+/* Has no OpenMP, tests for it, and runs each plugin twice, the last first. A '+' before one makes
+ * it global. */
 #include <dlfcn.h>
 #include <stdio.h>
 
@@ -19,7 +20,7 @@ int main(int argc, char **argv)
         }
     }
     for (int round = 0; round < 2; round++) {
-        for (int i = 1; i < argc; i++) {
+        for (int i = argc - 1; i > 0; i--) {
             ((void (*)(void))dlsym(plugins[i], "run"))();
             printf("plugin %d: %d\n", i, ((int (*)(void))dlsym(plugins[i], "result"))());
         }
