@@ -27,11 +27,11 @@ static void finalize(void)
     MPI_Finalize();
 }
 
-/* MPI_Initialized may be called from any thread, at any time. */
+/* MPI_Get_version may be called from any thread, at any time. */
 static void *work_for_ever(void *unused)
 {
-    for (int flag;;)
-        MPI_Initialized(&flag);
+    for (int major, minor;;)
+        MPI_Get_version(&major, &minor);
     return unused;
 }
 

@@ -4,8 +4,8 @@
 
 #include <stdlib.h>
 
-static struct sonde_timeline *wake(struct sonde_follower *follower, const struct sonde_lane *lane,
-                                   int64_t time)
+static struct sonde_ledger *wake(struct sonde_follower *follower, const struct sonde_lane *lane,
+                                 int64_t time)
 {
     struct sonde_watch *watch = &follower->watches[lane->stream];
     if (SONDE_UNLIKELY(!watch->alive)) {
@@ -33,7 +33,7 @@ static bool is_receive(const struct sonde_part *part)
 static void on_begin(void *context, const struct sonde_lane *lane, struct sonde_part *part)
 {
     struct sonde_follower *follower = context;
-    struct sonde_timeline *timeline = sonde_timeline_of(follower, lane);
+    struct sonde_ledger *timeline = sonde_timeline_of(follower, lane);
     if (part->meeting->kind == SONDE_MEETING_ACCESS)
         return;
     if (timeline->piece_count && !is_receive(part))
@@ -51,7 +51,7 @@ static void on_settle(void *context, struct sonde_meeting *meeting)
 }
 
 /* After a meeting that nobody leaves before all have come, its members are in step. */
-static void note_meeting(struct sonde_timeline *timeline, const struct sonde_lane *lane,
+static void note_meeting(struct sonde_ledger *timeline, const struct sonde_lane *lane,
                          const struct sonde_meeting *meeting)
 {
     const struct sonde_mark *latest = meeting->latest ? meeting->latest->mark : NULL;
@@ -70,7 +70,7 @@ static void note_meeting(struct sonde_timeline *timeline, const struct sonde_lan
 static void leave_call(struct sonde_follower *follower, const struct sonde_lane *lane,
                        const struct sonde_return *done)
 {
-    struct sonde_timeline *timeline = sonde_timeline_of(follower, lane);
+    struct sonde_ledger *timeline = sonde_timeline_of(follower, lane);
     const struct sonde_interval *call = done->call;
     unsigned traits = follower->traits[call->node];
     struct sonde_dependency dependency = {0};
@@ -114,7 +114,7 @@ static void on_event(void *context, const struct sonde_lane *lane, const struct 
                      int64_t start, int64_t end)
 {
     struct sonde_follower *follower = context;
-    struct sonde_timeline *timeline = wake(follower, lane, start);
+    struct sonde_ledger *timeline = wake(follower, lane, start);
     switch (event->type) {
     case SONDE_EVENT_SAMPLE:
         sonde_follow_sample(follower, lane, event->node);

@@ -38,8 +38,8 @@ struct sonde_follower {
     struct sonde_map unlocks;    /* marks, by target and window */
 };
 
-static inline struct sonde_timeline *sonde_timeline_of(const struct sonde_follower *follower,
-                                                       const struct sonde_lane *lane)
+static inline struct sonde_ledger *sonde_timeline_of(const struct sonde_follower *follower,
+                                                     const struct sonde_lane *lane)
 {
     return &follower->books->timelines[lane->stream];
 }
@@ -55,15 +55,15 @@ static inline uint64_t sonde_team_group(const struct sonde_lane *lane)
 }
 
 /* Accounts for the time up to `end`, spent directly inside `node`. Then `next` is called, or 0. */
-void sonde_follow_until(struct sonde_follower *follower, struct sonde_timeline *timeline,
+void sonde_follow_until(struct sonde_follower *follower, struct sonde_ledger *timeline,
                         uint32_t node, uint32_t next, int64_t end);
 
 /* The same inside a call, as a piece with these flags. */
-void sonde_follow_call(struct sonde_follower *follower, struct sonde_timeline *timeline,
+void sonde_follow_call(struct sonde_follower *follower, struct sonde_ledger *timeline,
                        uint32_t node, int64_t end, unsigned flags);
 
 /* Lets time pass that is not to be booked: a pause, or the time before a thread began. */
-void sonde_follow_skip(struct sonde_timeline *timeline, int64_t time);
+void sonde_follow_skip(struct sonde_ledger *timeline, int64_t time);
 
 /* One for each type of event. */
 void sonde_follow_sample(struct sonde_follower *follower, const struct sonde_lane *lane,

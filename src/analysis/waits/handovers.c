@@ -8,7 +8,7 @@ enum {
 static void leave_mark(struct sonde_follower *follower, const struct sonde_lane *lane,
                        struct sonde_map *marks, uint64_t a, uint64_t b)
 {
-    struct sonde_timeline *timeline = sonde_timeline_of(follower, lane);
+    struct sonde_ledger *timeline = sonde_timeline_of(follower, lane);
     sonde_timeline_flush(follower->books, timeline);
     sonde_mark_release(follower->books, sonde_map_get_pointer(marks, a, b));
     sonde_map_set_pointer(marks, a, b, sonde_mark_take(follower->books, timeline));
@@ -58,7 +58,7 @@ void sonde_hand_over(struct sonde_follower *follower, const struct sonde_lane *l
 void sonde_take_over(struct sonde_follower *follower, const struct sonde_lane *lane,
                      const struct sonde_event *event, enum sonde_event_type from, int64_t time)
 {
-    struct sonde_timeline *timeline = sonde_timeline_of(follower, lane);
+    struct sonde_ledger *timeline = sonde_timeline_of(follower, lane);
     uint64_t key = handover_key(lane, from);
     struct sonde_mark *mark = sonde_map_get_pointer(&follower->handovers, key, event->id);
     if (!mark)

@@ -136,7 +136,7 @@ static void depend_on_collective(const struct sonde_interval *call, const struct
  * when that call returns, or when the target's does, whichever is first. */
 static void mark_completion(struct sonde_books *books, struct sonde_part *origin)
 {
-    const struct sonde_timeline *timeline = &books->timelines[origin->end.stream];
+    const struct sonde_ledger *timeline = &books->timelines[origin->end.stream];
     if (timeline->now == origin->end.enter) {
         sonde_mark_release(books, origin->mark);
         origin->mark = sonde_mark_take(books, timeline);

@@ -11,8 +11,8 @@ enum {
 };
 
 static struct sonde_piece piece_until(struct sonde_follower *follower,
-                                      struct sonde_timeline *timeline,
-                                      enum sonde_activity_kind kind, uint32_t node, int64_t end)
+                                      struct sonde_ledger *timeline, enum sonde_activity_kind kind,
+                                      uint32_t node, int64_t end)
 {
     struct sonde_activity activity = {kind, follower->run->nodes[node].path};
     uint32_t place = sonde_place(&follower->books->places, timeline->stream, activity);
@@ -22,7 +22,7 @@ static struct sonde_piece piece_until(struct sonde_follower *follower,
         .deed = {start, timeline->now, (double)(timeline->now - start), place, false}};
 }
 
-void sonde_follow_call(struct sonde_follower *follower, struct sonde_timeline *timeline,
+void sonde_follow_call(struct sonde_follower *follower, struct sonde_ledger *timeline,
                        uint32_t node, int64_t end, unsigned flags)
 {
     struct sonde_piece piece = piece_until(follower, timeline, SONDE_DOING_CALL, node, end);
@@ -30,7 +30,7 @@ void sonde_follow_call(struct sonde_follower *follower, struct sonde_timeline *t
     sonde_timeline_add(follower->books, timeline, piece);
 }
 
-static void add_sightings(struct sonde_follower *follower, struct sonde_timeline *timeline,
+static void add_sightings(struct sonde_follower *follower, struct sonde_ledger *timeline,
                           struct sonde_deed stretch)
 {
     struct sonde_watch *watch = &follower->watches[timeline->stream];
@@ -46,14 +46,14 @@ static void add_sightings(struct sonde_follower *follower, struct sonde_timeline
 
 /* Whether a stream that has been polling has turned to other work. It may also just have lost its
  * core, so the stretch must outweigh the polling. */
-static bool ends_polling(const struct sonde_watch *watch, const struct sonde_timeline *timeline,
+static bool ends_polling(const struct sonde_watch *watch, const struct sonde_ledger *timeline,
                          const struct sonde_deed *stretch)
 {
     int64_t polled = stretch->start - timeline->pieces[0].deed.start;
     return stretch->end - stretch->start > BRIEF_NS + 2 * watch->poll_period + polled;
 }
 
-static void add_stretch(struct sonde_follower *follower, struct sonde_timeline *timeline,
+static void add_stretch(struct sonde_follower *follower, struct sonde_ledger *timeline,
                         struct sonde_piece stretch)
 {
     const struct sonde_watch *watch = &follower->watches[timeline->stream];
@@ -68,7 +68,7 @@ static void add_stretch(struct sonde_follower *follower, struct sonde_timeline *
         add_sightings(follower, timeline, stretch.deed);
 }
 
-void sonde_follow_until(struct sonde_follower *follower, struct sonde_timeline *timeline,
+void sonde_follow_until(struct sonde_follower *follower, struct sonde_ledger *timeline,
                         uint32_t node, uint32_t next, int64_t end)
 {
     unsigned traits = follower->traits[node];
@@ -89,7 +89,7 @@ void sonde_follow_until(struct sonde_follower *follower, struct sonde_timeline *
     }
 }
 
-void sonde_follow_skip(struct sonde_timeline *timeline, int64_t time)
+void sonde_follow_skip(struct sonde_ledger *timeline, int64_t time)
 {
     if (time <= timeline->now)
         return;
@@ -127,7 +127,7 @@ void sonde_follow_sample(struct sonde_follower *follower, const struct sonde_lan
 void sonde_follow_polls(struct sonde_follower *follower, const struct sonde_lane *lane,
                         const struct sonde_event *event, int64_t start, int64_t end)
 {
-    struct sonde_timeline *timeline = sonde_timeline_of(follower, lane);
+    struct sonde_ledger *timeline = sonde_timeline_of(follower, lane);
     sonde_follow_until(follower, timeline, sonde_innermost(lane), event->node, start);
     struct sonde_piece polls = piece_until(follower, timeline, SONDE_DOING_CALL, event->node, end);
     struct sonde_piece between = polls;
@@ -155,7 +155,7 @@ void sonde_follow_polls(struct sonde_follower *follower, const struct sonde_lane
 void sonde_follow_flush(struct sonde_follower *follower, const struct sonde_lane *lane,
                         int64_t start, int64_t end)
 {
-    struct sonde_timeline *timeline = sonde_timeline_of(follower, lane);
+    struct sonde_ledger *timeline = sonde_timeline_of(follower, lane);
     if (!(follower->traits[sonde_innermost(lane)] & SONDE_HOLDS_WORK))
         return;
     sonde_follow_until(follower, timeline, sonde_innermost(lane), 0, start);

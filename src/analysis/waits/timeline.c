@@ -41,7 +41,7 @@ void sonde_books_close(struct sonde_books *books)
     sonde_pool_free(&books->pool);
 }
 
-struct sonde_mark *sonde_mark_take(struct sonde_books *books, const struct sonde_timeline *timeline)
+struct sonde_mark *sonde_mark_take(struct sonde_books *books, const struct sonde_ledger *timeline)
 {
     struct sonde_mark *mark = books->free_marks;
     if (mark)
@@ -81,7 +81,7 @@ static void join_trail(struct sonde_books *books, uint32_t stream, const struct 
     sonde_trail_release(&books->trails, own);
 }
 
-static void book(struct sonde_books *books, struct sonde_timeline *timeline,
+static void book(struct sonde_books *books, struct sonde_ledger *timeline,
                  const struct sonde_piece *piece)
 {
     books->places.all[piece->deed.place].amount[SONDE_SPENT] += piece->deed.amount;
@@ -100,7 +100,7 @@ static bool clip(struct sonde_deed *deed, int64_t from, int64_t to)
     return deed->amount > 0;
 }
 
-void sonde_timeline_flush(struct sonde_books *books, struct sonde_timeline *timeline)
+void sonde_timeline_flush(struct sonde_books *books, struct sonde_ledger *timeline)
 {
     for (size_t i = 0; i < timeline->piece_count; i++)
         book(books, timeline, &timeline->pieces[i]);
@@ -108,7 +108,7 @@ void sonde_timeline_flush(struct sonde_books *books, struct sonde_timeline *time
 }
 
 /* A loop of polls is a few pieces, however long it runs. */
-static void absorb_earlier(struct sonde_timeline *timeline, struct sonde_deed *deed)
+static void absorb_earlier(struct sonde_ledger *timeline, struct sonde_deed *deed)
 {
     for (size_t i = 0; i < timeline->piece_count; i++) {
         struct sonde_piece *earlier = &timeline->pieces[i];
@@ -121,7 +121,7 @@ static void absorb_earlier(struct sonde_timeline *timeline, struct sonde_deed *d
     }
 }
 
-void sonde_timeline_add(struct sonde_books *books, struct sonde_timeline *timeline,
+void sonde_timeline_add(struct sonde_books *books, struct sonde_ledger *timeline,
                         struct sonde_piece piece)
 {
     if (!clip(&piece.deed, timeline->begin, timeline->end))
@@ -136,7 +136,7 @@ void sonde_timeline_add(struct sonde_books *books, struct sonde_timeline *timeli
     timeline->pieces[timeline->piece_count++] = piece;
 }
 
-void sonde_timeline_meet(struct sonde_timeline *timeline, uint64_t group, int64_t time)
+void sonde_timeline_meet(struct sonde_ledger *timeline, uint64_t group, int64_t time)
 {
     struct sonde_encounter *slot = timeline->groups;
     for (size_t i = 1; i < SONDE_GROUPS && slot->with != group; i++) {
@@ -146,14 +146,14 @@ void sonde_timeline_meet(struct sonde_timeline *timeline, uint64_t group, int64_
     *slot = (struct sonde_encounter){group, time};
 }
 
-static void pair_up(struct sonde_timeline *one, struct sonde_timeline *other, int64_t time)
+static void pair_up(struct sonde_ledger *one, struct sonde_ledger *other, int64_t time)
 {
     one->partners[other->stream % SONDE_PARTNERS] = (struct sonde_encounter){other->stream, time};
     other->partners[one->stream % SONDE_PARTNERS] = (struct sonde_encounter){one->stream, time};
 }
 
 /* Any earlier moment would serve too, but would bring in differences that have been evened out. */
-static int64_t last_in_step(const struct sonde_timeline *waiting, const struct sonde_timeline *late,
+static int64_t last_in_step(const struct sonde_ledger *waiting, const struct sonde_ledger *late,
                             int64_t before)
 {
     const struct sonde_encounter *pair = &waiting->partners[late->stream % SONDE_PARTNERS];
@@ -168,10 +168,10 @@ static int64_t last_in_step(const struct sonde_timeline *waiting, const struct s
     return since;
 }
 
-static struct sonde_verdict find_causes(struct sonde_books *books, struct sonde_timeline *timeline,
+static struct sonde_verdict find_causes(struct sonde_books *books, struct sonde_ledger *timeline,
                                         const struct sonde_dependency *dependency)
 {
-    struct sonde_timeline *late = &books->timelines[dependency->mark->stream];
+    struct sonde_ledger *late = &books->timelines[dependency->mark->stream];
     struct sonde_case wait = {&timeline->history, &late->history, late->stream,
                               last_in_step(timeline, late, dependency->ready), dependency->ready};
     pair_up(timeline, late, dependency->ready);
@@ -192,7 +192,7 @@ static void charge(struct sonde_books *books, struct sonde_wait_site site, uint3
     books->charges[index].time += time;
 }
 
-static void book_wait(struct sonde_books *books, struct sonde_timeline *timeline,
+static void book_wait(struct sonde_books *books, struct sonde_ledger *timeline,
                       enum sonde_pattern pattern, const struct sonde_deed *deed,
                       const struct sonde_verdict *verdict)
 {
@@ -214,7 +214,7 @@ static void book_wait(struct sonde_books *books, struct sonde_timeline *timeline
 }
 
 /* A stream that polls now and then while it computes is not held up by the late one. */
-static bool is_held_up(const struct sonde_timeline *timeline, int64_t ready)
+static bool is_held_up(const struct sonde_ledger *timeline, int64_t ready)
 {
     double balance = 0;
     for (size_t i = 0; i < timeline->piece_count; i++) {
@@ -226,7 +226,7 @@ static bool is_held_up(const struct sonde_timeline *timeline, int64_t ready)
 }
 
 /* Books what came before the dependency was ready. */
-static void book_waiting(struct sonde_books *books, struct sonde_timeline *timeline,
+static void book_waiting(struct sonde_books *books, struct sonde_ledger *timeline,
                          const struct sonde_dependency *dependency)
 {
     struct sonde_verdict verdict = {0};
@@ -249,7 +249,7 @@ static void book_waiting(struct sonde_books *books, struct sonde_timeline *timel
         join_trail(books, timeline->stream, dependency->mark);
 }
 
-void sonde_timeline_settle(struct sonde_books *books, struct sonde_timeline *timeline,
+void sonde_timeline_settle(struct sonde_books *books, struct sonde_ledger *timeline,
                            const struct sonde_dependency *dependency)
 {
     if (dependency->ready > (timeline->piece_count == 1 ? timeline->pieces->deed.start : 0))
@@ -263,7 +263,7 @@ void sonde_timeline_settle(struct sonde_books *books, struct sonde_timeline *tim
     timeline->piece_count = 0;
 }
 
-void sonde_timeline_follow(struct sonde_books *books, struct sonde_timeline *timeline,
+void sonde_timeline_follow(struct sonde_books *books, struct sonde_ledger *timeline,
                            const struct sonde_mark *mark)
 {
     if (mark->stream == timeline->stream || timeline->now > timeline->end)

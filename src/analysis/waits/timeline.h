@@ -30,7 +30,7 @@ struct sonde_encounter {
     int64_t time;
 };
 
-struct sonde_timeline {
+struct sonde_ledger {
     uint32_t stream, rank, thread;
     bool selected;
     int64_t begin, end; /* of the span; time outside is not booked */
@@ -74,8 +74,8 @@ struct sonde_charge {
 struct sonde_books {
     const struct sonde_wait_query *query;
     struct sonde_waits *waits;
-    struct sonde_timeline *timelines; /* by stream */
-    uint32_t *trail_ends;             /* likewise */
+    struct sonde_ledger *timelines; /* by stream */
+    uint32_t *trail_ends;           /* likewise */
     size_t timeline_count;
     struct sonde_places places;
     struct sonde_trails trails;
@@ -94,25 +94,24 @@ void sonde_books_close(struct sonde_books *books);
 
 /* Adds the part of a piece that lies within the span. It is booked at once unless it may be
  * waiting, or follows a piece that may. */
-void sonde_timeline_add(struct sonde_books *books, struct sonde_timeline *timeline,
+void sonde_timeline_add(struct sonde_books *books, struct sonde_ledger *timeline,
                         struct sonde_piece piece);
 
 /* Books the pieces. Those that may be waiting are, up to the moment when `dependency` was ready. */
-void sonde_timeline_settle(struct sonde_books *books, struct sonde_timeline *timeline,
+void sonde_timeline_settle(struct sonde_books *books, struct sonde_ledger *timeline,
                            const struct sonde_dependency *dependency);
 
 /* Books the pieces, none as waiting. */
-void sonde_timeline_flush(struct sonde_books *books, struct sonde_timeline *timeline);
+void sonde_timeline_flush(struct sonde_books *books, struct sonde_ledger *timeline);
 
 /* The stream goes on from the mark, as a new thread does from its creation. */
-void sonde_timeline_follow(struct sonde_books *books, struct sonde_timeline *timeline,
+void sonde_timeline_follow(struct sonde_books *books, struct sonde_ledger *timeline,
                            const struct sonde_mark *mark);
 
 /* All members of `group`, which is not 0, were in step at `time`. */
-void sonde_timeline_meet(struct sonde_timeline *timeline, uint64_t group, int64_t time);
+void sonde_timeline_meet(struct sonde_ledger *timeline, uint64_t group, int64_t time);
 
-struct sonde_mark *sonde_mark_take(struct sonde_books *books,
-                                   const struct sonde_timeline *timeline);
+struct sonde_mark *sonde_mark_take(struct sonde_books *books, const struct sonde_ledger *timeline);
 
 /* Accepts NULL. */
 void sonde_mark_release(struct sonde_books *books, struct sonde_mark *mark);

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-static void set_span(struct sonde_timeline *timeline, const struct sonde_replay *replay,
+static void set_span(struct sonde_ledger *timeline, const struct sonde_replay *replay,
                      const struct sonde_run *run, const struct sonde_process *process)
 {
     const struct sonde_rec_header *header = &process->header;
@@ -28,7 +28,7 @@ static void start_timelines(struct sonde_books *books, const struct sonde_replay
 {
     for (size_t i = 0; i < books->timeline_count; i++) {
         const struct sonde_rank *rank = sonde_replay_trace(replay)->streams[i].process->rank;
-        struct sonde_timeline *timeline = &books->timelines[i];
+        struct sonde_ledger *timeline = &books->timelines[i];
         timeline->rank = rank->number;
         timeline->thread = sonde_replay_trace(replay)->streams[i].thread;
         timeline->selected = sonde_query_has(books->query, rank->number);
@@ -36,7 +36,7 @@ static void start_timelines(struct sonde_books *books, const struct sonde_replay
     }
 }
 
-static int64_t last_moment(const struct sonde_timeline *timeline)
+static int64_t last_moment(const struct sonde_ledger *timeline)
 {
     return timeline->now < timeline->end ? timeline->now : timeline->end;
 }
@@ -59,7 +59,7 @@ static double ideal_span(const struct sonde_books *books, const struct sonde_tra
 {
     double longest = 0;
     for (size_t i = 0; i < trace->stream_count; i++) {
-        const struct sonde_timeline *timeline = &books->timelines[i];
+        const struct sonde_ledger *timeline = &books->timelines[i];
         if (trace->streams[i].cut_ticks)
             return 0;
         if (timeline->selected && !timeline->thread)
@@ -83,7 +83,7 @@ static double sample_period(const struct sonde_wait_profile *profile)
 /* Seconds of one stream that are being spread over activities. */
 struct spreading {
     struct sonde_waits *waits;
-    const struct sonde_timeline *timeline;
+    const struct sonde_ledger *timeline;
     double time;
     struct sonde_wait_site site; /* of causes */
     struct sonde_map takers;     /* of efforts: each stream that took part */
