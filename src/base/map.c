@@ -10,6 +10,7 @@ static bool grow(struct sonde_map *map)
 {
     struct sonde_map larger = {.capacity = map->capacity ? 2 * map->capacity : FIRST_CAPACITY,
                                .count = map->count};
+    larger.shift = 64 - (unsigned)__builtin_ctzll(larger.capacity);
     larger.slots = sonde_pages_alloc(larger.capacity * sizeof *larger.slots);
     if (!larger.slots)
         return false;

@@ -17,11 +17,13 @@ struct sonde_map {
     struct sonde_map_slot *slots; /* `capacity` of them, for callers that visit every entry */
     size_t capacity;              /* 0 or a power of two */
     size_t count;
+    unsigned shift; /* 64 less the capacity's logarithm */
 };
 
 SONDE_HOT size_t sonde_map_home(const struct sonde_map *map, uint64_t a, uint64_t b)
 {
-    return (sonde_hash_spread(sonde_hash_spread(a) + b) >> 32) & (map->capacity - 1);
+    /* The high bits, since only they depend on all of the key. */
+    return (sonde_hash_spread(a) + b * UINT64_C(0xc2b2ae3d27d4eb4f)) >> map->shift;
 }
 
 /* The slot that holds the key, or else the free slot where it belongs. The capacity is not 0. */

@@ -39,7 +39,8 @@ static uint64_t head_checksum(const struct sonde_chunk *head)
 static uint32_t pack_part(uint8_t *place, const uint8_t *part, uint32_t size,
                           struct sonde_compressor *compressor)
 {
-    size_t stored = size ? sonde_compressor_run(compressor, place, size - 1, part, size) : 0;
+    size_t stored =
+        size && compressor ? sonde_compressor_run(compressor, place, size - 1, part, size) : 0;
     if (!stored)
         memcpy(place, part, size);
     return stored ? (uint32_t)stored : size;
@@ -57,8 +58,9 @@ void sonde_chunk_pack(struct sonde_stored_chunk *chunk, uint64_t process,
                                  .thread = buffer->thread};
     memcpy(head->magic, SONDE_CHUNK_MAGIC, sizeof head->magic);
     head->stored.shape = pack_part(chunk->body, buffer->shape, head->size.shape, compressor);
+    /* Times are mostly noise: compressing them would cost more than all else, and gain little. */
     head->stored.times =
-        pack_part(chunk->body + head->stored.shape, buffer->times, head->size.times, compressor);
+        pack_part(chunk->body + head->stored.shape, buffer->times, head->size.times, NULL);
     head->body_checksum = checksum(chunk->body, sonde_chunk_size(head) - sizeof *head);
     head->checksum = head_checksum(head);
 }

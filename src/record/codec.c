@@ -7,7 +7,10 @@
 
 enum {
     FASTEST_LEVEL = 1,
-    CONTEXT_BYTES = 1024 * 1024 /* twice what that level needs for SONDE_COMPRESSOR_INPUT */
+    /* On the long repeats of a trace, level 1 finds short matches only, and takes 20 times longer.
+     */
+    REPEATS_LEVEL = 3,
+    CONTEXT_BYTES = 2 * 1024 * 1024 /* twice what that needs for SONDE_COMPRESSOR_INPUT */
 };
 
 /* These are part of zstd's stable ABI. An error is a result larger than any buffer. */
@@ -71,7 +74,7 @@ size_t sonde_compressor_run(struct sonde_compressor *compressor, void *output, s
     if (!compressor->context)
         return 0;
     size_t written =
-        zstd.compress_with(compressor->context, output, capacity, input, size, FASTEST_LEVEL);
+        zstd.compress_with(compressor->context, output, capacity, input, size, REPEATS_LEVEL);
     return written <= capacity ? written : 0;
 }
 

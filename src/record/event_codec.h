@@ -14,7 +14,7 @@ struct sonde_event_coder {
 
 SONDE_HOT uint8_t *sonde_put_number(uint8_t *place, uint64_t number)
 {
-    for (; number >= 0x80; number >>= 7)
+    for (; SONDE_UNLIKELY(number >= 0x80); number >>= 7)
         *place++ = (uint8_t)(number | 0x80);
     *place = (uint8_t)number;
     return place + 1;
@@ -30,7 +30,8 @@ SONDE_HOT void sonde_event_encode(struct sonde_event_coder *coder, const struct 
 {
     unsigned fields = sonde_event_fields(event->type);
     uint64_t node = event->type == SONDE_EVENT_LEAVE ? 0 : event->node;
-    struct sonde_event_coder at = *coder; /* a copy, which stores of bytes cannot alias */
+    /* A copy, which stores of bytes cannot alias. */
+    struct sonde_event_coder at = {coder->shape, coder->times, coder->ticks, coder->id};
     at.shape = sonde_put_number(at.shape, node << SONDE_EVENT_TYPE_BITS | event->type);
     if (fields & SONDE_FIELD_ID) {
         at.shape = sonde_put_number(at.shape, sonde_zigzag((int64_t)(event->id - at.id)));
@@ -57,7 +58,13 @@ SONDE_HOT void sonde_event_encode(struct sonde_event_coder *coder, const struct 
         at.times = sonde_put_number(at.times, event->duration);
         at.ticks += event->duration;
     }
-    *coder = at;
+    coder->shape = at.shape;
+    if (fields & SONDE_FIELD_ID)
+        coder->id = at.id;
+    if (fields & SONDE_FIELD_TIME) {
+        coder->times = at.times;
+        coder->ticks = at.ticks;
+    }
 }
 
 /* Reads at most SONDE_MAX_EVENT_BYTES from each part, whatever they hold; the caller checks that

@@ -143,4 +143,13 @@ static inline bool sonde_arch_bare_trampoline(uint64_t code, int32_t *offset)
 #error "sonde runs on x86-64 and AArch64"
 #endif
 
+SONDE_HOT void sonde_arch_prefetch_to_write(const void *address)
+{
+#if defined(__x86_64__)
+    __asm__("prefetchw %0" : : "m"(*(const char *)address)); /* the builtin needs -mprfchw */
+#else
+    __builtin_prefetch(address, 1);
+#endif
+}
+
 #endif

@@ -15,6 +15,7 @@
 
 #include "runtime/clock.h"
 #include "runtime/tally.h"
+#include "runtime/trace.h"
 #include "runtime/tree.h"
 
 /* Where the function that uses it was called from. A macro, since it speaks of that function. */
@@ -28,6 +29,7 @@ struct sonde_path {
     bool holds_work;
     uint16_t polls_to_skip;
     struct sonde_rec_tally *detail; /* the last result of sonde_path_detail */
+    struct sonde_rec_tally *peer;   /* another that its adapter keeps at hand; at first the calls */
     uint64_t polls_skipped;         /* between the last timed poll and the next */
     uint64_t last_poll_end;
 };
@@ -36,6 +38,19 @@ enum sonde_timing {
     SONDE_TIME_ALL,
     SONDE_TIME_SOME, /* for polls: all are counted, and frequent ones are timed by sample */
 };
+
+/* What a wrapper knows about its thread's observers when it is compiled. One that knows them also
+ * knows that the clock is the cycle counter. */
+enum sonde_observers_known {
+    SONDE_OBSERVERS_UNKNOWN,
+    SONDE_OBSERVERS_NONE,
+    SONDE_OBSERVERS_TRACE_ONLY,
+};
+
+SONDE_HOT uint64_t sonde_ticks_knowing(enum sonde_observers_known known)
+{
+    return known == SONDE_OBSERVERS_UNKNOWN ? sonde_clock_ticks() : sonde_arch_ticks();
+}
 
 struct sonde_call {
     struct sonde_thread *thread;
@@ -96,27 +111,37 @@ SONDE_EXPORT bool sonde_observe_enter(struct sonde_thread *thread, struct sonde_
 SONDE_EXPORT void sonde_observe_leave(struct sonde_thread *thread, struct sonde_path *path,
                                       const struct sonde_scope *scope, bool timed);
 
+SONDE_HOT void sonde_call_enter_knowing(struct sonde_call *call, struct sonde_thread *thread,
+                                        struct sonde_path *path, struct sonde_frame from,
+                                        enum sonde_timing timing, enum sonde_observers_known known)
+{
+    struct sonde_scope *scope = ++thread->scope;
+    struct sonde_rec_thread *live = thread->live;
+    scope->holds_work = path->holds_work;
+    live->inside = scope->node = path->node;
+    scope->frame = from;
+    scope->return_address = from.record[1];
+
+    bool timed = timing == SONDE_TIME_ALL || !path->polls_to_skip;
+    *call = (struct sonde_call){thread, path, scope, timing, timed, 0};
+    if (known == SONDE_OBSERVERS_UNKNOWN && SONDE_UNLIKELY(thread->observers)) {
+        call->timed = sonde_observe_enter(thread, path, timing) || timing == SONDE_TIME_ALL;
+    } else if (timed) {
+        live->entered = scope->start = sonde_ticks_knowing(known);
+        if (known == SONDE_OBSERVERS_TRACE_ONLY)
+            sonde_trace_enter_inline(thread, scope, timing == SONDE_TIME_SOME);
+    } else {
+        path->polls_to_skip--;
+    }
+    sonde_guard_set(SONDE_GUARD_OPEN);
+}
+
 /* Starts the clock for a call on `path`, and opens the guard. */
 SONDE_HOT void sonde_call_enter(struct sonde_call *call, struct sonde_thread *thread,
                                 struct sonde_path *path, struct sonde_frame from,
                                 enum sonde_timing timing)
 {
-    struct sonde_scope *scope = ++thread->scope;
-    scope->node = path->node;
-    scope->holds_work = path->holds_work;
-    scope->frame = from;
-    scope->return_address = from.record[1];
-    thread->live->inside = path->node;
-
-    bool timed = timing == SONDE_TIME_ALL || !path->polls_to_skip;
-    *call = (struct sonde_call){thread, path, scope, timing, timed, 0};
-    if (SONDE_UNLIKELY(thread->observers))
-        call->timed = sonde_observe_enter(thread, path, timing) || timing == SONDE_TIME_ALL;
-    else if (timed)
-        thread->live->entered = scope->start = sonde_clock_ticks();
-    else
-        path->polls_to_skip--;
-    sonde_guard_set(SONDE_GUARD_OPEN);
+    sonde_call_enter_knowing(call, thread, path, from, timing, SONDE_OBSERVERS_UNKNOWN);
 }
 
 /* False if the call is not to be recorded, in which case nothing more is to be done. */
@@ -134,10 +159,9 @@ SONDE_HOT bool sonde_call_begin(struct sonde_call *call, const struct sonde_regi
 SONDE_EXPORT uint64_t sonde_poll_weigh(struct sonde_thread *thread, struct sonde_path *path,
                                        uint64_t ticks, uint64_t end);
 
-/* Stops the clock and sets the guard to busy. */
-SONDE_HOT void sonde_call_stop(struct sonde_call *call)
+SONDE_HOT void sonde_call_stop_knowing(struct sonde_call *call, enum sonde_observers_known known)
 {
-    uint64_t end = call->timed ? sonde_clock_ticks() : 0;
+    uint64_t end = call->timed ? sonde_ticks_knowing(known) : 0;
     struct sonde_thread *thread = call->thread;
     struct sonde_rec_calls *calls = call->path->calls;
     sonde_guard_set(SONDE_GUARD_BUSY);
@@ -155,19 +179,35 @@ SONDE_HOT void sonde_call_stop(struct sonde_call *call)
         call->timing == SONDE_TIME_ALL ? ticks : sonde_poll_weigh(thread, call->path, ticks, end);
 }
 
-/* Counts the call, last of all so that a counted call is a whole one, and opens the guard. */
-SONDE_HOT void sonde_call_end(const struct sonde_call *call)
+/* Stops the clock and sets the guard to busy. */
+SONDE_HOT void sonde_call_stop(struct sonde_call *call)
 {
+    sonde_call_stop_knowing(call, SONDE_OBSERVERS_UNKNOWN);
+}
+
+SONDE_HOT void sonde_call_end_knowing(const struct sonde_call *call,
+                                      enum sonde_observers_known known)
+{
+    struct sonde_thread *thread = call->thread;
     struct sonde_rec_calls *calls = call->path->calls;
     struct sonde_scope *outer = call->scope - 1;
     calls->ticks += call->ticks;
     atomic_signal_fence(memory_order_seq_cst);
     calls->calls++;
-    if (SONDE_UNLIKELY(call->thread->observers))
-        sonde_observe_leave(call->thread, call->path, call->scope, call->timed);
-    call->thread->scope = outer;
-    call->thread->live->inside = outer->node;
+    if (known == SONDE_OBSERVERS_UNKNOWN && SONDE_UNLIKELY(thread->observers))
+        sonde_observe_leave(thread, call->path, call->scope, call->timed);
+    /* The child of a fork, whose trace is its parent's, has lost its observers. */
+    if (known == SONDE_OBSERVERS_TRACE_ONLY && call->timed && SONDE_LIKELY(thread->observers))
+        sonde_trace_leave_inline(thread, call->scope, thread->live->last_ticks);
+    thread->scope = outer;
+    thread->live->inside = outer->node;
     sonde_guard_set(SONDE_GUARD_OPEN);
+}
+
+/* Counts the call, last of all so that a counted call is a whole one, and opens the guard. */
+SONDE_HOT void sonde_call_end(const struct sonde_call *call)
+{
+    sonde_call_end_knowing(call, SONDE_OBSERVERS_UNKNOWN);
 }
 
 /* sonde_tally for the path's node, quicker where the type and key are those of the last call. */

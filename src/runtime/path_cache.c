@@ -2,28 +2,41 @@
 
 #include <string.h>
 
+static const struct sonde_witness *first_dissent(const struct sonde_witness *witness)
+{
+    while (sonde_witness_agrees(witness))
+        witness++;
+    return witness;
+}
+
+static bool is_last(const struct sonde_witness *witness)
+{
+    return (const void *)witness->address == (const void *)witness;
+}
+
 /* Follows the tree as far as the stack leads, and counts the words that it has settled. */
 static const struct sonde_witness *descend(const struct sonde_path_cache *cache,
                                            const struct sonde_witness *dissent, size_t *settled)
 {
-    while (!sonde_witness_is_last(dissent)) {
+    while (!is_last(dissent)) {
         const struct sonde_witness *rest = (const struct sonde_witness *)sonde_map_get(
             &cache->branches, (uintptr_t)dissent, *dissent->address);
         ++*settled;
         if (!rest)
             break;
-        dissent = sonde_first_dissent(rest);
+        dissent = first_dissent(rest);
         *settled += (size_t)(dissent - rest);
     }
     return dissent;
 }
 
 void *sonde_path_cache_follow(const struct sonde_path_cache *cache,
-                              const struct sonde_witness *dissent)
+                              const struct sonde_path_entry *entry)
 {
     size_t settled = 0;
-    dissent = descend(cache, dissent, &settled);
-    return sonde_witness_is_last(dissent) ? (void *)dissent->value : NULL;
+    const struct sonde_witness *dissent =
+        descend(cache, first_dissent(entry->witnesses + entry->padding), &settled);
+    return is_last(dissent) ? (void *)dissent->value : NULL;
 }
 
 static uint64_t digest(struct sonde_path_key key)
@@ -54,7 +67,7 @@ void *sonde_path_cache_find(struct sonde_path_cache *cache, struct sonde_path_ke
     if (!entry)
         return NULL;
     make_recent(cache, entry);
-    return sonde_path_cache_follow(cache, sonde_first_dissent(entry->witnesses));
+    return sonde_path_cache_follow(cache, entry);
 }
 
 static size_t list_size(const struct sonde_stack *stack, size_t first)
@@ -73,12 +86,17 @@ static void fill_list(struct sonde_witness *list, const struct sonde_stack *stac
 static void add_entry(struct sonde_path_cache *cache, struct sonde_path_key key,
                       const struct sonde_stack *stack, void *value)
 {
-    struct sonde_path_entry *entry =
-        sonde_arena_alloc(&cache->arena, sizeof *entry + list_size(stack, 0));
+    size_t padding = -stack->witness_count % SONDE_WITNESS_GROUP;
+    struct sonde_path_entry *entry = sonde_arena_alloc(
+        &cache->arena, sizeof *entry + padding * sizeof *entry->witnesses + list_size(stack, 0));
     if (!entry)
         return;
     entry->key = key;
-    fill_list(entry->witnesses, stack, 0, value);
+    entry->padding = padding;
+    entry->last = &entry->witnesses[padding + stack->witness_count];
+    for (size_t i = 0; i < padding; i++)
+        entry->witnesses[i] = (struct sonde_witness){&entry->key.sp, key.sp};
+    fill_list(entry->witnesses + padding, stack, 0, value);
     if (sonde_map_put(&cache->entries, key.return_address, digest(key), (uintptr_t)entry))
         make_recent(cache, entry);
 }
@@ -86,8 +104,8 @@ static void add_entry(struct sonde_path_cache *cache, struct sonde_path_key key,
 static void add_branch(struct sonde_path_cache *cache, const struct sonde_path_entry *entry,
                        const struct sonde_stack *stack, void *value)
 {
-    const struct sonde_witness *dissent = sonde_first_dissent(entry->witnesses);
-    size_t settled = (size_t)(dissent - entry->witnesses);
+    const struct sonde_witness *dissent = first_dissent(entry->witnesses);
+    size_t settled = (size_t)(dissent - entry->witnesses) - entry->padding;
     dissent = descend(cache, dissent, &settled);
     /* A walk that read other words than its forerunner did cannot share a tree with it. */
     if (!settled || settled > stack->witness_count ||

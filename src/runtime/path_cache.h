@@ -13,6 +13,7 @@
 
 enum {
     SONDE_PATH_SLOT_BITS = 10,
+    SONDE_WITNESS_GROUP = 4,
     SONDE_PATH_CACHE_BYTES = 1024 * 1024 /* a cache that outgrows this starts afresh */
 };
 
@@ -26,8 +27,10 @@ struct sonde_path_key {
 
 struct sonde_path_entry {
     struct sonde_path_key key;
+    const struct sonde_witness *last;
+    size_t padding; /* witnesses at the start that always agree, to fill up a group */
     /* The list ends with a witness whose address is its own and whose value is the result. That one
-     * never agrees, so the loop over them needs no count. */
+     * never agrees, so a search for the first that differs needs no count. */
     struct sonde_witness witnesses[];
 };
 
@@ -52,24 +55,14 @@ SONDE_HOT bool sonde_path_entry_has(const struct sonde_path_entry *entry, struct
            SONDE_LIKELY(entry->key.parent == key.parent);
 }
 
-SONDE_HOT const struct sonde_witness *sonde_first_dissent(const struct sonde_witness *witness)
+SONDE_HOT bool sonde_witness_agrees(const struct sonde_witness *witness)
 {
-#pragma GCC unroll 8
-    for (size_t i = 0; i <= SONDE_MAX_WITNESSES; i++) {
-        if (*witness[i].address != witness[i].value)
-            return &witness[i];
-    }
-    __builtin_unreachable();
+    return SONDE_LIKELY(*witness->address == witness->value);
 }
 
-SONDE_HOT bool sonde_witness_is_last(const struct sonde_witness *witness)
-{
-    return (const void *)witness->address == (const void *)witness;
-}
-
-/* Goes on from a witness that differed. */
+/* The value for the current stack among those that share the entry's key, or NULL. */
 SONDE_EXPORT void *sonde_path_cache_follow(const struct sonde_path_cache *cache,
-                                           const struct sonde_witness *dissent);
+                                           const struct sonde_path_entry *entry);
 
 /* The value stored for the current stack, if it is among the recent entries; else NULL. */
 SONDE_HOT void *sonde_path_cache_peek(const struct sonde_path_cache *cache,
@@ -82,10 +75,14 @@ SONDE_HOT void *sonde_path_cache_peek(const struct sonde_path_cache *cache,
         if (!sonde_path_entry_has(entry, key))
             return NULL;
     }
-    const struct sonde_witness *dissent = sonde_first_dissent(entry->witnesses);
-    if (SONDE_LIKELY(sonde_witness_is_last(dissent)))
-        return (void *)dissent->value;
-    return sonde_path_cache_follow(cache, dissent);
+    const struct sonde_witness *last = entry->last;
+    for (const struct sonde_witness *group = entry->witnesses; group != last;
+         group += SONDE_WITNESS_GROUP) {
+        if (!sonde_witness_agrees(&group[0]) || !sonde_witness_agrees(&group[1]) ||
+            !sonde_witness_agrees(&group[2]) || !sonde_witness_agrees(&group[3]))
+            return sonde_path_cache_follow(cache, entry);
+    }
+    return (void *)last->value;
 }
 
 /* The value stored for the current stack, or NULL. */

@@ -6,8 +6,26 @@
 #ifndef SONDE_RUNTIME_TRACE_H
 #define SONDE_RUNTIME_TRACE_H
 
-#include "record/events.h"
+#include "record/event_codec.h"
 #include "runtime/thread.h"
+
+struct sonde_trace {
+    struct sonde_event_coder coder;
+    struct sonde_rec_trace_buffer *buffer;
+    /* The scope of the innermost ENTER that has had no LEAVE, or NULL where the next event cannot
+     * simply be appended: a poll is being held back, room is low, or the stream has ended. */
+    const struct sonde_scope *ready;
+    const struct sonde_scope *innermost;
+    const struct sonde_scope *deferred; /* a poll in progress whose ENTER has not been written */
+    uint64_t deferred_start;
+    struct sonde_trace_output *output;
+};
+
+/* A buffer with less room than this is flushed at the next end of a call, so that the time it takes
+ * is seldom inside one. */
+enum {
+    SONDE_TRACE_LOW_WATER = 4096
+};
 
 /* Any event from SAMPLE on. One that has a time takes it from `ticks`. One that describes a call
  * comes between sonde_call_stop and sonde_call_end. */
@@ -15,12 +33,78 @@ SONDE_EXPORT void sonde_trace_event(struct sonde_thread *thread, const struct so
 
 /* For the runtime itself. `scope` is the call's. A poll's ENTER waits until it has done something.
  */
-void sonde_trace_enter(struct sonde_thread *thread, const struct sonde_scope *scope, bool is_poll);
-void sonde_trace_leave(struct sonde_thread *thread, const struct sonde_scope *scope, uint64_t end);
+SONDE_EXPORT void sonde_trace_enter(struct sonde_thread *thread, const struct sonde_scope *scope,
+                                    bool is_poll);
+SONDE_EXPORT void sonde_trace_leave(struct sonde_thread *thread, const struct sonde_scope *scope,
+                                    uint64_t end);
 
 /* These may be called whether or not the run is traced. The first may call malloc. */
 void sonde_trace_start(void);
 void sonde_trace_thread_start(struct sonde_thread *thread);
 void sonde_trace_thread_end(struct sonde_thread *thread);
+
+SONDE_HOT bool sonde_trace_has_room(const struct sonde_trace *trace, size_t bytes)
+{
+    return SONDE_LIKELY(trace->coder.shape <= &trace->buffer->shape[SONDE_SHAPE_BYTES - bytes]) &&
+           SONDE_LIKELY(trace->coder.times <= &trace->buffer->times[SONDE_TIME_BYTES - bytes]);
+}
+
+SONDE_HOT void sonde_trace_append(struct sonde_trace *trace, const struct sonde_event *event)
+{
+    struct sonde_rec_trace_buffer *buffer = trace->buffer;
+    sonde_event_encode(&trace->coder, event);
+    union sonde_trace_fill fill = {.shape = (uint32_t)(trace->coder.shape - buffer->shape),
+                                   .times = (uint32_t)(trace->coder.times - buffer->times)};
+    __atomic_store_n(&buffer->fill.word, fill.word, __ATOMIC_RELEASE);
+}
+
+/* The hot path's forms of the three functions above, with the usual case inline. */
+
+SONDE_HOT bool sonde_trace_is_ready(const struct sonde_trace *trace,
+                                    const struct sonde_scope *scope)
+{
+    return SONDE_LIKELY(trace->ready == scope) &&
+           sonde_trace_has_room(trace, SONDE_TRACE_LOW_WATER);
+}
+
+/* Only for events that describe a call. */
+SONDE_HOT void sonde_trace_event_inline(struct sonde_thread *thread, struct sonde_event event)
+{
+    if (sonde_trace_is_ready(thread->trace, thread->scope)) {
+        sonde_event_encode(&thread->trace->coder, &event); /* the call's LEAVE publishes it */
+        return;
+    }
+    /* Field by field, so that the usual case need not put the event into memory. */
+    sonde_trace_event(thread,
+                      &(struct sonde_event){event.type, event.node, event.ticks, event.duration,
+                                            event.count, event.id, event.comm, event.peer,
+                                            event.tag, event.sent, event.received});
+}
+
+SONDE_HOT void sonde_trace_enter_inline(struct sonde_thread *thread,
+                                        const struct sonde_scope *scope, bool is_poll)
+{
+    struct sonde_trace *trace = thread->trace;
+    if (is_poll || !sonde_trace_is_ready(trace, scope - 1)) {
+        sonde_trace_enter(thread, scope, is_poll);
+        return;
+    }
+    trace->ready = trace->innermost = scope;
+    sonde_trace_append(trace, &(struct sonde_event){.type = SONDE_EVENT_ENTER,
+                                                    .node = scope->node,
+                                                    .ticks = scope->start});
+}
+
+SONDE_HOT void sonde_trace_leave_inline(struct sonde_thread *thread,
+                                        const struct sonde_scope *scope, uint64_t end)
+{
+    struct sonde_trace *trace = thread->trace;
+    if (SONDE_UNLIKELY(trace->ready != scope)) { /* whatever was written last has left room */
+        sonde_trace_leave(thread, scope, end);
+        return;
+    }
+    trace->ready = trace->innermost = scope - 1;
+    sonde_trace_append(trace, &(struct sonde_event){.type = SONDE_EVENT_LEAVE, .ticks = end});
+}
 
 #endif

@@ -37,25 +37,38 @@ static int wrap_{name}({declarations})
 }}
 """
 
-# The usual case has the wrapper to itself, so that nothing else competes for registers. The empty
-# statement after the call of the general case keeps the frame that `from` describes.
-_FREQUENT_WRAPPER = """
+_GENERAL_CASE = """
 static struct sonde_mpi_link link_{name};
-__attribute__((flatten, noinline))
-static int general_{name}({declarations}, struct sonde_frame from)
+__attribute__((noinline)) static int general_{name}({declarations}, struct sonde_frame from)
 {{{general}
 }}
-__attribute__((flatten)) static int wrap_{name}({declarations})
+static int wrap_{name}({declarations})
+{{{call_general}
+}}
+"""
+
+# The empty statement keeps the frame that the general case is told of.
+_CALL_GENERAL = """
+        int general_result = general_{name}({arguments}, SONDE_CALLER());
+        __asm__ volatile("");
+        return general_result;"""
+
+# A usual case has the wrapper to itself, so that nothing else competes for registers.
+_USUAL_CASE = """
+__attribute__((flatten)) static int {prefix}_{name}({declarations})
 {{
     struct sonde_frame from = SONDE_CALLER();
     struct sonde_mpi_call call;
-    if (SONDE_UNLIKELY({unusual}!sonde_mpi_admit_plain(&call, link_{name}.function, from))) {{
-        int general_result = general_{name}({arguments}, from);
-        __asm__ volatile("");
-        return general_result;
-    }}{plain_measure}
+    if (SONDE_UNLIKELY(!sonde_mpi_admit_usual(&call, link_{name}.function, from, {observers}))) {{
+        {call_general}
+    }}{measure}
 }}
 """
+_USUAL_CASES = {"plain": "SONDE_OBSERVERS_NONE", "trace": "SONDE_OBSERVERS_TRACE_ONLY"}
+
+
+def _is_frequent(name: str) -> bool:
+    return name[len("MPI_") :] in _FREQUENT
 
 
 def _parameter_names(prototype: Prototype, meaning: Meaning) -> list[str]:
@@ -114,11 +127,20 @@ def _wrapper(name: str, prototype: Prototype, kind: Kind, meaning: Meaning) -> s
         "timing": "SONDE_TIME_SOME" if kind.poll else "SONDE_TIME_ALL",
     }
     general = _GENERAL.format(measure=_measure(parts + sync_parts, fields), **fields)
-    if name[len("MPI_") :] not in _FREQUENT:
+    if not _is_frequent(name):
         return _WRAPPER.format(general=general, **fields)
-    unusual = "sonde_mpi.sync_time || " if syncs else ""
-    plain = _measure(parts, fields)
-    return _FREQUENT_WRAPPER.format(general=general, unusual=unusual, plain_measure=plain, **fields)
+    fields["call_general"] = _CALL_GENERAL.format(**fields)
+    usual = {"measure": _measure(parts, fields)}
+    return _GENERAL_CASE.format(general=general, **fields) + "".join(
+        _USUAL_CASE.format(prefix=prefix, observers=observers, **usual, **fields)
+        for prefix, observers in _USUAL_CASES.items()
+    )
+
+
+def _table_row(name: str) -> str:
+    prefixes = ["wrap", *_USUAL_CASES] if _is_frequent(name) else ["wrap"]
+    codes = ", ".join(f"(void *){prefix}_{name}" for prefix in prefixes)
+    return f'{{"{name}", {{{codes}}}, &link_{name}}},'
 
 
 def source(functions: dict[str, Prototype], kinds: list[Kind], meanings: dict[str, Meaning]) -> str:
@@ -129,7 +151,7 @@ def source(functions: dict[str, Prototype], kinds: list[Kind], meanings: dict[st
             '#include "adapters/mpi/abi/wrapper.h"',
             *(_wrapper(n, functions[n], kind_of(kinds, n), meanings[stem(n)]) for n in names),
             "static const struct sonde_mpi_wrapper wrappers[] = {",
-            *(f'{{"{name}", (void *)wrap_{name}, &link_{name}}},' for name in names),
+            *map(_table_row, names),
             "};",
             "const struct sonde_mpi_module sonde_mpi_module = {",
             "SONDE_VERSION, sonde_mpi_connect, wrappers, SONDE_COUNT_OF(wrappers)};\n",

@@ -36,8 +36,10 @@ foreach(family IN LISTS SONDE_MPI_FAMILIES)
   add_dependencies(mpi-${family} sonde_mpi_generated)
   target_include_directories(mpi-${family} SYSTEM PRIVATE ${SONDE_MPI_${family}_INCLUDES})
   target_compile_definitions(mpi-${family} PRIVATE ${SONDE_MPI_${family}_DEFINES})
-  target_compile_options(mpi-${family} PRIVATE -Wno-deprecated-declarations
-                         -fno-tree-slp-vectorize) # wide loads of fresh narrow stores would stall
+  target_compile_options(mpi-${family} PRIVATE -Wno-deprecated-declarations)
+  # Keep an operation's fields in registers: wide copies of fresh narrow stores would stall.
+  target_compile_options(mpi-${family} PRIVATE -fno-tree-slp-vectorize
+                         $<$<C_COMPILER_ID:GNU>:--param=sra-max-scalarization-size-Ospeed=256>)
 endforeach()
 # Variable tracking through so much inlined code would take most of the build's time.
 set_source_files_properties(${wrappers} PROPERTIES COMPILE_OPTIONS -g1)

@@ -24,7 +24,9 @@ struct sonde_mpi_link {
 
 struct sonde_mpi_wrapper {
     const char *name;
-    void *code;
+    /* By enum sonde_observers_known. The first is always right. The others, which may be NULL, are
+     * quicker, and need the cycle counter and no --sync-time. */
+    void *code[3];
     struct sonde_mpi_link *link;
 };
 
@@ -50,12 +52,14 @@ struct sonde_mpi_call {
     struct sonde_call measured;
     const struct sonde_mpi_function *function;
     const struct sonde_mpi_binding *binding; /* the one that it has adopted, or NULL */
-    bool plain; /* known, at compile time, to be on a thread without observers */
+    enum sonde_observers_known observers;
 };
 
 SONDE_HOT bool sonde_mpi_is_traced(const struct sonde_mpi_call *call)
 {
-    return !call->plain && call->measured.thread->trace;
+    return call->observers == SONDE_OBSERVERS_UNKNOWN
+               ? call->measured.thread->trace != NULL
+               : call->observers == SONDE_OBSERVERS_TRACE_ONLY;
 }
 
 struct sonde_mpi_admission {
@@ -74,7 +78,7 @@ SONDE_HOT bool sonde_mpi_admit(struct sonde_mpi_call *call,
 {
     call->function = function;
     call->binding = NULL;
-    call->plain = false;
+    call->observers = SONDE_OBSERVERS_UNKNOWN;
     call->measured.thread = sonde_local.thread;
     call->measured.path = sonde_path_recall(call->measured.thread, &function->region, from);
     if (SONDE_LIKELY(call->measured.path))
@@ -86,16 +90,18 @@ SONDE_HOT bool sonde_mpi_admit(struct sonde_mpi_call *call,
     return admission.admitted;
 }
 
-/* Succeeds only in the usual case, for which the steps that follow compile to far less. After a
- * failure nothing has changed. */
-SONDE_HOT bool sonde_mpi_admit_plain(struct sonde_mpi_call *call,
+/* Succeeds only for a recent stack and just these observers, for which the steps that follow
+ * compile to far less. After a failure nothing has changed. */
+SONDE_HOT bool sonde_mpi_admit_usual(struct sonde_mpi_call *call,
                                      const struct sonde_mpi_function *function,
-                                     struct sonde_frame from)
+                                     struct sonde_frame from, enum sonde_observers_known observers)
 {
     struct sonde_thread *thread = sonde_local.thread;
-    if (SONDE_UNLIKELY(thread->observers))
+    if (SONDE_UNLIKELY(thread->observers !=
+                       (observers == SONDE_OBSERVERS_NONE ? 0 : SONDE_OBSERVER_TRACE)))
         return false;
-    *call = (struct sonde_mpi_call){.measured.thread = thread, .function = function, .plain = true};
+    *call = (struct sonde_mpi_call){
+        .measured.thread = thread, .function = function, .observers = observers};
     call->measured.path = sonde_path_recall(thread, &function->region, from);
     return call->measured.path;
 }
@@ -105,7 +111,8 @@ SONDE_HOT void sonde_mpi_enter(struct sonde_mpi_call *call, struct sonde_frame f
 {
     struct sonde_call *measured = &call->measured;
     if (SONDE_LIKELY(measured->path)) {
-        sonde_call_enter(measured, measured->thread, measured->path, from, timing);
+        sonde_call_enter_knowing(measured, measured->thread, measured->path, from, timing,
+                                 call->observers);
         return;
     }
     *measured =
@@ -119,7 +126,7 @@ SONDE_HOT void sonde_mpi_enter(struct sonde_mpi_call *call, struct sonde_frame f
 SONDE_HOT void sonde_mpi_stop(struct sonde_mpi_call *call)
 {
     if (SONDE_LIKELY(call->measured.path))
-        sonde_call_stop(&call->measured);
+        sonde_call_stop_knowing(&call->measured, call->observers);
     else
         sonde_guard_set(SONDE_GUARD_BUSY);
 }
@@ -127,7 +134,7 @@ SONDE_HOT void sonde_mpi_stop(struct sonde_mpi_call *call)
 SONDE_HOT void sonde_mpi_end(const struct sonde_mpi_call *call)
 {
     if (SONDE_LIKELY(call->measured.path))
-        sonde_call_end(&call->measured);
+        sonde_call_end_knowing(&call->measured, call->observers);
     else
         sonde_guard_set(SONDE_GUARD_OPEN);
     if (SONDE_UNLIKELY(call->binding))

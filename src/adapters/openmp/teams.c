@@ -157,10 +157,23 @@ static void note_affinity(struct sonde_rec_openmp_share *entry)
     errno = saved_errno;
 }
 
+/* The opening thread wrote these last. One after the other, they would cost four round trips. */
+static void prefetch_shared_lines(struct sonde_omp_thread *self, struct sonde_omp_team *team,
+                                  uint32_t number)
+{
+    if (!number || number >= SONDE_OMP_SEATS)
+        return;
+    __builtin_prefetch(team);
+    sonde_arch_prefetch_to_write(&self->released);
+    sonde_arch_prefetch_to_write(&self->thread->live->inside);
+    sonde_arch_prefetch_to_write(&team->seats[number]);
+}
+
 struct sonde_omp_scope *sonde_omp_begin_share(struct sonde_omp_thread *self,
                                               struct sonde_omp_team *team, uint32_t number,
                                               uint32_t size, uintptr_t limit)
 {
+    prefetch_shared_lines(self, team, number);
     struct sonde_omp_time now = sonde_omp_now(self);
     struct sonde_omp_scope *share = NULL;
     if (number) {

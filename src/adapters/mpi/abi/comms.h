@@ -10,7 +10,7 @@
 #include <stdatomic.h>
 
 enum {
-    SONDE_COMM_SLOT_BITS = 10,
+    SONDE_COMM_SLOT_BITS = 13,
     SONDE_MAX_DIMENSIONS = 32
 };
 

@@ -3,7 +3,6 @@
 #ifndef SONDE_ADAPTERS_MPI_ABI_OPERATION_H
 #define SONDE_ADAPTERS_MPI_ABI_OPERATION_H
 
-#include "adapters/mpi/abi/events.h"
 #include "adapters/mpi/abi/identity.h"
 
 /* What only the status of the finished operation can tell. */
@@ -33,7 +32,7 @@ struct sonde_envelope {
 struct sonde_operation {
     uint64_t sent, received;
     uint64_t size, volume; /* as struct sonde_rec_transfers defines them */
-    union sonde_peer_key peer;
+    uint64_t peer; /* union sonde_peer_key, which as a member would keep the struct in memory */
     uint32_t comm;
     uint8_t flags;   /* enum sonde_transfer_flag */
     uint8_t traffic; /* enum sonde_traffic, with `peer` */
@@ -79,25 +78,29 @@ SONDE_HOT void sonde_operation_settle(struct sonde_operation *operation, const M
         operation->sent = operation->size;
 }
 
-SONDE_HOT void sonde_count_peer(struct sonde_thread *thread, union sonde_peer_key peer,
-                                enum sonde_peer_kind kind, uint64_t bytes)
+SONDE_HOT void sonde_count_peer(struct sonde_thread *thread, struct sonde_path *path,
+                                uint64_t peer_word, enum sonde_peer_kind kind, uint64_t bytes)
 {
+    union sonde_peer_key peer = {peer_word};
     peer.kind = kind;
-    struct sonde_rec_peer *tally = sonde_tally(thread, SONDE_REC_PEER, 0, peer.word, sizeof *tally);
+    if (SONDE_UNLIKELY(path->peer->key != peer.word || path->peer->entry.type != SONDE_REC_PEER))
+        path->peer =
+            sonde_tally(thread, SONDE_REC_PEER, 0, peer.word, sizeof(struct sonde_rec_peer));
+    struct sonde_rec_peer *tally = (struct sonde_rec_peer *)path->peer;
     tally->messages++;
     tally->bytes += bytes;
 }
 
 /* Adds the operation to the matrix. */
-SONDE_HOT void sonde_count_traffic(struct sonde_thread *thread,
+SONDE_HOT void sonde_count_traffic(struct sonde_thread *thread, struct sonde_path *path,
                                    const struct sonde_operation *operation)
 {
     if (operation->traffic & SONDE_TRAFFIC_MESSAGE)
-        sonde_count_peer(thread, operation->peer, SONDE_PEER_P2P, operation->sent);
+        sonde_count_peer(thread, path, operation->peer, SONDE_PEER_P2P, operation->sent);
     if (operation->traffic & SONDE_TRAFFIC_PUT)
-        sonde_count_peer(thread, operation->peer, SONDE_PEER_RMA_PUT, operation->sent);
+        sonde_count_peer(thread, path, operation->peer, SONDE_PEER_RMA_PUT, operation->sent);
     if (operation->traffic & SONDE_TRAFFIC_GET)
-        sonde_count_peer(thread, operation->peer, SONDE_PEER_RMA_GET, operation->received);
+        sonde_count_peer(thread, path, operation->peer, SONDE_PEER_RMA_GET, operation->received);
 }
 
 SONDE_HOT uint64_t sonde_transfer_key(const struct sonde_operation *operation)
@@ -111,10 +114,30 @@ SONDE_HOT uint64_t sonde_transfer_key(const struct sonde_operation *operation)
     return key.word;
 }
 
-SONDE_HOT void sonde_count_transfer(struct sonde_rec_transfers *tally,
+/* Whether all that a tally has counted is just like the operation, as in most loops. */
+SONDE_HOT bool sonde_transfers_match(const struct sonde_rec_transfers *tally,
+                                     const struct sonde_operation *operation)
+{
+    if (SONDE_UNLIKELY(tally->tally.entry.type != SONDE_REC_TRANSFERS))
+        return false;
+    union sonde_transfer_key key = {tally->tally.key};
+    uint64_t differences = (operation->volume ^ operation->size) |
+                           (tally->max_size ^ operation->size) |
+                           (~tally->inverted_min_size ^ operation->size) |
+                           (key.comm ^ operation->comm) | (tally->volume ^ tally->size) |
+                           ((key.flags & ~SONDE_TRANSFER_OVER_THRESHOLD) ^ operation->flags);
+    return SONDE_LIKELY(!differences);
+}
+
+SONDE_HOT void sonde_count_transfer(struct sonde_thread *thread, struct sonde_path *path,
                                     const struct sonde_operation *operation, uint64_t ticks)
 {
-    sonde_tally_extremes(&tally->inverted_min_size, &tally->max_size, operation->size);
+    struct sonde_rec_transfers *tally = (struct sonde_rec_transfers *)path->detail;
+    if (SONDE_UNLIKELY(!sonde_transfers_match(tally, operation))) {
+        tally = sonde_path_detail(thread, path, SONDE_REC_TRANSFERS, sonde_transfer_key(operation),
+                                  sizeof *tally);
+        sonde_tally_extremes(&tally->inverted_min_size, &tally->max_size, operation->size);
+    }
     tally->size += operation->size;
     tally->volume += operation->volume;
     tally->ticks += ticks;
@@ -127,28 +150,8 @@ SONDE_HOT void sonde_operation_book(struct sonde_thread *thread, struct sonde_pa
 {
     path->calls->bytes_sent += operation->sent;
     path->calls->bytes_received += operation->received;
-    sonde_count_transfer(sonde_path_detail(thread, path, SONDE_REC_TRANSFERS,
-                                           sonde_transfer_key(operation),
-                                           sizeof(struct sonde_rec_transfers)),
-                         operation, ticks);
-    sonde_count_traffic(thread, operation);
-}
-
-/* Whether a blocking call's operation is worth describing. */
-SONDE_HOT bool sonde_operation_matters(const struct sonde_mpi_call *call)
-{
-    return SONDE_LIKELY(call->measured.path) || sonde_mpi_is_traced(call);
-}
-
-SONDE_HOT void sonde_operation_done(const struct sonde_mpi_call *call,
-                                    struct sonde_operation operation, const MPI_Status *status)
-{
-    const struct sonde_call *measured = &call->measured;
-    sonde_operation_settle(&operation, status);
-    if (SONDE_LIKELY(measured->path))
-        sonde_operation_book(measured->thread, measured->path, &operation, measured->ticks);
-    if (sonde_mpi_is_traced(call))
-        sonde_events_done(measured->thread, &operation, status);
+    sonde_count_transfer(thread, path, operation, ticks);
+    sonde_count_traffic(thread, path, operation);
 }
 
 #endif

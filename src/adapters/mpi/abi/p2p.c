@@ -1,5 +1,6 @@
 #include "adapters/mpi/abi/p2p.h"
 
+#include "adapters/mpi/abi/events.h"
 #include "adapters/mpi/abi/pending.h"
 #include "runtime/store.h"
 

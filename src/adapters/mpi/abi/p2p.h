@@ -14,7 +14,7 @@ SONDE_HOT struct sonde_operation sonde_send(MPI_Count count, MPI_Datatype type, 
         return sonde_operation(comm, 0, 0, 0);
     uint64_t bytes = sonde_bytes(count, type);
     struct sonde_operation operation = sonde_operation(comm, bytes, 0, bytes);
-    operation.peer = sonde_peer(comm, dest);
+    operation.peer = sonde_peer(comm, dest).word;
     operation.traffic = SONDE_TRAFFIC_MESSAGE;
     operation.envelope =
         (struct sonde_envelope){.event = SONDE_EVENT_SEND, .rank = dest, .tag = tag};

@@ -29,17 +29,23 @@ static struct shard {
 
 _Atomic uint64_t sonde_pending_stamp;
 
+static __attribute__((noinline)) void lock_shard(struct shard *shard)
+{
+    sonde_lock(&shard->lock);
+}
+
 SONDE_HOT struct shard *open_shard(uintptr_t handle)
 {
-    struct shard *shard = &shards[sonde_hash_spread(handle) >> (64 - SHARD_BITS)];
-    if (sonde_mpi.concurrent)
-        sonde_lock(&shard->lock);
+    /* Not the highest bits, which choose the place within the shard. */
+    struct shard *shard = &shards[(sonde_hash_spread(handle) >> 32) % SONDE_COUNT_OF(shards)];
+    if (SONDE_UNLIKELY(sonde_mpi.concurrent))
+        lock_shard(shard);
     return shard;
 }
 
 SONDE_HOT uint64_t next_stamp(void)
 {
-    if (sonde_mpi.concurrent)
+    if (SONDE_UNLIKELY(sonde_mpi.concurrent))
         return ++sonde_pending_stamp;
     uint64_t stamp = sonde_pending_now() + 1;
     atomic_store_explicit(&sonde_pending_stamp, stamp, memory_order_relaxed);
@@ -56,7 +62,7 @@ SONDE_HOT struct entry *newest_in(const struct sonde_map_slot *slot)
     return slot->value > VACANT ? (struct entry *)slot->value : NULL;
 }
 
-static bool make_room(struct shard *shard, uintptr_t handle)
+static __attribute__((noinline)) bool make_room(struct shard *shard, uintptr_t handle)
 {
     if (!shard->free && (shard->free = sonde_arena_alloc(&shard->arena, sizeof *shard->free)))
         shard->free->pending.lock = &shard->lock;
@@ -95,9 +101,9 @@ struct sonde_pending *sonde_pending_add(uintptr_t handle)
 SONDE_HOT void unlink_entry(struct shard *shard, struct sonde_map_slot *slot, struct entry *newer,
                             struct entry *entry)
 {
-    if (newer) {
+    if (SONDE_UNLIKELY(newer)) {
         newer->older = entry->older;
-    } else if (entry->older) {
+    } else if (SONDE_UNLIKELY(entry->older)) {
         slot->value = (uintptr_t)entry->older;
     } else if (SONDE_LIKELY(shard->vacant < MAX_VACANT)) {
         slot->value = VACANT;

@@ -2,6 +2,13 @@
 
 #include "runtime/store.h"
 
+void sonde_request_of_other_kind(MPI_Request request)
+{
+    struct sonde_mpi_call unrecorded = {.observers = SONDE_OBSERVERS_NONE};
+    sonde_request_begun(&unrecorded, (uintptr_t)request, SONDE_CLASS_OTHER,
+                        sonde_without_data(NULL));
+}
+
 void sonde_requests_started(struct sonde_call call, int count, const MPI_Request *requests)
 {
     struct sonde_served served = {0};
@@ -23,12 +30,14 @@ void sonde_requests_started(struct sonde_call call, int count, const MPI_Request
 }
 
 /* A thread writes only its own tallies, so another's call is credited by key. */
-static struct sonde_path credit(struct sonde_thread *thread, const struct sonde_origin *origin)
+static __attribute__((noinline)) struct sonde_path credit(struct sonde_thread *thread,
+                                                          const struct sonde_origin *origin)
 {
     uint32_t node = origin->path->node;
     struct sonde_rec_calls *calls =
         sonde_tally(thread, SONDE_REC_CALLS, node, origin->thread->live->id, sizeof *calls);
-    return (struct sonde_path){.calls = calls, .node = node, .detail = &calls->tally};
+    return (struct sonde_path){
+        .calls = calls, .node = node, .detail = &calls->tally, .peer = &calls->tally};
 }
 
 /* Books what sonde_request_start had to leave. */
@@ -51,17 +60,24 @@ SONDE_HOT void book_outcome(struct sonde_thread *thread, const struct sonde_pend
                          origin->ticks);
 }
 
+static __attribute__((noinline)) void trace_end(struct sonde_thread *thread,
+                                                const struct sonde_pending *pending,
+                                                const MPI_Status *status)
+{
+    sonde_events_ended(thread, &pending->operation, pending->id, status);
+}
+
 enum sonde_class sonde_request_finished(struct sonde_thread *thread, uintptr_t handle,
                                         uint64_t stamp, enum sonde_take how,
                                         const MPI_Status *status)
 {
     struct sonde_pending *pending = sonde_pending_find(handle, stamp, how);
-    if (SONDE_UNLIKELY(!pending))
-        return SONDE_CLASS_OTHER;
+    if (!pending)
+        return SONDE_CLASS_P2P;
     if (pending->origin.path)
         book_outcome(thread, pending, status);
     if (SONDE_UNLIKELY(pending->id) && thread->trace)
-        sonde_events_ended(thread, &pending->operation, pending->id, status);
+        trace_end(thread, pending, status);
     enum sonde_class call_class = pending->active ? pending->call_class : SONDE_CLASS_COUNT;
     pending->origin.path = NULL;
     pending->id = 0;

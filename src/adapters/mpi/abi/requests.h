@@ -3,6 +3,7 @@
 #ifndef SONDE_ADAPTERS_MPI_ABI_REQUESTS_H
 #define SONDE_ADAPTERS_MPI_ABI_REQUESTS_H
 
+#include "adapters/mpi/abi/events.h"
 #include "adapters/mpi/abi/pending.h"
 
 /* Shares one call's time among the classes of the requests that it served. */
@@ -15,8 +16,8 @@ SONDE_HOT void sonde_served_book(const struct sonde_served *served, struct sonde
 {
     uint32_t requests_left = served->total;
     uint64_t ticks_left = call.ticks;
-    for (unsigned which = SONDE_CLASS_P2P; call.path && requests_left;
-         which = (which + 1) % SONDE_CLASS_COUNT) {
+    unsigned first = served->requests[SONDE_CLASS_OTHER] ? SONDE_CLASS_OTHER : SONDE_CLASS_P2P;
+    for (unsigned which = first; call.path && requests_left; which++) {
         uint32_t requests = served->requests[which];
         if (!requests)
             continue;
@@ -39,7 +40,7 @@ SONDE_HOT void sonde_request_start(struct sonde_pending *pending, struct sonde_c
     pending->origin.path = NULL;
     pending->id = traced ? sonde_pending_new_id() : 0;
     if (traced)
-        sonde_events_begun(call.thread, &pending->operation, pending->id);
+        sonde_events_begun(call.thread, operation, pending->id);
     if (!call.path)
         return;
     if (operation->outcome == SONDE_OUTCOME_KNOWN) {
@@ -49,16 +50,25 @@ SONDE_HOT void sonde_request_start(struct sonde_pending *pending, struct sonde_c
     pending->origin =
         (struct sonde_origin){call.thread, call.path, call.ticks, call.thread->live->generation};
     call.path->calls->bytes_sent += operation->sent;
-    sonde_count_traffic(call.thread, operation);
+    sonde_count_traffic(call.thread, call.path, operation);
 }
 
 SONDE_HOT void sonde_request_begun(const struct sonde_mpi_call *call, uintptr_t handle,
                                    enum sonde_class call_class, struct sonde_operation operation)
 {
+    bool traced = sonde_mpi_is_traced(call);
+    /* A request without an entry is taken for a send. Beside other threads it needs one all the
+     * same, or its wait could take that of the handle's previous owner. */
+    if (call_class == SONDE_CLASS_P2P && operation.outcome == SONDE_OUTCOME_KNOWN && !traced &&
+        !sonde_mpi.concurrent) {
+        if (SONDE_LIKELY(call->measured.path))
+            sonde_operation_book(call->measured.thread, call->measured.path, &operation,
+                                 call->measured.ticks);
+        return;
+    }
     struct sonde_pending *pending = sonde_pending_add(handle);
     if (SONDE_UNLIKELY(!pending))
         return;
-    bool traced = sonde_mpi_is_traced(call);
     pending->call_class = call_class;
     pending->persistent = false;
     if (traced || operation.outcome != SONDE_OUTCOME_KNOWN)
@@ -67,10 +77,13 @@ SONDE_HOT void sonde_request_begun(const struct sonde_mpi_call *call, uintptr_t 
     sonde_pending_close(pending);
 }
 
+/* For a request that moves no data, such as a generalised one. */
+void sonde_request_of_other_kind(MPI_Request request);
+
 void sonde_requests_started(struct sonde_call call, int count, const MPI_Request *requests);
 
-/* `status` is NULL if the operation failed. Returns its class, SONDE_CLASS_OTHER for a request
- * that sonde did not see begin, or SONDE_CLASS_COUNT for one that was not active. */
+/* `status` is NULL if the operation failed. Returns its class, or SONDE_CLASS_COUNT if it was not
+ * active. */
 enum sonde_class sonde_request_finished(struct sonde_thread *thread, uintptr_t handle,
                                         uint64_t stamp, enum sonde_take how,
                                         const MPI_Status *status);

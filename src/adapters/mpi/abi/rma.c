@@ -14,7 +14,7 @@ static struct sonde_operation access_window(uint64_t sent, uint64_t received, un
     if (traffic == SONDE_TRAFFIC_GET)
         operation.flags = SONDE_TRANSFER_INBOUND;
     if (comm && target != MPI_PROC_NULL) {
-        operation.peer = sonde_peer(comm, target);
+        operation.peer = sonde_peer(comm, target).word;
         operation.traffic = traffic;
         operation.envelope =
             (struct sonde_envelope){.event = SONDE_EVENT_RMA, .rank = target, .tag = comm->windows};

@@ -59,6 +59,14 @@ static const struct sonde_mpi_wrapper *wrapper_named(const struct sonde_mpi_modu
     return NULL;
 }
 
+static void *quickest_code(const struct sonde_mpi_wrapper *wrapper)
+{
+    const struct sonde_options *options = sonde_process_options();
+    void *quick = wrapper->code[options->trace ? SONDE_OBSERVERS_TRACE_ONLY : SONDE_OBSERVERS_NONE];
+    bool fits = quick && sonde_clock.uses_counter && !options->sync_time;
+    return fits ? quick : wrapper->code[SONDE_OBSERVERS_UNKNOWN];
+}
+
 static void *choose_target(struct sonde_mpi_gate *gate, const struct sonde_mpi_symbol *symbol,
                            const struct sonde_mpi_module *module)
 {
@@ -78,7 +86,7 @@ static void *choose_target(struct sonde_mpi_gate *gate, const struct sonde_mpi_s
     if (!wrapper)
         return (void *)sonde_mpi_target_c;
     *wrapper->link = gate->link;
-    return wrapper->code;
+    return quickest_code(wrapper);
 }
 
 void *sonde_mpi_bind(struct sonde_mpi_gate *gate, const uintptr_t *registers,
