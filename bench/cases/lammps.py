@@ -28,7 +28,7 @@ def measure(bench: Bench) -> Iterator[Figure]:
         "bare": lambda: loop_ms(bench, command),
         "sonde": lambda: loop_ms(bench, bench.measured(command)),
     }
-    samples = interleave(variants, bench.rounds(31))
+    samples = interleave(variants, bench.rounds(61))
     yield Figure("The bare time-step loop", samples["bare"], "ms")
     yield Figure("Slowdown under sonde", ratios(samples["sonde"], samples["bare"]), "x", 1.02)
     summaries = [summary_seconds(bench, command) for _ in range(bench.rounds(5))]

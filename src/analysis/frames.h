@@ -18,7 +18,8 @@ enum sonde_frame_role {
 enum sonde_frame_role sonde_frame_role(const char *module_path,
                                        const struct sonde_location *location);
 
-/* Whether what is inlined in this binary would mean nothing to its users, as in libm. */
+/* Whether lines and inlined functions in this binary would mean nothing to its users, as in libm.
+ */
 bool sonde_module_is_opaque(const char *module_path);
 
 #endif

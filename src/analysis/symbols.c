@@ -1,6 +1,7 @@
 #include "analysis/symbols.h"
 
 #include "analysis/demangle.h"
+#include "analysis/frames.h"
 #include "analysis/symbol_dwarf.h"
 #include "analysis/symbol_files.h"
 #include "analysis/symbol_start.h"
@@ -153,6 +154,9 @@ static bool find_binary(struct binary *binary)
     }
     sonde_symbol_table_add(&binary->table, binary->files.binary);
     sonde_symbol_table_add(&binary->table, binary->files.debug);
+    /* Unpacking the C library's debug information would take longer than all else. */
+    if (sonde_module_is_opaque(binary->module->path))
+        return true;
     binary->dwarf = sonde_symbol_dwarf_open(binary->files.binary);
     if (!binary->dwarf)
         binary->dwarf = sonde_symbol_dwarf_open(binary->files.debug);

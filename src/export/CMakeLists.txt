@@ -1,6 +1,4 @@
-find_package(ZLIB REQUIRED)
-sonde_layer(export sonde_analysis ${ZLIB_LIBRARIES})
-target_link_libraries(sonde_analysis PUBLIC ${ZLIB_LIBRARIES}) # for the checksums of debug links
+sonde_layer(export sonde_analysis)
 
 # pkg-config's file for OTF2 is not installed everywhere, and Debian renames the library.
 option(SONDE_OTF2 "Build the export to OTF2, if libotf2 is found" ON)

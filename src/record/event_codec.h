@@ -67,8 +67,65 @@ SONDE_HOT void sonde_event_encode(struct sonde_event_coder *coder, const struct 
     }
 }
 
+SONDE_HOT uint64_t sonde_take_number(uint8_t **place)
+{
+    uint64_t byte = *(*place)++;
+    uint64_t number = byte & 0x7f;
+    for (unsigned shift = 7; SONDE_UNLIKELY(byte >= 0x80) && shift < 64; shift += 7) {
+        byte = *(*place)++;
+        number |= (byte & 0x7f) << shift;
+    }
+    return number;
+}
+
+SONDE_HOT int64_t sonde_take_signed(uint8_t **place)
+{
+    uint64_t number = sonde_take_number(place);
+    return (int64_t)(number >> 1 ^ (number & 1 ? UINT64_MAX : 0));
+}
+
+SONDE_HOT void sonde_take_details(struct sonde_event_coder *at, unsigned fields,
+                                  struct sonde_event *event)
+{
+    if (fields & SONDE_FIELD_ID)
+        event->id = at->id += (uint64_t)sonde_take_signed(&at->shape);
+    if (fields & SONDE_FIELD_COMM)
+        event->comm = (uint32_t)sonde_take_number(&at->shape);
+    if (fields & SONDE_FIELD_PEER)
+        event->peer = (int32_t)sonde_take_signed(&at->shape);
+    if (fields & SONDE_FIELD_TAG)
+        event->tag = sonde_take_signed(&at->shape);
+    if (fields & SONDE_FIELD_SENT)
+        event->sent = sonde_take_number(&at->shape);
+    if (fields & SONDE_FIELD_RECEIVED)
+        event->received = sonde_take_number(&at->shape);
+    if (fields & SONDE_FIELD_COUNT)
+        event->count = sonde_take_number(&at->shape);
+}
+
 /* Reads at most SONDE_MAX_EVENT_BYTES from each part, whatever they hold; the caller checks that
  * the coder has not passed their ends. False for an unknown type. A LEAVE's node is left 0. */
-bool sonde_event_decode(struct sonde_event_coder *coder, struct sonde_event *event);
+SONDE_HOT bool sonde_event_decode(struct sonde_event_coder *coder, struct sonde_event *event)
+{
+    struct sonde_event_coder at = {coder->shape, coder->times, coder->ticks, coder->id};
+    uint64_t head = sonde_take_number(&at.shape);
+    uint64_t type = head & ((1 << SONDE_EVENT_TYPE_BITS) - 1);
+    if (!type || type >= SONDE_EVENT_TYPES || head >> SONDE_EVENT_TYPE_BITS > UINT32_MAX)
+        return false;
+    *event = (struct sonde_event){.type = type, .node = (uint32_t)(head >> SONDE_EVENT_TYPE_BITS)};
+    unsigned fields = sonde_event_fields(event->type);
+    if (fields != SONDE_FIELD_TIME)
+        sonde_take_details(&at, fields, event);
+    if (fields & SONDE_FIELD_TIME)
+        at.ticks += sonde_take_number(&at.times);
+    event->ticks = at.ticks;
+    if (fields & SONDE_FIELD_DURATION)
+        at.ticks += event->duration = sonde_take_number(&at.times);
+    coder->shape = at.shape;
+    coder->times = at.times;
+    coder->ticks = at.ticks;
+    coder->id = at.id;
+    return true;
+}
 
 #endif
