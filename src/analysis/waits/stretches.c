@@ -6,7 +6,7 @@
 #include <math.h>
 
 enum {
-    SPIN_NS = 1000,   /* polls with less between them are a loop that does nothing else */
+    SPIN_NS = 200,    /* polls with less between them are a loop that does nothing else */
     BRIEF_NS = 20000, /* computing for so long does not end a wait by polling */
 };
 

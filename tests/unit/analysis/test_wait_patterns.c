@@ -98,26 +98,46 @@ static void polls_and_probes_wait_for_what_follows_them(void **state)
     assert_ms(critical(0, NULL) + critical(1, NULL), 401);
 }
 
-static void work_between_polls_is_not_waiting(void **state)
+/* Rank 1 polls `count` times in the 100 ms before the send, for `inside` ms in all. */
+static void poll_for_a_message(uint64_t count, double inside)
 {
-    (void)state;
     script_start(2);
     next_rank();
     send_to(1, 100, 101);
     end_rank(101);
     next_rank();
     call("MPI_Irecv", 0, 0, op(SONDE_EVENT_POST, 0, 1));
-    polls("MPI_Test", 0, 100, 100);
+    polls("MPI_Test", 0, 100, count);
     call("MPI_Wait", 101, 102, op(SONDE_EVENT_RECEIVE, 0, 1));
     end_rank(102);
     struct sonde_rec_calls *calls = test_rank_entry(&script.rank, SONDE_REC_CALLS, sizeof *calls);
     calls->tally.thread = 1;
     calls->tally.node = node_named("MPI_Test");
-    calls->calls = 100;
-    calls->ticks = ticks_of(1);
+    calls->calls = count;
+    calls->ticks = ticks_of(inside);
     analyse_with(sonde_waits_replay);
+}
+
+static void work_between_polls_is_not_waiting(void **state)
+{
+    (void)state;
+    poll_for_a_message(100, 1);
     assert_ms(all_waited(), 1);
     assert_ms(critical(1, NULL), 102);
+}
+
+static void nor_is_half_a_microsecond_of_it(void **state)
+{
+    (void)state;
+    poll_for_a_message(200000, 15);
+    assert_ms(all_waited(), 15);
+}
+
+static void a_bare_loop_of_polls_waits_throughout(void **state)
+{
+    (void)state;
+    poll_for_a_message(1000000, 40);
+    assert_ms(all_waited(), 100);
 }
 
 static void collectives_wait_by_their_flow(void **state)
@@ -315,6 +335,8 @@ int main(void)
         cmocka_unit_test_teardown(several_requests_wait_once_for_the_latest, script_remove),
         cmocka_unit_test_teardown(polls_and_probes_wait_for_what_follows_them, script_remove),
         cmocka_unit_test_teardown(work_between_polls_is_not_waiting, script_remove),
+        cmocka_unit_test_teardown(nor_is_half_a_microsecond_of_it, script_remove),
+        cmocka_unit_test_teardown(a_bare_loop_of_polls_waits_throughout, script_remove),
         cmocka_unit_test_teardown(collectives_wait_by_their_flow, script_remove),
         cmocka_unit_test_teardown(windows_and_epochs, script_remove),
         cmocka_unit_test_teardown(a_lock_is_waited_for_until_its_holder_lets_go, script_remove),
