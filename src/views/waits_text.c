@@ -27,10 +27,7 @@ static void print_cause(const struct sonde_run *run, const struct sonde_page *pa
     char *start =
         sonde_format("%*s%-6s %.0f%% %s", INDENT, "", label, 100 * cause->time / waited, ranks);
     char *what = sonde_activity_text(run, activity, sonde_room_after(page, strlen(start) + 2));
-    if (activity.kind == SONDE_DOING_UNKNOWN)
-        sonde_page_line(page, SONDE_PLAIN, "%s", start);
-    else
-        sonde_page_line(page, SONDE_PLAIN, "%s: %s", start, what);
+    sonde_page_line(page, SONDE_PLAIN, "%s: %s", start, what);
     free(what);
     free(start);
     free(ranks);
@@ -84,8 +81,10 @@ static void print_total(const struct sonde_request *request, const struct sonde_
                     rows->waits.estimated ? "about " : "",
                     sonde_read_seconds(rows->sites.total).text, sonde_read_count(ranks).text,
                     ranks == 1 ? "" : "s");
+    /* The time in MPI has what a trace that ended early lacks, and calls that never returned. */
+    bool covers_all = rows->waits.estimated ? run->complete : rows->waits.ideal_span > 0;
     /* It can be more: a rank's time in MPI is that of one thread. */
-    if (waiting_in_mpi > 0 && waiting_in_mpi <= in_mpi)
+    if (covers_all && waiting_in_mpi > 0 && waiting_in_mpi <= in_mpi)
         sonde_page_line(page, SONDE_PLAIN, "Of %s in MPI, %.0f%% was waiting for other ranks.",
                         sonde_read_seconds(in_mpi).text, 100 * waiting_in_mpi / in_mpi);
 }

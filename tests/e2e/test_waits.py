@@ -105,6 +105,15 @@ def test_text_fits_the_page(chain, view):
     assert max(map(len, text.splitlines())) <= 80
 
 
+def test_the_share_of_mpi_is_given_only_for_a_whole_trace(chain, sonde, mpi):
+    share = "in MPI,"
+    assert share in chain.text("--view", "waits")
+    command = mpi.launch(2, mpi.build("waits/cut.c"))
+    cut = sonde.run(command, "--trace", "--trace-limit", "1K").text("--view", "waits")
+    assert "ends early" in cut and "late sender" in cut
+    assert share not in cut
+
+
 def test_without_a_trace_waits_are_estimated(untraced_chain):
     wait = untraced_chain.row("waits", by="rank", rank=2, name="MPI_Sendrecv")
     assert (wait["pattern"], wait["estimated"], wait["waits"]) == ("late_sender", True, None)
