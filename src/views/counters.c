@@ -199,6 +199,8 @@ static void put_path(const struct sonde_counter_rows *rows, struct sonde_table *
 {
     const struct sonde_run *run = table->run;
     uint32_t path = row->place.path;
+    if (row->sampled)
+        table->note = "~ between calls, what a counter rose by goes to the path of the next sample";
     sonde_put_counter(rows, table, rows->request->by, row);
     sonde_put_amount(rows, table, row, row->value);
     sonde_put_amount(rows, table, row, row->inclusive);
@@ -252,7 +254,6 @@ bool sonde_build_counter_paths(const struct sonde_request *request, struct sonde
     if (read) {
         sonde_counter_rows_finish(&rows);
         put_paths(&rows, table);
-        table->note = "~ between calls, what a counter rose by goes to the path of the next sample";
     }
     sonde_counter_rows_free(&rows);
     return read;

@@ -38,6 +38,7 @@ def test_computation_is_charged_to_samples_however_often_it_calls(busy):
     rows = busy.rows("counter-paths", name="ru_utime", function="compute")
     assert sum(row["value"] for row in rows) > 0.6  # Of 2 x 0.4 s.
     assert all(row["estimated"] for row in rows)
+    assert "the path of the next sample" in busy.text("--view", "counter-paths")
 
 
 @pytest.mark.parametrize("name", ["ru_minflt", "ru_utime"])

@@ -67,6 +67,11 @@ def test_the_paths_add_up_to_the_totals(shared):
         assert total(shared, name, view="counter-paths") == total(shared, name)
 
 
+def test_exact_counts_have_no_note_on_samples(shared):
+    text = shared.text("--view", "counter-paths")
+    assert "bytes_short" in text and "~" not in text
+
+
 def test_counters_have_a_series(shared):
     rows = shared.rows("counters", "--series", by="rank", rank=0, name="bytes_bcopy")
     assert len(rows) >= 2

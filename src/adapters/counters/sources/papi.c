@@ -72,10 +72,5 @@ const struct sonde_counter_source sonde_papi_source = {
     .list = list,
     .open = open_counters,
     .thread_open = open_thread,
-    .thread_read = sonde_perf_set_read_thread,
-    .thread_close = sonde_perf_set_close_thread,
-    .reads_in_handler = true,
-    .reads_from_outside = true,
-    .moment = sonde_perf_sets_moment,
-    .forget = sonde_perf_sets_forget,
+    SONDE_PERF_SET_HOOKS,
 };

@@ -45,4 +45,10 @@ void sonde_perf_set_close_thread(void *state);
 void sonde_perf_sets_moment(enum sonde_moment moment);
 void sonde_perf_sets_forget(void);
 
+/* The members that the sources of all sets have alike. */
+#define SONDE_PERF_SET_HOOKS                                                                       \
+    .thread_read = sonde_perf_set_read_thread, .thread_close = sonde_perf_set_close_thread,        \
+    .reads_in_handler = true, .reads_from_outside = true, .moment = sonde_perf_sets_moment,        \
+    .forget = sonde_perf_sets_forget
+
 #endif
