@@ -122,7 +122,8 @@ static void fit_into_span(struct sonde_times *times)
     times->compute = times->span - times->mpi;
 }
 
-/* An MPI call if there is one, since that is where ranks wait for each other. */
+/* An MPI call if there is one, since that is where ranks wait for each other. That a helper thread
+ * waits for work says nothing about the rank. */
 static uint32_t call_in_progress(const struct sonde_rank_data *data)
 {
     uint32_t other = 0;
@@ -131,7 +132,9 @@ static uint32_t call_in_progress(const struct sonde_rank_data *data)
         const struct sonde_function *function = sonde_node_function(data->run, call->node);
         if (function->kind == SONDE_KIND_MPI)
             return call->node;
-        if (!other && function->call_class != SONDE_CLASS_IDLE &&
+        bool awaits_work = call->thread && function->kind == SONDE_KIND_THREAD &&
+                           sonde_occupation_of(function) == SONDE_ON_THREADS;
+        if (!other && !awaits_work && function->call_class != SONDE_CLASS_IDLE &&
             !sonde_thread_is_of_mpi(data->rank, call->thread))
             other = call->node;
     }

@@ -11,12 +11,32 @@ struct sonde_key sonde_key_by_function(const struct sonde_groups *groups, uint32
     return (struct sonde_key){groups->totals.request->run->nodes[node].function, 0};
 }
 
+static bool is_standard_library(const char *name)
+{
+    static const char *const prefixes[] = {"std::", "__gthread_", "__pthread_"};
+    for (size_t i = 0; i < SONDE_COUNT_OF(prefixes); i++) {
+        if (strncmp(name, prefixes[i], strlen(prefixes[i])) == 0)
+            return true;
+    }
+    return false;
+}
+
+const struct sonde_node *sonde_call_site(const struct sonde_run *run, uint32_t node)
+{
+    uint32_t caller = run->nodes[node].parent;
+    bool is_of_threads = sonde_node_function(run, node)->kind == SONDE_KIND_THREAD;
+    while (is_of_threads && run->nodes[caller].parent &&
+           is_standard_library(sonde_node_function(run, caller)->name))
+        caller = run->nodes[caller].parent;
+    return &run->nodes[caller];
+}
+
 struct sonde_key sonde_key_by_site(const struct sonde_groups *groups, uint32_t node)
 {
     const struct sonde_run *run = groups->totals.request->run;
     if (!sonde_node_function(run, node)->kind)
         return (struct sonde_key){0};
-    const struct sonde_node *caller = &run->nodes[run->nodes[node].parent];
+    const struct sonde_node *caller = sonde_call_site(run, node);
     const char *file = caller->location.file;
     /* Where the code has no name, nothing but its address tells the sites in a function apart. */
     uint64_t place = file ? sonde_hash_bytes(caller->location.line, file, strlen(file))
@@ -117,7 +137,7 @@ static void put_row(const struct sonde_groups *groups, struct sonde_table *table
     if (groups->key == sonde_key_by_path)
         sonde_put_integer(table, node->path);
     if (groups->key == sonde_key_by_site)
-        put_site(table, &table->run->nodes[node->parent]);
+        put_site(table, sonde_call_site(table->run, row->node));
     sonde_put_text(table, sonde_kind_name(function));
     sonde_put_integer(table, sum->calls)->set = function->kind;
     sonde_put_self(groups, table, row);

@@ -12,4 +12,8 @@ struct sonde_key sonde_key_by_path(const struct sonde_groups *groups, uint32_t n
 /* The view paths in text. */
 sonde_view_builder sonde_build_tree;
 
+/* The place that made the measured call at `node`. For a thread call it is the one above the C++
+ * library, since every std::mutex of a program would otherwise have the same site. */
+const struct sonde_node *sonde_call_site(const struct sonde_run *run, uint32_t node);
+
 #endif

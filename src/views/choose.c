@@ -28,10 +28,11 @@ static enum likeness compare(const char *typed, const char *full, const char *sh
 {
     if (strcmp(typed, full) == 0)
         return SAME;
-    if (strcmp(typed, shortened) == 0)
+    size_t tail = strlen(typed);
+    if (strcmp(typed, shortened) == 0 ||
+        (tail && strncmp(typed, full, tail) == 0 && full[tail] == '('))
         return SHORTENED;
     size_t length = strlen(shortened);
-    size_t tail = strlen(typed);
     if (length > tail + 2 && strcmp(shortened + length - tail, typed) == 0 &&
         strncmp(shortened + length - tail - 2, "::", 2) == 0)
         return UNQUALIFIED;

@@ -93,6 +93,12 @@ struct efficiency {
     double hybrid[METRICS], mpi[METRICS], openmp[METRICS];
 };
 
+/* Where the ranks have no efficiency, because one died early, their threads have none either. */
+static bool has_efficiency(const struct sonde_summary *summary, const struct threads *threads)
+{
+    return threads->widest > 1 && threads->busiest > 0 && !isnan(summary->parallel_efficiency);
+}
+
 static struct efficiency efficiency_of(const struct sonde_summary *summary,
                                        const struct threads *threads)
 {
@@ -137,7 +143,7 @@ bool sonde_print_hybrid(const struct sonde_summary *summary, const struct sonde_
     struct threads threads;
     bool read = gather(summary, &threads, error);
     free(threads.binding.threads);
-    if (read && threads.widest > 1 && threads.busiest > 0) {
+    if (read && has_efficiency(summary, &threads)) {
         struct efficiency efficiency = efficiency_of(summary, &threads);
         print_efficiency(summary, page, &efficiency);
         print_losses(summary, page, &threads);
@@ -169,7 +175,7 @@ void sonde_add_hybrid_fields(const struct sonde_summary *summary, struct sonde_t
     sonde_put_text(sonde_add_field(table, "efficiency_scheme", SONDE_TEXT),
                    hybrid ? "POP multiplicative hybrid" : "POP");
     for (size_t i = 0; i < METRICS; i++) {
-        if (hybrid)
+        if (has_efficiency(summary, &threads))
             replace_field(table, names[i][0], efficiency.hybrid[i]);
         sonde_add_real_field(table, names[i][1], efficiency.mpi[i]);
         sonde_add_real_field(table, names[i][2], applies * efficiency.openmp[i]);

@@ -1,6 +1,30 @@
 #include "views/view.h"
 
 #include <math.h>
+#include <string.h>
+
+/* Without MPI, `compute_s` is all of the wall time, so text shows the threads' times instead. */
+static void choose_times(const struct sonde_run *run, struct sonde_table *table)
+{
+    for (size_t i = 0; i < table->column_count; i++) {
+        const char *name = table->columns[i].name;
+        bool of_threads = !strncmp(name, "threads_", strlen("threads_"));
+        if (run->uses_mpi ? of_threads : !strcmp(name, "compute_s"))
+            table->columns[i].title = NULL;
+    }
+    if (!run->uses_mpi && run->sampled)
+        table->note = "Computing, waiting and off CPU are sums over threads.";
+}
+
+static void put_threads(struct sonde_table *table, const struct sonde_thread_times *threads)
+{
+    const double *time = threads->by_occupation;
+    double sampled = table->run->sampled ? 1 : NAN;
+    sonde_put_integer(table, threads->count);
+    sonde_put_real(table, sampled * time[SONDE_COMPUTING]);
+    sonde_put_real(table, sampled * (time[SONDE_ON_LOCKS] + time[SONDE_ON_THREADS]));
+    sonde_put_real(table, sampled * time[SONDE_OFF_CPU]);
+}
 
 bool sonde_build_ranks(const struct sonde_request *request, struct sonde_table *table,
                        struct sonde_error *error)
@@ -18,6 +42,9 @@ bool sonde_build_ranks(const struct sonde_request *request, struct sonde_table *
         {"mpi_s", "MPI", SONDE_SECONDS, false},
         {"outside_s", "start+end", SONDE_SECONDS, true},
         {"threads", "threads", SONDE_COUNT, true},
+        {"threads_computing_s", "computing", SONDE_SECONDS, true},
+        {"threads_waiting_s", "waiting", SONDE_SECONDS, true},
+        {"threads_off_cpu_s", "off CPU", SONDE_SECONDS, true},
         {"world", NULL, SONDE_ID, false},
         {"world_rank", NULL, SONDE_ID, false},
         {"pid", NULL, SONDE_ID, false},
@@ -27,6 +54,7 @@ bool sonde_build_ranks(const struct sonde_request *request, struct sonde_table *
     };
     const struct sonde_run *run = request->run;
     sonde_table_columns(table, columns, SONDE_COUNT_OF(columns));
+    choose_times(run, table);
     for (const struct sonde_rank *rank = run->ranks; rank < run->ranks + run->rank_count; rank++) {
         if (!sonde_request_has(request, rank->number))
             continue;
@@ -38,7 +66,7 @@ bool sonde_build_ranks(const struct sonde_request *request, struct sonde_table *
         sonde_put_real(table, run->uses_mpi ? rank->times.mpi : NAN)->estimated =
             rank->times.estimated;
         sonde_put_real(table, run->uses_mpi ? rank->times.outside : NAN);
-        sonde_put_integer(table, rank->threads.count);
+        put_threads(table, &rank->threads);
         sonde_put_integer(table, rank->world);
         sonde_put_integer(table, rank->world_rank);
         sonde_put_integer(table, (uint32_t)rank->process->header.pid);

@@ -107,13 +107,44 @@ static char *raw_text(const struct sonde_table *table, enum sonde_type type,
     }
 }
 
-static char *cell_text(const struct sonde_table *table, size_t index)
+static uint64_t hash_of(const char *text)
+{
+    return sonde_hash_bytes(0, text, strlen(text));
+}
+
+/* The short names, by column, that stand for several functions: overloads, or a template's
+ * instances. */
+static struct sonde_map find_namesakes(const struct sonde_table *table)
+{
+    struct sonde_map full = {0}, shortened = {0}, namesakes = {0};
+    for (size_t i = 0; i < table->cell_count; i++) {
+        size_t c = i % table->column_count;
+        const struct sonde_cell *cell = &table->cells[i];
+        if (table->columns[c].type != SONDE_CODE || !cell->set ||
+            sonde_map_get(&full, c, hash_of(cell->text)))
+            continue;
+        sonde_map_number(&full, c, hash_of(cell->text));
+        char *name = sonde_short_name(cell->text);
+        uint64_t hash = hash_of(name);
+        sonde_map_number(sonde_map_get(&shortened, c, hash) ? &namesakes : &shortened, c, hash);
+        free(name);
+    }
+    sonde_map_free(&full);
+    sonde_map_free(&shortened);
+    return namesakes;
+}
+
+static char *cell_text(const struct sonde_table *table, const struct sonde_map *namesakes,
+                       size_t index)
 {
     const struct sonde_cell *cell = &table->cells[index];
     if (!cell->set)
         return sonde_strdup("");
-    char *raw = raw_text(table, table->columns[index % table->column_count].type, cell);
-    char *clean = sonde_printable(raw);
+    size_t column = index % table->column_count;
+    char *raw = raw_text(table, table->columns[column].type, cell);
+    bool in_full =
+        sonde_map_get(namesakes, column, hash_of(raw)) && width_of(cell->text) <= COMFORTABLE_NAME;
+    char *clean = sonde_printable(in_full ? cell->text : raw);
     free(raw);
     return clean;
 }
@@ -149,15 +180,15 @@ static bool lacks_maximum(const struct sonde_table *table, const size_t *widths,
 }
 
 /* Hides empty columns, then optional ones from the right, then narrows the widest names. */
-static void choose_widths(const struct sonde_table *table, size_t page_width, size_t *widths,
-                          bool *cramped)
+static void choose_widths(const struct sonde_table *table, const struct sonde_map *namesakes,
+                          size_t page_width, size_t *widths, bool *cramped)
 {
     size_t limit = 0;
     for (size_t i = 0; i < table->cell_count; i++) {
         size_t c = i % table->column_count;
         if (!table->columns[c].title || !table->cells[i].set)
             continue;
-        char *text = cell_text(table, i);
+        char *text = cell_text(table, namesakes, i);
         size_t width = width_of(text) + table->cells[i].indent;
         size_t title = strlen(table->columns[c].title);
         width = width > title ? width : title;
@@ -232,7 +263,8 @@ void sonde_render_text(const struct sonde_table *table, const struct sonde_page 
     size_t count = table->column_count;
     size_t *widths = sonde_calloc(count, sizeof *widths);
     bool *cramped = sonde_calloc(count, sizeof *cramped);
-    choose_widths(table, page->width, widths, cramped);
+    struct sonde_map namesakes = find_namesakes(table);
+    choose_widths(table, &namesakes, page->width, widths, cramped);
     if (table->heading)
         sonde_page_line(page, SONDE_BOLD, "%s", table->heading);
     bool estimated = false;
@@ -243,7 +275,8 @@ void sonde_render_text(const struct sonde_table *table, const struct sonde_page 
             if (!widths[c])
                 continue;
             size_t index = row ? (row - 1) * count + c : 0;
-            char *text = row ? cell_text(table, index) : sonde_strdup(table->columns[c].title);
+            char *text =
+                row ? cell_text(table, &namesakes, index) : sonde_strdup(table->columns[c].title);
             if (table->columns[c].type == SONDE_SOURCE)
                 keep_start(text, widths[c]);
             if (row && cramped[c])
@@ -258,5 +291,6 @@ void sonde_render_text(const struct sonde_table *table, const struct sonde_page 
     }
     free(widths);
     free(cramped);
+    sonde_map_free(&namesakes);
     print_notes(table, page, estimated);
 }

@@ -43,7 +43,7 @@ bool sonde_print_heading(const struct sonde_summary *summary, const struct sonde
 
 char *sonde_caller_text(const struct sonde_run *run, uint32_t node)
 {
-    const struct sonde_location *caller = &run->nodes[run->nodes[node].parent].location;
+    const struct sonde_location *caller = &sonde_call_site(run, node)->location;
     char *name = sonde_short_name(caller->function ? caller->function : "unknown code");
     if (!caller->file)
         return name;

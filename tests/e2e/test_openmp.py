@@ -300,9 +300,9 @@ def test_the_users_own_tool_comes_first(sonde, build, tmp_path, how):
     assert any("OMPT tool of its own" in text for text in run.report("openmp")["warnings"])
 
 
-def hybrid(openmpi, runtime):
+def hybrid(openmpi, runtime, source="hybrid.c"):
     flags = execute([*openmpi.compilers["c"], "--showme"]).stdout.split()[1:]
-    return openmpi.launch(2, runtime.build("hybrid.c", *flags))
+    return openmpi.launch(2, runtime.build(source, *flags))
 
 
 def test_with_mpi(sonde, openmpi, runtime):
@@ -333,3 +333,23 @@ def test_recording_starts_inside_a_region(sonde, openmpi, runtime):
         row = run.row("openmp", by="rank", rank=rank, name=name)
         assert row["work_s"] >= 0.019
         assert row["work_s"] + row["wait_s"] <= 2.001 * run.row("ranks", rank=rank)["wall_s"]
+
+
+def test_a_reset_inside_a_region_discards_its_start(sonde, openmpi, runtime):
+    command = hybrid(openmpi, runtime, "interrupted.c")
+    run = sonde.run(command, "--pcontrol", "recording", env=PASSIVE)
+    for rank in (0, 1):
+        row = run.row("openmp", by="rank", rank=rank, name=region("interrupted.c", "reset"))
+        span = run.row("ranks", rank=rank)
+        assert row["work_s"] >= 0.099
+        assert row["work_s"] + row["wait_s"] <= 2.001 * (span["compute_s"] + span["mpi_s"])
+
+
+def test_a_rank_that_died_early_leaves_no_efficiency(sonde, openmpi):
+    command = [*hybrid(openmpi, GNU, "interrupted.c"), "die"]
+    run = sonde.run(command, env=PASSIVE, status=None)
+    summary = run.row("summary")
+    assert summary["openmp_threads"] == 4
+    for scope in ("", "mpi_", "openmp_"):
+        assert summary[f"{scope}parallel_efficiency"] is summary[f"{scope}load_balance"] is None
+    assert "efficiency" not in run.text()

@@ -141,3 +141,43 @@ def test_without_sampling_only_measured_calls_appear(sonde, build):
     assert {row["kind"] for row in run.rows("functions")} == {"thread"}
     assert {run.row("summary")[key] for key in ("samples", "sample_rate_hz", "off_cpu_s")} == {None}
     assert "no sample" in run.report("lines")["warnings"][0]
+
+
+def test_the_ranks_view_divides_the_threads_as_the_summary_does(shares):
+    rank, summary = shares.row("ranks"), shares.row("summary")
+    waits = summary["lock_wait_s"] + summary["thread_wait_s"]
+    assert rank["threads_waiting_s"] == pytest.approx(waits)
+    assert rank["threads_off_cpu_s"] == summary["off_cpu_s"]
+    assert rank["threads_computing_s"] == pytest.approx(1.0, abs=0.2)
+    titles = shares.text("--view", "ranks").splitlines()[0].split()
+    assert "waiting" in titles and "compute" not in titles
+
+
+def test_a_system_tool_is_not_measured_and_the_reason_is_given(sonde):
+    assert "system tools" in sonde.run(["true"]).result.stderr
+
+
+STANDARD = "samples/standard.cpp"
+
+
+@pytest.fixture(scope="module")
+def standard(sonde, build):
+    return sonde.run([build(STANDARD)], status=None)
+
+
+def test_instances_of_a_template_are_told_apart(standard):
+    text = standard.text("--view", "functions")
+    assert "burn<long>()" in text and "burn<double>()" in text
+    row = standard.row("callers", "--function", "burn<long>", relation="self")
+    assert row["time_s"] == standard.row("functions", name="burn<long>()")["time_s"]
+
+
+def test_the_site_of_a_standard_mutex_is_the_programs_line(standard):
+    sites = standard.rows("sites", name="pthread_mutex_lock", caller="main")
+    lines = {line_of(STANDARD, f"the {which} wait") for which in ("first", "second")}
+    assert {site["line"] for site in sites} == lines
+    assert "pthread_mutex_lock from main (standard.cpp:" in standard.text()
+
+
+def test_an_idle_helper_is_not_where_the_program_died(standard):
+    assert standard.row("ranks", state="died")["inside"] is None
