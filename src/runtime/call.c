@@ -94,9 +94,12 @@ uint64_t sonde_poll_weigh(struct sonde_thread *thread, struct sonde_path *path, 
 {
     uint64_t elapsed = end - path->last_poll_end;
     uint64_t estimate = ticks * (path->polls_skipped + 1);
-    /* One slow poll must not stand for more time than has passed. */
-    if (estimate > elapsed)
-        estimate = elapsed > ticks ? elapsed : ticks;
+    /* A slow poll stands for the slow ones that went untimed, whenever they were. Only the time
+     * that has passed and is not yet accounted for bounds it. */
+    path->unclaimed_ticks += path->polls_skipped ? elapsed : ticks;
+    if (estimate > path->unclaimed_ticks)
+        estimate = path->unclaimed_ticks;
+    path->unclaimed_ticks -= estimate;
 
     path->polls_skipped = path->polls_to_skip = choose_polls_to_skip(thread, path, elapsed);
     path->last_poll_end = end;

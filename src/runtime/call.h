@@ -32,6 +32,7 @@ struct sonde_path {
     struct sonde_rec_tally *peer;   /* another that its adapter keeps at hand; at first the calls */
     uint64_t polls_skipped;         /* between the last timed poll and the next */
     uint64_t last_poll_end;
+    uint64_t unclaimed_ticks; /* around untimed polls, beyond what has been put down to them */
 };
 
 enum sonde_timing {

@@ -102,10 +102,10 @@ def test_one_summary_from_inside_the_launcher(sonde, mpi, tmp_path):
 
 
 def test_a_signal_to_the_group_arrives_once(sonde, tmp_path):
-    script = "trap 'echo caught' INT; echo up; read line; read line; echo done"
+    script = "trap 'echo caught' USR1; echo up; read line; read line; echo done"
     with started([sonde.path, "run", "sh", "-c", script], cwd=tmp_path) as process:
         assert process.stdout.readline() == "up\n"
-        os.killpg(process.pid, signal.SIGINT)
+        os.killpg(process.pid, signal.SIGUSR1)
         assert process.stdout.readline() == "caught\n"
         assert process.communicate("\n\n", timeout=60)[0] == "done\n"
         assert process.returncode == 0

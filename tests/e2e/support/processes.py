@@ -9,6 +9,7 @@ import shutil
 import signal
 import subprocess
 import tempfile
+import threading
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[3]
@@ -61,9 +62,14 @@ def started(command, *, env=None, cwd=None, **popen_options):
         start_new_session=True,
         **{**pipes, **popen_options},
     ) as process:
+        # A test that waits for output which never comes must fail, and not hang.
+        watchdog = threading.Timer(2 * TIME_LIMIT_S, _stop, [process])
+        watchdog.daemon = True
+        watchdog.start()
         try:
             yield process
         finally:
+            watchdog.cancel()
             if process.poll() is None:
                 _stop(process)
 
