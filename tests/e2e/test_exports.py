@@ -18,6 +18,8 @@ BINS = ("0_256", "256_1K", "1K_8K", "8K_256K", "256K_1M", "1M_PLUS")
 READER = """
 import json, sys
 from darshan.backend import cffi_backend as darshan
+
+pytestmark = pytest.mark.command
 log = darshan.log_open(sys.argv[1])
 job = [darshan.log_get_job(log)["nprocs"], darshan.log_get_exe(log)]
 kinds = ("HEADER", "PERF", "PERF")

@@ -12,6 +12,8 @@ import pytest
 from support.processes import started
 from support.programs import line_of
 
+pytestmark = pytest.mark.command
+
 VIEWS = ["summary", "ranks", "functions", "sites", "paths", "sizes", "matrix", "communicators"]
 VIEWS += ["lines", "objects"]
 

@@ -6,6 +6,8 @@ import pytest
 
 from support.processes import ROOT, execute, started
 
+pytestmark = pytest.mark.command
+
 
 @pytest.mark.parametrize(
     ("words", "env", "status", "message"),

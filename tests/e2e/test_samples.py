@@ -10,6 +10,8 @@ import pytest
 from support.processes import execute
 from support.programs import PROGRAMS, line_of
 
+pytestmark = pytest.mark.command
+
 SOURCE = "samples/shares.c"
 
 

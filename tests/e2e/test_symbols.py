@@ -9,6 +9,8 @@ import pytest
 from support.processes import execute
 from support.programs import line_of
 
+pytestmark = pytest.mark.command
+
 INLINED = "symbols/inlined.c"
 PLUGIN = "symbols/plugin.c"
 OFFSET = r"inlined\+0x[0-9a-f]+"

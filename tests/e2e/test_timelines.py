@@ -13,6 +13,8 @@ from support.processes import ROOT, TIME_LIMIT_S, execute
 from support.programs import line_of
 from support.timelines import Otf2, export
 
+pytestmark = pytest.mark.command
+
 GRID = "timeline/grid.c"
 SCORE_P_TRACE = ROOT.parent / "shared/formats/data/ping-pong-otf2.tar.gz"
 ROUNDS = 20

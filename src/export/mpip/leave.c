@@ -37,7 +37,8 @@ static char *next_path(struct series *series, const struct sonde_run *run)
 static bool leave_report(struct series *series, struct sonde_run *run, enum sonde_mpip_style style)
 {
     char *path = next_path(series, run);
-    struct sonde_export_job job = {.run = run, .options = {series->option_text, style}};
+    struct sonde_export_job job = {.run = run,
+                                   .options = {.mpip = series->option_text, .mpip_style = style}};
     struct sonde_error error;
     size_t known_warnings = run->warning_count;
     bool left = sonde_export(sonde_export_format_named("mpip"), job, path, &error);

@@ -102,6 +102,7 @@ static __attribute__((noinline)) void nested(void)
 
 static __attribute__((noinline)) void alone(int wanted)
 {
+    (void)wanted;                /* only the directive reads it */
 #pragma omp parallel if (wanted) /* alone */
     {
 #pragma omp critical(alone)
