@@ -256,7 +256,8 @@ def test_a_failed_write_leaves_nothing(sonde, grid, long_run, is_long, tmp_path,
 
     run = long_run if is_long else grid
     words = ("export", run.directory, "--to", to, "-o", tmp_path / "out")
-    assert "cannot write" in sonde(*words, status=1, preexec_fn=limit_files).stderr
+    env = {"ASAN_OPTIONS": "detect_leaks=0"} if to == "otf2" else {}  # libotf2 leaks on failure.
+    assert "cannot write" in sonde(*words, status=1, env=env, preexec_fn=limit_files).stderr
     assert not list(tmp_path.iterdir())
 
 
@@ -265,7 +266,8 @@ def test_hosts_with_different_clocks_are_aligned(sonde, openmpi, hosts, build): 
     skewed = (
         f'[ "$(hostname)" = {hosts.names[0]} ] && exec "$@"; '
         "exec unshare --time --monotonic 5000 --fork "
-        'env SKEW_SECONDS=7200 SKEW_PPM=5000 LD_PRELOAD="$0" "$@"'
+        "env ASAN_OPTIONS=verify_asan_link_order=0 "
+        'SKEW_SECONDS=7200 SKEW_PPM=5000 LD_PRELOAD="$0" "$@"'
     )
     directory = sonde.new_folder() / "run.sonde"
     measured = (sonde.path, "run", "-o", directory, "--trace", "--clock", "monotonic", "--quiet")
