@@ -11,6 +11,12 @@ static inline uint64_t sonde_hash_spread(uint64_t value)
     return value * UINT64_C(0x9e3779b97f4a7c15);
 }
 
+/* The top `bits` of a quicker hash, for a cache that can bear a collision. */
+static inline uint32_t sonde_hash_slot(uint64_t value, unsigned bits)
+{
+    return (uint32_t)value * UINT32_C(0x61c88647) >> (32 - bits);
+}
+
 /* Folds `value` into `hash`. Order matters, and all bits of the result are well mixed. */
 static inline uint64_t sonde_hash_add(uint64_t hash, uint64_t value)
 {

@@ -118,12 +118,15 @@ SONDE_HOT void sonde_call_enter_knowing(struct sonde_call *call, struct sonde_th
 {
     struct sonde_scope *scope = ++thread->scope;
     struct sonde_rec_thread *live = thread->live;
-    scope->holds_work = path->holds_work;
+    /* Wrappers of the usual cases measure calls, never the program's own work. */
+    scope->holds_work = known == SONDE_OBSERVERS_UNKNOWN && path->holds_work;
     live->inside = scope->node = path->node;
     scope->frame = from;
     scope->return_address = from.record[1];
 
-    bool timed = timing == SONDE_TIME_ALL || !path->polls_to_skip;
+    bool timed = timing == SONDE_TIME_ALL ||
+                 (known == SONDE_OBSERVERS_NONE ? SONDE_UNLIKELY(!path->polls_to_skip)
+                                                : !path->polls_to_skip);
     *call = (struct sonde_call){thread, path, scope, timing, timed, 0};
     if (known == SONDE_OBSERVERS_UNKNOWN && SONDE_UNLIKELY(thread->observers)) {
         call->timed = sonde_observe_enter(thread, path, timing) || timing == SONDE_TIME_ALL;
@@ -192,7 +195,8 @@ SONDE_HOT void sonde_call_end_knowing(const struct sonde_call *call,
     struct sonde_thread *thread = call->thread;
     struct sonde_rec_calls *calls = call->path->calls;
     struct sonde_scope *outer = call->scope - 1;
-    calls->ticks += call->ticks;
+    if (call->timed)
+        calls->ticks += call->ticks;
     atomic_signal_fence(memory_order_seq_cst);
     calls->calls++;
     if (known == SONDE_OBSERVERS_UNKNOWN && SONDE_UNLIKELY(thread->observers))

@@ -44,7 +44,7 @@ struct sonde_path_cache {
 
 SONDE_HOT size_t sonde_path_slot(struct sonde_path_key key)
 {
-    return sonde_hash_spread(key.return_address + (key.sp << 12)) >> (64 - SONDE_PATH_SLOT_BITS);
+    return sonde_hash_slot(key.return_address + key.sp * 8, SONDE_PATH_SLOT_BITS);
 }
 
 SONDE_HOT bool sonde_path_entry_has(const struct sonde_path_entry *entry, struct sonde_path_key key)
@@ -82,13 +82,15 @@ SONDE_HOT void *sonde_path_cache_peek(const struct sonde_path_cache *cache,
             !sonde_witness_agrees(&group[2]) || !sonde_witness_agrees(&group[3]))
             return sonde_path_cache_follow(cache, entry);
     }
+    if (!last->value)
+        __builtin_unreachable(); /* which spares the caller a test */
     return (void *)last->value;
 }
 
 /* The value stored for the current stack, or NULL. */
 void *sonde_path_cache_find(struct sonde_path_cache *cache, struct sonde_path_key key);
 
-/* Stores `value` for the current stack, which `stack` is a fresh walk of and for which
+/* Stores `value`, not NULL, for the current stack, which `stack` is a fresh walk of and for which
  * sonde_path_cache_find has just failed. Without memory it stores nothing. */
 void sonde_path_cache_add(struct sonde_path_cache *cache, struct sonde_path_key key,
                           const struct sonde_stack *stack, void *value);

@@ -38,7 +38,7 @@ foreach(family IN LISTS SONDE_MPI_FAMILIES)
   target_compile_definitions(mpi-${family} PRIVATE ${SONDE_MPI_${family}_DEFINES})
   target_compile_options(mpi-${family} PRIVATE -Wno-deprecated-declarations)
   # Keep an operation's fields in registers: wide copies of fresh narrow stores would stall.
-  target_compile_options(mpi-${family} PRIVATE -fno-tree-slp-vectorize
+  target_compile_options(mpi-${family} PRIVATE -fno-tree-slp-vectorize -falign-functions=64
                          $<$<C_COMPILER_ID:GNU>:--param=sra-max-scalarization-size-Ospeed=256>)
 endforeach()
 # Variable tracking through so much inlined code would take most of the build's time.

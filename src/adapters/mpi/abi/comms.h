@@ -39,7 +39,7 @@ extern _Atomic(struct sonde_comm *) sonde_comm_slots[1 << SONDE_COMM_SLOT_BITS]
 
 SONDE_HOT _Atomic(struct sonde_comm *) *sonde_comm_slot(uintptr_t handle)
 {
-    return &sonde_comm_slots[sonde_hash_spread(handle) >> (64 - SONDE_COMM_SLOT_BITS)];
+    return &sonde_comm_slots[sonde_hash_slot(handle, SONDE_COMM_SLOT_BITS)];
 }
 
 struct sonde_comm *sonde_comm_search(uintptr_t handle);

@@ -23,7 +23,7 @@ uint64_t sonde_type_size_slowly(MPI_Datatype type);
 
 SONDE_HOT _Atomic uint64_t *sonde_type_slot(MPI_Datatype type)
 {
-    return &sonde_type_slots[sonde_hash_spread((uintptr_t)type) >> (64 - SONDE_TYPE_SLOT_BITS)];
+    return &sonde_type_slots[sonde_hash_slot((uintptr_t)type, SONDE_TYPE_SLOT_BITS)];
 }
 
 /* The type is not looked at when the count is 0. */

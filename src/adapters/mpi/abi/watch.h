@@ -28,7 +28,7 @@ MPI_Status *sonde_watch_many(struct sonde_watch *watch, int status_count);
 SONDE_HOT MPI_Status *sonde_watch_begin(struct sonde_watch *watch, int count,
                                         const MPI_Request *requests, int status_count)
 {
-    watch->count = requests && count > 0 ? count : 0;
+    watch->count = SONDE_LIKELY(requests) && SONDE_LIKELY(count > 0) ? count : 0;
     watch->status_each = false;
     watch->stamp = sonde_pending_now();
     watch->requests = requests;
