@@ -10,6 +10,8 @@ import pytest
 from support.processes import execute
 from support.programs import line_of
 
+pytestmark = pytest.mark.command
+
 SOURCE = "exports/sizes.c"
 SENT = 2_640_404  # 7 + 8 + 256 + 257 + 1024 + 1025 + 8192 + 8193 + 262144 + 262145 + 2^21 + 1
 BINS = ("0_256", "256_1K", "1K_8K", "8K_256K", "256K_1M", "1M_PLUS")
@@ -18,8 +20,6 @@ BINS = ("0_256", "256_1K", "1K_8K", "8K_256K", "256K_1M", "1M_PLUS")
 READER = """
 import json, sys
 from darshan.backend import cffi_backend as darshan
-
-pytestmark = pytest.mark.command
 log = darshan.log_open(sys.argv[1])
 job = [darshan.log_get_job(log)["nprocs"], darshan.log_get_exe(log)]
 kinds = ("HEADER", "PERF", "PERF")
