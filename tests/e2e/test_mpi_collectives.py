@@ -60,7 +60,7 @@ def test_every_form_has_the_same_bytes(cases, case):
     assert cases.traffic(case, f"MPI_{name}") == [ONCE, sent, received]
     assert cases.traffic(case, f"MPI_I{name.lower()}") == [ONCE, sent, received]
     assert cases.traffic(case, "MPI_Wait")[1:] == [NONE, NONE]
-    left_out = (cases.mpi.name, name) == ("mpich", "Scatter")  # The program says why.
+    left_out = name == "Scatter" and cases.mpi.name in ("mpich", "intel")  # The program says why.
     if cases.mpi.declares(f"MPI_{name}_init") and not left_out:
         twice = [[2 * value for value in values] for values in (ONCE, sent, received)]
         assert cases.traffic(case, f"MPI_{name}_init") == [ONCE, NONE, NONE]

@@ -76,7 +76,11 @@ def test_a_failed_call_counts_with_no_bytes(errors):
     assert errors.run.result.stdout.count("handler call") == 12
     once = ["Irecv", "Bcast", "Allreduce", "Barrier", "Wait", "Waitall", "Comm_free", "Type_free"]
     for name, calls in {"Send": 4, **dict.fromkeys(once, 1)}.items():
-        assert errors.traffic("refused", f"MPI_{name}") == [[calls], [0], [0]], name
+        counted, sent, received = errors.traffic("refused", f"MPI_{name}")
+        # conda-forge's MPICH checks few arguments, so some of these calls succeed.
+        succeeded = re.search(rf"^MPI_{name}\(.*class 0$", errors.run.result.stdout, re.MULTILINE)
+        assert counted == [calls], name
+        assert (sent, received) == ([0], [0]) or (succeeded and "mpich5" in errors.mpi.name), name
 
 
 def test_recording_goes_on_after_errors(errors):

@@ -8,8 +8,8 @@
 #define PERSISTENT(function, ...) (void)0
 #endif
 
-/* MPICH 4.0's own MPI_Scatter_init fails. */
-#if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION < 40100000 && !defined(I_MPI_VERSION)
+/* The MPI_Scatter_init of MPICH 4.0, and of Intel MPI, fails by itself. */
+#if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION < 40100000
 #define SCATTER(...)                                                                               \
     (COUNTED(MPI_Scatter)(__VA_ARGS__), COUNTED(MPI_Iscatter)(__VA_ARGS__, &request),              \
      MPI_Wait(&request, MPI_STATUS_IGNORE))

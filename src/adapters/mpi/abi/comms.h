@@ -42,6 +42,12 @@ SONDE_HOT _Atomic(struct sonde_comm *) *sonde_comm_slot(uintptr_t handle)
     return &sonde_comm_slots[sonde_hash_slot(handle, SONDE_COMM_SLOT_BITS)];
 }
 
+/* False for MPI_PROC_NULL, and for a bad rank that an MPI without checks has let through. */
+SONDE_HOT bool sonde_comm_has_peer(const struct sonde_comm *comm, int rank)
+{
+    return (unsigned)rank < (unsigned)comm->peers;
+}
+
 struct sonde_comm *sonde_comm_search(uintptr_t handle);
 
 /* NULL for a handle that has not been seen. Makes no MPI call, so any value may be given. */

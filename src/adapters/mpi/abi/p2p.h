@@ -10,7 +10,7 @@ SONDE_HOT struct sonde_operation sonde_send(MPI_Count count, MPI_Datatype type, 
                                             MPI_Comm handle)
 {
     const struct sonde_comm *comm = sonde_comm(handle);
-    if (SONDE_UNLIKELY(dest == MPI_PROC_NULL))
+    if (SONDE_UNLIKELY(!sonde_comm_has_peer(comm, dest)))
         return sonde_operation(comm, 0, 0, 0);
     uint64_t bytes = sonde_bytes(count, type);
     struct sonde_operation operation = sonde_operation(comm, bytes, 0, bytes);

@@ -13,7 +13,7 @@ static struct sonde_operation access_window(uint64_t sent, uint64_t received, un
         sonde_operation(comm, sent, received, traffic & SONDE_TRAFFIC_GET ? received : sent);
     if (traffic == SONDE_TRAFFIC_GET)
         operation.flags = SONDE_TRANSFER_INBOUND;
-    if (comm && target != MPI_PROC_NULL) {
+    if (comm && sonde_comm_has_peer(comm, target)) {
         operation.peer = sonde_peer(comm, target).word;
         operation.traffic = traffic;
         operation.envelope =
