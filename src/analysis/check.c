@@ -139,7 +139,7 @@ static bool check_completions(struct seen *seen, const void *entry)
 static bool check_peer(struct seen *seen, const void *entry)
 {
     union sonde_peer_key key = {((const struct sonde_rec_tally *)entry)->key};
-    return key.rank >= 0 && key.comm <= seen->comms && key.kind <= SONDE_PEER_RMA_GET &&
+    return key.rank >= 0 && key.comm <= seen->comms && key.kind <= SONDE_PEER_SHMEM_GET &&
            (key.comm || key.rank < seen->header->world_size);
 }
 

@@ -12,13 +12,12 @@
 #define FIELD(name) offsetof(struct sonde_options, name)
 
 static const struct sonde_option_word features[] = {
-    {"mpi", SONDE_FEATURE_MPI},
-    {"sampling", SONDE_FEATURE_SAMPLING},
-    {"threads", SONDE_FEATURE_THREADS},
-    {"openmp", SONDE_FEATURE_OPENMP},
-    {"ucx", SONDE_FEATURE_UCX},
-    {"nic", SONDE_FEATURE_NIC},
-    {0},
+    {"mpi", SONDE_FEATURE_MPI},         {"sampling", SONDE_FEATURE_SAMPLING},
+    {"threads", SONDE_FEATURE_THREADS}, {"openmp", SONDE_FEATURE_OPENMP},
+    {"ucx", SONDE_FEATURE_UCX},         {"nic", SONDE_FEATURE_NIC},
+    {"shmem", SONDE_FEATURE_SHMEM},     {"io", SONDE_FEATURE_IO},
+    {"gpu", SONDE_FEATURE_GPU},         {"memory", SONDE_FEATURE_MEMORY},
+    {"fpe", SONDE_FEATURE_FPE},         {0},
 };
 
 static const struct sonde_option_word mpi_groups[] = {
@@ -68,8 +67,9 @@ const struct sonde_option sonde_option_table[] = {
     {"output", 'o', SONDE_OPTION_TEXT, FIELD(output), "DIR",
      .help = "The run directory, which must be new or empty; by default PROGRAM-DATE-TIME.sonde"},
     {"quiet", 'q', SONDE_OPTION_SWITCH, FIELD(quiet), .help = "Print no summary"},
-    {"enable", 0, SONDE_OPTION_ADD, FIELD(features), "LIST", "mpi,sampling,threads,openmp",
-     .help = "Also measure these features", .words = features},
+    {"enable", 0, SONDE_OPTION_ADD, FIELD(features), "LIST",
+     "mpi,sampling,threads,openmp,shmem,io,gpu", .help = "Also measure these features",
+     .words = features},
     {"disable", 0, SONDE_OPTION_REMOVE, FIELD(features), "LIST",
      .help = "Do not measure these features", .words = features},
     {"trace", 0, SONDE_OPTION_SWITCH, FIELD(trace), .help = "Also record every event"},
@@ -95,6 +95,24 @@ const struct sonde_option sonde_option_table[] = {
      .help = "With ucx and a UCX built with statistics, also keep each object's counters"},
     {"ucx-limit", 0, SONDE_OPTION_NUMBER, FIELD(ucx_limit), "N",
      .help = "With ucx, keep at most this many of UCX's counters, by name; 0 for all"},
+    {"filter", 0, SONDE_OPTION_TEXT, FIELD(filter), "FILE",
+     .help = "Leave out the instrumented functions and regions that this Score-P filter excludes"},
+    {"selection", 0, SONDE_OPTION_TEXT, FIELD(selection), "FILE",
+     .help =
+         "Record only inside the regions that this file of Score-P's selective recording names"},
+    {"exact-counts", 0, SONDE_OPTION_SWITCH, FIELD(exact_counts),
+     .help = "Never switch off an instrumented function for being tiny and frequent"},
+    {"wrap", 0, SONDE_OPTION_TEXT, FIELD(wrap), "LIBRARY:PATTERN",
+     .help =
+         "Count and time the calls of these functions of a shared library; commas part several"},
+    {"consumers", 0, SONDE_OPTION_TEXT, FIELD(consumers), "LIST",
+     .help = "Hand live events to these plugins"},
+    {"parameter-limit", 0, SONDE_OPTION_NUMBER, FIELD(parameter_limit), "N", "1000",
+     .help = "Tell apart this many values of a parameter, or iterations, on each path", .least = 1,
+     .most = 50000},
+    {"file-limit", 0, SONDE_OPTION_NUMBER, FIELD(file_limit), "N", "1024",
+     .help = "Tell apart this many files in each process, and sum the rest", .least = 1,
+     .most = 1000000},
     {"clock", 0, SONDE_OPTION_CHOICE, FIELD(clock), "CLOCK", "auto",
      .help = "With auto, the cycle counter where it is steady", .words = clocks},
     {"mpi-groups", 0, SONDE_OPTION_SET, FIELD(mpi_groups), "LIST", "all",

@@ -16,6 +16,11 @@ enum sonde_feature {
     SONDE_FEATURE_OPENMP = 1 << 3,
     SONDE_FEATURE_UCX = 1 << 4,
     SONDE_FEATURE_NIC = 1 << 5,
+    SONDE_FEATURE_SHMEM = 1 << 6,
+    SONDE_FEATURE_IO = 1 << 7,
+    SONDE_FEATURE_GPU = 1 << 8,
+    SONDE_FEATURE_MEMORY = 1 << 9,
+    SONDE_FEATURE_FPE = 1 << 10,
 };
 
 /* What --mpi-groups names. The groups are Score-P's. */
@@ -77,6 +82,14 @@ struct sonde_options {
     const char *nic_devices; /* NULL for the active ones */
     bool ucx_objects;
     uint64_t ucx_limit; /* the most names of UCX's counters; 0 for all */
+
+    const char *filter;    /* a file in Score-P's format */
+    const char *selection; /* likewise, for selective recording */
+    bool exact_counts;     /* no instrumented function is switched off */
+    const char *wrap;      /* LIBRARY:PATTERN, ... */
+    const char *consumers;
+    uint64_t parameter_limit; /* the most values of one parameter on one path */
+    uint64_t file_limit;      /* the most files that a process tells apart */
 };
 
 /* Sets `options` from the defaults, then other tools' variables, then the SONDE_ variables. A bad

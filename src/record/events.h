@@ -47,6 +47,16 @@ enum sonde_event_type {
     SONDE_EVENT_TEAM_BEGIN,    /* id, peer (the thread's number), count (the team's size) */
     SONDE_EVENT_TEAM_END,      /* id */
     SONDE_EVENT_TEAM_JOIN,     /* id; in the opening thread */
+
+    /* These describe a call. The named header says what their fields mean. */
+    SONDE_EVENT_FILE,   /* id, comm, peer, tag, sent, received, count: format_io.h */
+    SONDE_EVENT_MEMORY, /* id, peer, sent, received: format_memory.h */
+    SONDE_EVENT_LAUNCH, /* id, comm: work for a device is queued; format_device.h */
+
+    /* node, id, comm, peer, tag, sent, count: work that a device has done. It has no time in the
+     * stream, and may stand anywhere in any stream of the process; format_device.h */
+    SONDE_EVENT_DEVICE_WORK,
+    SONDE_EVENT_VALUE, /* node, comm, tag: a value of the program's, with a time; format_user.h */
     SONDE_EVENT_TYPES
 };
 

@@ -98,6 +98,12 @@ enum sonde_rec_type {
     SONDE_REC_OPENMP_TYPES = 32,   /* format_openmp.h: 32 to 39, and tallies 144 to 151 */
     SONDE_REC_COUNTER_TYPES = 40,  /* format_counter.h: 40 to 47, and tallies 152 to 159 */
     SONDE_REC_UCX_TYPES = 48,      /* format_ucx.h: 48 to 55, and tallies 160 to 167 */
+    SONDE_REC_USER_TYPES = 56,     /* format_user.h: 56 to 63, and tallies 168 to 175 */
+    SONDE_REC_FUNCTION_TYPES = 64, /* format_function.h: 64 to 71, and tallies 176 to 183 */
+    SONDE_REC_IO_TYPES = 72,       /* format_io.h: 72 to 79, and tallies 184 to 191 */
+    SONDE_REC_MEMORY_TYPES = 80,   /* format_memory.h: 80 to 87, and tallies 192 to 199 */
+    SONDE_REC_DEVICE_TYPES = 88,   /* format_device.h: 88 to 95, and tallies 200 to 207 */
+    SONDE_REC_FPE_TYPES = 96,      /* format_fpe.h: 96 to 99, and tallies 208 to 211 */
 
     SONDE_REC_FIRST_TALLY = 128, /* from here on, entries begin with struct sonde_rec_tally */
     SONDE_REC_CALLS = SONDE_REC_FIRST_TALLY,
@@ -136,7 +142,25 @@ enum sonde_region_kind {
     SONDE_KIND_MPI = 1,
     SONDE_KIND_THREAD,
     SONDE_KIND_OPENMP,
+    SONDE_KIND_USER,      /* an annotated stretch of the program; see runtime/region.h */
+    SONDE_KIND_PARAMETER, /* "name=value": the rest of the annotated stretch above it */
+    SONDE_KIND_FUNCTION,  /* instrumented by the compiler */
+    SONDE_KIND_LIBRARY,   /* a function named by --wrap */
+    SONDE_KIND_IO,        /* of the C library; MPI-IO is of SONDE_KIND_MPI */
+    SONDE_KIND_MEMORY,
+    SONDE_KIND_SHMEM,      /* has the classes of MPI */
+    SONDE_KIND_DEVICE_API, /* a call on the host: CUDA, OpenCL, HIP, OpenACC and the like */
+    SONDE_KIND_DEVICE,     /* work on a device, which takes none of the host's time */
+    SONDE_KIND_KOKKOS,     /* a stretch that Kokkos announces, as SONDE_KIND_USER */
+    SONDE_KIND_COUNT
 };
+
+/* Whether such a region may begin in one function and end in another. The paths below it start
+ * where its own path did, so they repeat the frames that the two share. */
+static inline bool sonde_kind_is_stretch(unsigned kind)
+{
+    return kind == SONDE_KIND_USER || kind == SONDE_KIND_PARAMETER || kind == SONDE_KIND_KOKKOS;
+}
 
 /* What a call is for. */
 enum sonde_class {

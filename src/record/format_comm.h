@@ -120,6 +120,8 @@ enum sonde_peer_kind {
     SONDE_PEER_P2P,     /* messages sent to the peer */
     SONDE_PEER_RMA_PUT, /* data moved to the peer */
     SONDE_PEER_RMA_GET, /* data moved from the peer */
+    SONDE_PEER_SHMEM_PUT,
+    SONDE_PEER_SHMEM_GET,
 };
 
 /* The key of a PEER tally. */

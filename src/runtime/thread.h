@@ -8,7 +8,7 @@
 #include "runtime/path_cache.h"
 
 enum {
-    SONDE_MAX_SCOPES = 64,      /* calls within calls; deeper ones count towards the outer call */
+    SONDE_MAX_SCOPES = 256,     /* calls within calls; deeper ones count towards the outer call */
     SONDE_MAX_TALLY_SIZE = 256, /* bytes */
 };
 
@@ -20,6 +20,7 @@ struct sonde_scope {
     struct sonde_frame frame;
     uintptr_t return_address; /* to tell whether the frame is still there */
     uint64_t start;           /* moved forward by pauses */
+    struct sonde_path *path;  /* set only by those who end the scope in another function */
 };
 
 enum sonde_observer {
@@ -33,6 +34,14 @@ enum sonde_thread_part {
     SONDE_PART_OPENMP,
     SONDE_PART_COUNTERS,
     SONDE_PART_UCX,
+    SONDE_PART_USER,
+    SONDE_PART_FUNCTIONS,
+    SONDE_PART_WRAP,
+    SONDE_PART_CONSUMERS,
+    SONDE_PART_IO,
+    SONDE_PART_MEMORY,
+    SONDE_PART_FPE,
+    SONDE_PART_DEVICE,
     SONDE_PART_COUNT
 };
 

@@ -42,7 +42,17 @@ static bool put_object(struct sonde_table *table, const struct sonde_total *row)
 {
     static const char *const calls[] = {[SONDE_KIND_MPI] = "[MPI calls]",
                                         [SONDE_KIND_THREAD] = "[thread calls]",
-                                        [SONDE_KIND_OPENMP] = "[OpenMP constructs]"};
+                                        [SONDE_KIND_OPENMP] = "[OpenMP constructs]",
+                                        [SONDE_KIND_USER] = "[regions]",
+                                        [SONDE_KIND_PARAMETER] = "[parameters]",
+                                        [SONDE_KIND_FUNCTION] = "[instrumented functions]",
+                                        [SONDE_KIND_LIBRARY] = "[wrapped calls]",
+                                        [SONDE_KIND_IO] = "[I/O calls]",
+                                        [SONDE_KIND_MEMORY] = "[memory calls]",
+                                        [SONDE_KIND_SHMEM] = "[OpenSHMEM calls]",
+                                        [SONDE_KIND_DEVICE_API] = "[device calls]",
+                                        [SONDE_KIND_DEVICE] = "[device work]",
+                                        [SONDE_KIND_KOKKOS] = "[Kokkos]"};
     const struct sonde_function *function = sonde_node_function(table->run, row->node);
     const char *path =
         row->a == 1 ? sonde_symbols_module_path(table->run->symbols, (uint32_t)row->b) : NULL;
