@@ -10,7 +10,7 @@
 
 enum {
     TEAM_COUNT_BITS = 40, /* a team's id is the opening thread, its depth and a count */
-    TEAM_DEPTH_BITS = 6
+    TEAM_DEPTH_BITS = 8
 };
 
 static_assert(offsetof(struct sonde_omp_team, seats) == SONDE_CACHE_LINE, "one line to read");
