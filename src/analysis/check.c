@@ -2,6 +2,7 @@
 #include "analysis/loader.h"
 
 #include "base/alloc.h"
+#include "record/format_function.h"
 #include "record/format_openmp.h"
 
 #include <stdlib.h>
@@ -50,7 +51,8 @@ static bool check_region(struct seen *seen, const void *entry)
 {
     const struct sonde_rec_region *region = entry;
     return region->id == ++seen->regions && region->kind &&
-           (region->kind != SONDE_KIND_MPI || region->call_class < SONDE_CLASS_COUNT) &&
+           ((region->kind != SONDE_KIND_MPI && region->kind != SONDE_KIND_SHMEM) ||
+            region->call_class < SONDE_CLASS_COUNT) &&
            after_text(entry, region->name);
 }
 
@@ -106,10 +108,21 @@ static bool check_samples(struct seen *seen, const void *entry)
     return ((const struct sonde_rec_tally *)entry)->key <= SONDE_SAMPLE_IN_CALL;
 }
 
+static bool is_place(const struct seen *seen, uint32_t region, uint32_t module)
+{
+    return region && region <= seen->regions && module <= seen->modules;
+}
+
 static bool check_site(struct seen *seen, const void *entry)
 {
     const struct sonde_rec_openmp_site *site = entry;
-    return site->region && site->region <= seen->regions && site->module <= seen->modules;
+    return is_place(seen, site->region, site->module);
+}
+
+static bool check_function_site(struct seen *seen, const void *entry)
+{
+    const struct sonde_rec_function_site *site = entry;
+    return is_place(seen, site->region, site->module);
 }
 
 static bool check_at_region(struct seen *seen, const void *entry)
@@ -163,6 +176,8 @@ static const struct rule {
     [SONDE_REC_LIFE] = {sizeof(struct sonde_rec_life), check_life, "a thread's times are damaged"},
     [SONDE_REC_OPENMP_SITE] = {sizeof(struct sonde_rec_openmp_site), check_site,
                                "the place of an OpenMP construct is damaged"},
+    [SONDE_REC_FUNCTION_SITE] = {sizeof(struct sonde_rec_function_site), check_function_site,
+                                 "the place of a function is damaged"},
     [SONDE_REC_SAMPLES] = {sizeof(struct sonde_rec_samples), check_samples,
                            "a count of samples is damaged"},
     [SONDE_REC_CALLS] = {sizeof(struct sonde_rec_calls), check_calls,

@@ -2,6 +2,7 @@
 #ifndef SONDE_ANALYSIS_LOADER_H
 #define SONDE_ANALYSIS_LOADER_H
 
+#include "analysis/chains.h"
 #include "analysis/store.h"
 #include "analysis/tallies.h"
 #include "record/reader.h"
@@ -21,6 +22,8 @@ struct sonde_loader {
     struct sonde_map warnings;
     struct sonde_map functions, nodes, paths;
     struct sonde_map frames, frame_nodes; /* addresses, and where each leads from a parent */
+    struct sonde_chains walks;
+    struct sonde_map frame_states;
     struct sonde_map comms, comm_members;
 };
 

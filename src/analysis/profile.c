@@ -145,7 +145,8 @@ static void find_scopes(struct making *making)
 {
     for (size_t i = 0; i < making->profile.count; i++) {
         struct account *account = &making->accounts[i];
-        bool is_scope = i < making->thread_count || function_at(making, i)->kind;
+        bool is_scope = i < making->thread_count ||
+                        sonde_node_is_region(making->run, making->profile.steps[i].at.node);
         account->scope = is_scope ? i : making->accounts[making->profile.steps[i].parent].scope;
         making->accounts[account->scope].scope_cpu += account->cpu;
     }

@@ -138,9 +138,11 @@ static void free_loader(struct sonde_loader *loader)
     free(loader->processes);
     struct sonde_map *maps[] = {&loader->process_by_id, &loader->warnings, &loader->functions,
                                 &loader->nodes,         &loader->paths,    &loader->frames,
-                                &loader->frame_nodes,   &loader->comms,    &loader->comm_members};
+                                &loader->frame_nodes,   &loader->comms,    &loader->comm_members,
+                                &loader->frame_states};
     for (size_t i = 0; i < SONDE_COUNT_OF(maps); i++)
         sonde_map_free(maps[i]);
+    sonde_chains_free(&loader->walks);
     sonde_pool_free(&loader->pool);
     free(loader);
 }

@@ -38,6 +38,10 @@ struct sonde_node {
     uint32_t enclosing; /* the nearest region's node above this one, or 0 */
     uint32_t module;    /* for sonde_symbols_module_path; 0 unless it lies in a binary */
     bool inlined;       /* into its parent, whose module and address it shares */
+    /* A place in the very function that an instrumented function, a wrapped one or a stretch lies
+     * in. It is no step of its own: it has the `function` and the `path` of its parent, that
+     * region. */
+    bool own_frame;
     uint64_t address;
     struct sonde_location location; /* only frames and OpenMP's constructs have a line */
 };
@@ -224,6 +228,19 @@ static inline const struct sonde_function *sonde_node_function(const struct sond
                                                                uint32_t node)
 {
     return &run->functions[run->nodes[node].function];
+}
+
+/* Whether calls are counted and timed at this node. */
+static inline bool sonde_node_is_region(const struct sonde_run *run, uint32_t node)
+{
+    return sonde_node_function(run, node)->kind && !run->nodes[node].own_frame;
+}
+
+/* Whether the node is a place in the program's code. */
+static inline bool sonde_node_is_frame(const struct sonde_run *run, uint32_t node)
+{
+    return sonde_node_function(run, node)->node_kind == SONDE_NODE_FRAME ||
+           run->nodes[node].own_frame;
 }
 
 /* The names along a path, outermost first and ended by NULL. Free the array with free. */

@@ -2,6 +2,7 @@
 #include "analysis/frames.h"
 #include "analysis/loader.h"
 #include "base/alloc.h"
+#include "record/format_function.h"
 #include "record/format_openmp.h"
 
 #include <inttypes.h>
@@ -18,12 +19,15 @@ struct sonde_hiding {
 struct position {
     uint32_t node;
     struct sonde_hiding hiding;
+    uint32_t walked; /* the chain of all frames since the last region, hidden ones included */
+    uint32_t own;    /* that region's own frames, for as long as `walked` follows them */
 };
 
 /* A record's modules and regions in the run's terms, by its own ids. */
 struct definitions {
     uint32_t *modules;
     struct sonde_node *regions; /* all but their parents */
+    struct position *positions; /* after each node */
     size_t module_count, region_count;
 };
 
@@ -57,9 +61,11 @@ static uint32_t node_id(struct sonde_run *run, struct sonde_node node, uint64_t 
     if (id < run->node_count)
         return id;
     const struct sonde_node *parent = &run->nodes[node.parent];
-    node.path = path_id(run, (struct sonde_path){parent->path, node.function});
-    node.enclosing = run->functions[parent->function].kind ? node.parent : parent->enclosing;
-    node.location.function = run->functions[node.function].name;
+    node.path = node.own_frame ? parent->path
+                               : path_id(run, (struct sonde_path){parent->path, node.function});
+    node.enclosing = sonde_node_is_region(run, node.parent) ? node.parent : parent->enclosing;
+    if (!node.own_frame)
+        node.location.function = run->functions[node.function].name;
     run->nodes = sonde_grow(run->nodes, run->node_count++, sizeof node);
     run->nodes[id] = node;
     return id;
@@ -100,10 +106,37 @@ static bool hide(struct position *at, enum sonde_frame_role role, uint32_t modul
         (role == SONDE_FRAME_SYSTEM && !in_library && at->node))
         return false;
     if (role == SONDE_FRAME_START)
-        *at = (struct position){0};
+        *at = (struct position){.walked = at->walked};
     if (!in_library)
         at->hiding = (struct sonde_hiding){module, role};
     return true;
+}
+
+/* Adds a frame to the position's walk, and tells whether it is one of the region's own. */
+static bool walk(struct sonde_run *run, struct position *at, const char *name)
+{
+    struct sonde_loader *loader = run->loader;
+    at->walked =
+        sonde_chain_extend(&loader->walks, at->walked, sonde_pool_text(&loader->pool, name));
+    if (!sonde_chain_starts_with(&loader->walks, at->own, at->walked))
+        at->own = 0;
+    return at->own;
+}
+
+/* Only the innermost of a region's own frames matters, so each takes the place of the one before.
+ */
+static void enter_own_frame(struct sonde_run *run, struct position *at, struct sonde_node frame,
+                            enum sonde_frame_role role, uint64_t place)
+{
+    at->hiding = (struct sonde_hiding){frame.module, role};
+    if (role != SONDE_FRAME_SHOWN)
+        return;
+    const struct sonde_node *before = &run->nodes[at->node];
+    frame.parent = before->own_frame ? before->parent : at->node;
+    frame.function = before->function;
+    frame.own_frame = true;
+    frame.location.function = sonde_pool_text(&run->loader->pool, frame.location.function);
+    at->node = node_id(run, frame, place);
 }
 
 /* Adds a node for each function at the address that is to be shown. */
@@ -118,17 +151,18 @@ static struct position expand_frame(struct sonde_run *run, struct position at, u
         count = 1;
     bool inlined = false;
     for (size_t i = 0; i < count; i++) {
-        if (hide(&at, sonde_frame_role(module_path, &locations[i]), module))
-            continue;
-        struct sonde_function function = {locations[i].function, SONDE_NODE_FRAME, 0, 0};
-        struct sonde_node node = {.parent = at.node,
-                                  .function = function_id(run, function),
-                                  .module = module,
-                                  .inlined = inlined,
-                                  .address = address,
-                                  .location = locations[i]};
-        at = (struct position){.node = node_id(run, node, place)};
-        inlined = true;
+        enum sonde_frame_role role = sonde_frame_role(module_path, &locations[i]);
+        struct sonde_node node = {.module = module, .address = address, .location = locations[i]};
+        if (walk(run, &at, locations[i].function)) {
+            enter_own_frame(run, &at, node, role, sonde_pair(i + 1, place));
+        } else if (!hide(&at, role, module)) {
+            node.parent = at.node;
+            node.function = function_id(
+                run, (struct sonde_function){locations[i].function, SONDE_NODE_FRAME, 0, 0});
+            node.inlined = inlined;
+            at = (struct position){.node = node_id(run, node, place), .walked = at.walked};
+        }
+        inlined |= at.hiding.role == SONDE_FRAME_SHOWN;
     }
     return at;
 }
@@ -139,14 +173,29 @@ static struct position after_frame(struct sonde_run *run, struct position at, ui
 {
     struct sonde_loader *loader = run->loader;
     uint64_t from = sonde_pair(at.node, sonde_map_number(&loader->frames, module, address));
-    uint64_t hiding = sonde_pair(at.hiding.module, at.hiding.role);
-    struct position *next = sonde_map_get_pointer(&loader->frame_nodes, from, hiding);
+    uint64_t state =
+        sonde_map_number(&loader->frame_states, sonde_pair(at.hiding.module, at.hiding.role),
+                         sonde_pair(at.walked, at.own));
+    struct position *next = sonde_map_get_pointer(&loader->frame_nodes, from, state);
     if (!next) {
         next = sonde_pool_alloc(&loader->pool, 1, sizeof *next);
         *next = expand_frame(run, at, module, address);
-        sonde_map_set_pointer(&loader->frame_nodes, from, hiding, next);
+        sonde_map_set_pointer(&loader->frame_nodes, from, state, next);
     }
     return *next;
+}
+
+static struct position after_region(struct sonde_run *run, struct position at,
+                                    struct sonde_node region)
+{
+    region.parent = at.node;
+    struct position next = {.node = node_id(run, region, 0)};
+    const struct sonde_function *function = &run->functions[region.function];
+    if (sonde_kind_is_stretch(function->kind))
+        next.own = at.walked ? at.walked : at.own;
+    else if (function->kind == SONDE_KIND_FUNCTION || function->kind == SONDE_KIND_LIBRARY)
+        next.own = sonde_chain_extend(&run->loader->walks, 0, function->name);
+    return next;
 }
 
 static struct position after_node(struct sonde_run *run, const struct definitions *defined,
@@ -154,13 +203,27 @@ static struct position after_node(struct sonde_run *run, const struct definition
 {
     if (entry->kind == SONDE_NODE_FRAME)
         return after_frame(run, at, defined->modules[entry->ref], entry->address);
-    if (entry->kind != SONDE_NODE_REGION) {
-        const char *name = entry->kind == SONDE_NODE_CUT ? "[cut]" : "[broken]";
-        return (struct position){.node = sonde_mark_node(run, at.node, name, entry->kind)};
-    }
-    struct sonde_node node = defined->regions[entry->ref];
-    node.parent = at.node;
-    return (struct position){.node = node_id(run, node, 0)};
+    if (entry->kind == SONDE_NODE_REGION)
+        return after_region(run, at, defined->regions[entry->ref]);
+    const char *name = entry->kind == SONDE_NODE_CUT ? "[cut]" : "[broken]";
+    if (walk(run, &at, name))
+        return at;
+    return (struct position){.node = sonde_mark_node(run, at.node, name, entry->kind),
+                             .walked = at.walked};
+}
+
+/* Names a region after the function at an address. */
+static void name_region(struct sonde_run *run, struct sonde_node *region, uint32_t module,
+                        uint64_t address)
+{
+    const struct sonde_location *locations = NULL;
+    sonde_symbols_resolve(run->symbols, module, address, &locations);
+    struct sonde_function function = run->functions[region->function];
+    function.name = locations->function;
+    *region = (struct sonde_node){.function = function_id(run, function),
+                                  .module = module,
+                                  .address = address,
+                                  .location = *locations};
 }
 
 /* Names an OpenMP construct after its place, as in "omp parallel @ heat.c:42". */
@@ -197,8 +260,10 @@ static void add_region(struct definitions *defined, uint32_t function)
     defined->regions[defined->region_count++].function = function;
 }
 
-static void add_position(struct sonde_id_map *map, struct position at)
+static void add_position(struct definitions *defined, struct sonde_id_map *map, struct position at)
 {
+    defined->positions = sonde_grow(defined->positions, map->node_count, sizeof at);
+    defined->positions[map->node_count] = at;
     map->nodes = sonde_grow(map->nodes, map->node_count, sizeof *map->nodes);
     map->hidings = sonde_grow(map->hidings, map->node_count, sizeof *map->hidings);
     map->nodes[map->node_count] = at.node;
@@ -211,7 +276,7 @@ struct sonde_id_map sonde_merge_tree(struct sonde_run *run, const struct sonde_r
     struct sonde_id_map map = {0};
     add_module(&defined, 0);
     add_region(&defined, 0);
-    add_position(&map, (struct position){0});
+    add_position(&defined, &map, (struct position){0});
     for (const struct sonde_rec_entry *entry = NULL; (entry = sonde_record_next(record, entry));) {
         if (entry->type == SONDE_REC_MODULE) {
             add_module(&defined, sonde_symbols_module(run->symbols, (const void *)entry));
@@ -224,14 +289,19 @@ struct sonde_id_map sonde_merge_tree(struct sonde_run *run, const struct sonde_r
             const struct sonde_rec_openmp_site *site = (const void *)entry;
             place_region(run, &defined.regions[site->region], defined.modules[site->module],
                          site->address);
+        } else if (entry->type == SONDE_REC_FUNCTION_SITE) {
+            const struct sonde_rec_function_site *site = (const void *)entry;
+            name_region(run, &defined.regions[site->region], defined.modules[site->module],
+                        site->address);
         } else if (entry->type == SONDE_REC_NODE) {
             const struct sonde_rec_node *node = (const void *)entry;
-            struct position parent = {map.nodes[node->parent], map.hidings[node->parent]};
-            add_position(&map, after_node(run, &defined, parent, node));
+            add_position(&defined, &map,
+                         after_node(run, &defined, defined.positions[node->parent], node));
         }
     }
     free(defined.modules);
     free(defined.regions);
+    free(defined.positions);
     return map;
 }
 

@@ -20,7 +20,7 @@ static void add_open_call(struct sonde_rank_data *data, const struct sonde_id_ma
     const struct sonde_rec_header *header = &process->header;
     /* A live thread can be inside a node that was added after the record was copied. */
     uint32_t node = thread->inside < map->node_count ? map->nodes[thread->inside] : 0;
-    if (!sonde_node_function(data->run, node)->kind)
+    if (!sonde_node_is_region(data->run, node))
         return;
     uint64_t begin = sonde_rec_active_ticks(header, thread->entered);
     uint64_t end = sonde_rec_active_ticks(header, process->end_ticks);

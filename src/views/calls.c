@@ -36,6 +36,8 @@ struct sonde_key sonde_key_by_site(const struct sonde_groups *groups, uint32_t n
     const struct sonde_run *run = groups->totals.request->run;
     if (!sonde_node_function(run, node)->kind)
         return (struct sonde_key){0};
+    if (run->nodes[node].own_frame)
+        node = run->nodes[node].parent;
     const struct sonde_node *caller = sonde_call_site(run, node);
     const char *file = caller->location.file;
     /* Where the code has no name, nothing but its address tells the sites in a function apart. */

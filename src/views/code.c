@@ -9,7 +9,7 @@ static struct sonde_key by_line(const struct sonde_groups *groups, uint32_t id)
 {
     const struct sonde_run *run = groups->totals.request->run;
     const struct sonde_location *location = &run->nodes[id].location;
-    if (sonde_node_function(run, id)->node_kind != SONDE_NODE_FRAME)
+    if (!sonde_node_is_frame(run, id))
         return (struct sonde_key){0};
     if (!location->file)
         return (struct sonde_key){run->nodes[id].function, 0};
@@ -31,9 +31,9 @@ static struct sonde_key by_object(const struct sonde_groups *groups, uint32_t id
 {
     const struct sonde_run *run = groups->totals.request->run;
     const struct sonde_function *function = sonde_node_function(run, id);
-    if (function->kind)
+    if (sonde_node_is_region(run, id) && function->kind != SONDE_KIND_FUNCTION)
         return (struct sonde_key){0, function->kind};
-    if (run->nodes[id].module || function->node_kind == SONDE_NODE_FRAME)
+    if (run->nodes[id].module || sonde_node_is_frame(run, id))
         return (struct sonde_key){1, run->nodes[id].module};
     return (struct sonde_key){2, run->nodes[id].function};
 }
@@ -56,7 +56,7 @@ static bool put_object(struct sonde_table *table, const struct sonde_total *row)
     const struct sonde_function *function = sonde_node_function(table->run, row->node);
     const char *path =
         row->a == 1 ? sonde_symbols_module_path(table->run->symbols, (uint32_t)row->b) : NULL;
-    if (function->kind)
+    if (row->a == 0)
         sonde_put_text(table, function->kind < SONDE_COUNT_OF(calls) ? calls[function->kind]
                                                                      : "[other calls]");
     else
