@@ -5,6 +5,7 @@
 #include "runtime/control.h"
 #include "runtime/process.h"
 #include "runtime/store.h"
+#include "runtime/stretch.h"
 #include "runtime/thread.h"
 #include "runtime/trace.h"
 #include "runtime/tree.h"
@@ -31,8 +32,11 @@ void sonde_runtime_finish(void)
 {
     enum sonde_guard guard = sonde_guard_enter();
     /* A signal handler that exits may have interrupted code that holds one of our locks. */
-    if (guard != SONDE_GUARD_BUSY)
+    if (guard != SONDE_GUARD_BUSY) {
+        if (sonde_thread_is_known())
+            sonde_stretches_end_within(sonde_thread_attend(), sonde_local.thread->scopes);
         sonde_adapters_tell(SONDE_MOMENT_FINISH);
+    }
     sonde_clock_refresh(sonde_store_header());
     sonde_guard_set(guard);
 }
@@ -43,6 +47,7 @@ void sonde_runtime_forget(void)
     sonde_store_attach(NULL);
     sonde_control_forget();
     sonde_tree_forget();
+    sonde_stretch_names_unlock();
     sonde_modules_forget();
     sonde_adapters_forget();
 }

@@ -5,6 +5,7 @@
 #include "runtime/adapter.h"
 #include "runtime/control.h"
 #include "runtime/store.h"
+#include "runtime/stretch.h"
 #include "runtime/tally.h"
 #include "runtime/trace.h"
 
@@ -37,6 +38,7 @@ static void end_thread(void *state)
     if (thread != sonde_local.thread)
         return; /* the parent's, in the child of a fork */
     enum sonde_guard guard = sonde_guard_enter();
+    sonde_stretches_end_within(sonde_thread_attend(), thread->scopes);
     sonde_adapters_thread(thread, false);
     sonde_trace_thread_end(thread);
     sonde_local.thread = &stand_in;
@@ -126,7 +128,10 @@ static void catch_up(struct sonde_thread *thread)
         sonde_map_free(&thread->memo);
         thread->unloads = now.unloads;
     }
+    bool resumes = thread->paused && !now.paused_since;
     thread->paused = now.paused_since != 0;
+    if (resumes)
+        sonde_stretches_wake(thread);
     if (thread->paused || now.unloading)
         atomic_store_explicit(&thread->attention, true, memory_order_relaxed);
 }
