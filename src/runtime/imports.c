@@ -18,6 +18,9 @@ struct tables {
     const Elf64_Sym *symbols;
     const char *names;
     struct relocations data, calls;
+    const Elf64_Versym *versions;
+    const Elf64_Verneed *needs;
+    const Elf64_Verdef *definitions;
 };
 
 /* The loader adds the bias to the addresses in a dynamic section only if it can write to it. */
@@ -44,6 +47,12 @@ static struct tables read_tables(const struct dl_phdr_info *module, const Elf64_
             tables.calls.first = locate(module, entry->d_un.d_ptr);
         else if (entry->d_tag == DT_PLTRELSZ)
             tables.calls.size = entry->d_un.d_val;
+        else if (entry->d_tag == DT_VERSYM)
+            tables.versions = locate(module, entry->d_un.d_ptr);
+        else if (entry->d_tag == DT_VERNEED)
+            tables.needs = locate(module, entry->d_un.d_ptr);
+        else if (entry->d_tag == DT_VERDEF)
+            tables.definitions = locate(module, entry->d_un.d_ptr);
     }
     /* Some linkers count the second table as part of the first. */
     uintptr_t distance = (uintptr_t)tables.calls.first - (uintptr_t)tables.data.first;
@@ -62,6 +71,8 @@ static bool describe(const struct dl_phdr_info *module, const struct tables *tab
     import->name = tables->names + symbol->st_name;
     import->slot = (void **)(module->dlpi_addr + relocation->r_offset);
     import->weak = ELF64_ST_BIND(symbol->st_info) == STB_WEAK && symbol->st_shndx == SHN_UNDEF;
+    import->for_plt = type == SONDE_RELOC_JUMP_SLOT;
+    import->symbol = symbol;
     return true;
 }
 
@@ -85,6 +96,37 @@ void sonde_imports_visit(const struct dl_phdr_info *module,
                 visit(context, module, &import);
         }
     }
+}
+
+/* The entries on versions are lists, linked by offsets that are 0 at the end. */
+static const void *follow(const void *entry, size_t offset)
+{
+    return offset ? (const char *)entry + offset : NULL;
+}
+
+const char *sonde_import_version(const struct dl_phdr_info *module,
+                                 const struct sonde_import *import)
+{
+    const Elf64_Phdr *dynamic = sonde_image_segment(module, PT_DYNAMIC);
+    struct tables tables =
+        read_tables(module, (const Elf64_Dyn *)(module->dlpi_addr + dynamic->p_vaddr));
+    unsigned index =
+        tables.versions ? tables.versions[import->symbol - tables.symbols] & 0x7fff : 0;
+    if (index <= VER_NDX_GLOBAL)
+        return NULL;
+    for (const Elf64_Verneed *file = tables.needs; file; file = follow(file, file->vn_next)) {
+        for (const Elf64_Vernaux *need = follow(file, file->vn_aux); need;
+             need = follow(need, need->vna_next)) {
+            if ((need->vna_other & 0x7fff) == index)
+                return tables.names + need->vna_name;
+        }
+    }
+    for (const Elf64_Verdef *own = tables.definitions; own; own = follow(own, own->vd_next)) {
+        const Elf64_Verdaux *name = follow(own, own->vd_aux);
+        if (name && own->vd_ndx == index)
+            return tables.names + name->vda_name;
+    }
+    return NULL;
 }
 
 /* The loader rounds both ends of the range down, so its last, partial page stays writable. */

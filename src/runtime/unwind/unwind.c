@@ -118,9 +118,10 @@ static bool step_by_recipe(struct walk *walk, const struct sonde_recipe *recipe)
     apply_rules(walk->unwinder, recipe, cfa);
     if (!sonde_registers_get(registers, SONDE_REG_SP, &sp))
         return false;
-    /* A handler may have a stack of its own, and an interrupted function may have no frame. */
+    /* A handler may have a stack of its own, and an interrupted function may have no frame.
+     * Nor has the trampoline of a wrapped call. */
     bool signal = recipe->kind == SONDE_RECIPE_SIGNAL;
-    if (!signal && (sp < walk->sp || (sp == walk->sp && !walk->interrupted)))
+    if (!signal && (sp < walk->sp || (sp == walk->sp && !walk->interrupted && !recipe->own)))
         return false;
     walk->sp = sp;
     walk->interrupted = signal;
@@ -161,7 +162,8 @@ static enum sonde_stack_end collect_frames(struct walk *walk, uintptr_t limit,
                                            struct sonde_stack *stack)
 {
     for (int steps = 0; steps < MAX_STEPS; steps++) {
-        if (walk->sp >= limit && limit != UINTPTR_MAX)
+        /* A scope that encloses the tail calls of its function sets the lowest bit of its limit. */
+        if (walk->sp >= (limit & ~(uintptr_t)1) && limit != UINTPTR_MAX)
             return SONDE_STACK_ANCHOR;
         uintptr_t pc = sonde_arch_strip(walk->pc);
         if ((intptr_t)pc <= 0)
