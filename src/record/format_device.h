@@ -62,6 +62,9 @@ struct sonde_rec_device {
     char text[];         /* its name, NUL, its unique id (which may be empty), NUL */
 };
 
+/* The number of the stream that stands for all of a device's streams beyond the limit. */
+#define SONDE_OTHER_STREAMS UINT32_MAX
+
 /* A stream or command queue. */
 struct sonde_rec_device_stream {
     struct sonde_rec_entry entry;

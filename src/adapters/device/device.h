@@ -39,9 +39,8 @@ SONDE_EXPORT void sonde_device_set_clock(uint32_t device, uint64_t ns, uint64_t 
 
 /* A lasting region for a name that is known only at run time. Never NULL: past a limit, all new
  * names share one. Kernels have SONDE_KIND_DEVICE and SONDE_CLASS_OTHER, and may be mangled. */
-SONDE_EXPORT const struct sonde_region *sonde_device_region(const char *name,
-                                                            enum sonde_region_kind kind,
-                                                            enum sonde_class call_class);
+SONDE_EXPORT const struct sonde_region *
+sonde_device_region(const char *name, enum sonde_region_kind kind, enum sonde_class call_class);
 
 /* Where and when work was asked for. Zeroed, it stands for a launch that was not recorded. */
 struct sonde_launch {

@@ -1,0 +1,1 @@
+sonde_adapter(device busy.c launches.c names.c places.c work.c)
