@@ -25,6 +25,7 @@ struct sonde_path *sonde_path_of_node(struct sonde_thread *thread, uint32_t node
     *path = (struct sonde_path){.calls = calls,
                                 .node = node,
                                 .holds_work = sonde_class_holds_work(region->call_class),
+                                .kind = region->kind,
                                 .detail = calls,
                                 .peer = calls};
     return path;

@@ -27,6 +27,7 @@ struct sonde_path {
     struct sonde_rec_calls *calls;
     uint32_t node;
     bool holds_work;
+    uint8_t kind; /* enum sonde_region_kind */
     uint16_t polls_to_skip;
     struct sonde_rec_tally *detail; /* the last result of sonde_path_detail */
     struct sonde_rec_tally *peer;   /* another that its adapter keeps at hand; at first the calls */
