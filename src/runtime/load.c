@@ -74,6 +74,17 @@ void *sonde_module_hold(uintptr_t address)
     return sonde_module_at(address, &module) ? open_loaded(&module) : NULL;
 }
 
+/* `definition`, unless it is a wrapper in libsonde.so or in a library preloaded with it. */
+static void *unless_ours(void *definition)
+{
+    static const char *const companions[] = {"libsonde-*.so", NULL};
+    struct dl_phdr_info module;
+    bool ours = sonde_module_at((uintptr_t)definition, &module) &&
+                (sonde_module_contains(&module, (uintptr_t)visit_module) ||
+                 sonde_module_matches(&module, companions));
+    return ours ? NULL : definition;
+}
+
 static void *find_in_scope_of(const struct dl_phdr_info *module, const char *name)
 {
     static void *real_dlclose;
@@ -83,13 +94,13 @@ static void *find_in_scope_of(const struct dl_phdr_info *module, const char *nam
     void *definition = sonde_dlsym(handle, name);
     /* Past sonde's wrapper, since this unloads nothing. */
     ((int (*)(void *))sonde_next(&real_dlclose, "dlclose"))(handle);
-    return definition && !sonde_address_is_ours((uintptr_t)definition) ? definition : NULL;
+    return unless_ours(definition);
 }
 
 void *sonde_find_definition(const char *name, uintptr_t caller)
 {
     struct dl_phdr_info module;
-    void *definition = sonde_dlsym(RTLD_NEXT, name);
+    void *definition = unless_ours(sonde_dlsym(RTLD_NEXT, name));
     if (!definition && sonde_module_at(caller, &module))
         definition = find_in_scope_of(&module, name);
     /* One at a time, since dlopen must not be called from within dl_iterate_phdr. */

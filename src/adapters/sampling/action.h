@@ -1,5 +1,5 @@
-/* Shares the sampler's signal with the program. The sampler's handler stays installed, while
- * sigaction and its relatives show the program the action that it asked for. */
+/* Shares the sampler's signal, SIGFPE and SIGTRAP with the program. sonde's handler stays
+ * installed, while sigaction and its relatives show the program the action that it asked for. */
 #ifndef SONDE_ADAPTERS_SAMPLING_ACTION_H
 #define SONDE_ADAPTERS_SAMPLING_ACTION_H
 
@@ -12,16 +12,19 @@ enum {
     SONDE_SAMPLE_SIGNAL = SIGURG
 };
 
-/* `handler` runs with all signals blocked, on the thread's signal stack. */
-bool sonde_action_claim(void (*handler)(int number, siginfo_t *info, void *context));
+typedef void sonde_action_handler(int number, siginfo_t *info, void *context);
+
+/* `handler` runs with all signals blocked; the sampler's, on the thread's signal stack. */
+bool sonde_action_claim(int number, sonde_action_handler *handler);
 
 /* Installs the program's action again, in the child of a fork. */
-void sonde_action_release(void);
+void sonde_action_release(int number);
 
-/* False before the claim, and in the child of a vfork, whose signals are its own. */
+/* Of the sampler's signal. False before the claim, and in the child of a vfork, whose signals are
+ * its own. */
 bool sonde_action_is_claimed(void);
 
-/* Does what the kernel would have done with a signal that the sampler did not send. */
+/* Does what the kernel would have done with a signal that sonde did not cause. */
 void sonde_action_forward(siginfo_t *info, void *context);
 
 /* Whether the signal looks like Go's, whose runtime unblocks it without the C library. */

@@ -40,8 +40,7 @@ static _Thread_local struct own {
 static bool started;
 static atomic_bool gave_up;
 
-/* The node to charge: that of the call in progress if it holds no work, else the frame's. */
-static uint32_t locate(struct sonde_thread *thread, const void *context)
+uint32_t sonde_sampler_locate(struct sonde_thread *thread, const void *context)
 {
     /* A stack pointer on a signal stack says nothing about the calls on the thread's own. */
     uintptr_t sp = sonde_arch_register(context, SONDE_REG_SP);
@@ -71,7 +70,7 @@ void sonde_sampler_take(struct sonde_thread *thread, const void *context, enum s
                         uint64_t key, uint64_t weight)
 {
     if (!thread->paused)
-        count(thread, type, locate(thread, context), key, weight);
+        count(thread, type, sonde_sampler_locate(thread, context), key, weight);
 }
 
 static void sample_time(struct sonde_thread *thread, const void *context)
@@ -84,7 +83,7 @@ static void sample_time(struct sonde_thread *thread, const void *context)
     }
     if (thread->paused)
         return;
-    uint32_t node = locate(thread, context);
+    uint32_t node = sonde_sampler_locate(thread, context);
     bool works = thread->scope->holds_work;
     count(thread, (enum sonde_rec_type)SONDE_REC_SAMPLES, node,
           works ? SONDE_SAMPLE_WORK : SONDE_SAMPLE_IN_CALL, sonde_life_sample(thread));
@@ -171,7 +170,7 @@ bool sonde_sampler_listen(int fd, sonde_overflow_handler *handler, void *argumen
 void sonde_sampler_start(void)
 {
     sonde_sources_start();
-    started = sonde_action_claim(on_signal);
+    started = sonde_action_claim(SONDE_SAMPLE_SIGNAL, on_signal);
     if (!started)
         sonde_store_note("Nothing was sampled: the kernel refused a handler for SIGURG.");
 }
@@ -218,7 +217,7 @@ void sonde_sampler_forget(void)
         return;
     sonde_mask_restore();
     sonde_stack_forget();
-    sonde_action_release();
+    sonde_action_release(SONDE_SAMPLE_SIGNAL);
     own = (struct own){0};
     started = false;
     gave_up = false;

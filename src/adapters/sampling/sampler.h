@@ -35,4 +35,8 @@ void sonde_sampler_end_thread(void);
 /* Leaves the thread's signals to the program from now on, with a note. Async-signal-safe. */
 void sonde_sampler_give_up_thread(void);
 
+/* For a signal handler, with the guard busy. The node to charge: that of the call in progress if it
+ * holds no work, else the interrupted frame's. */
+uint32_t sonde_sampler_locate(struct sonde_thread *thread, const void *context);
+
 #endif

@@ -157,7 +157,9 @@ static struct birth *prepare(struct birth birth, uintptr_t sp)
         birth.made_by_mpi = is_in_mpi(sp);
     }
     birth.holds_signal = sonde_mask_is_held();
+    enum sonde_guard guard = sonde_guard_enter(); /* this is no allocation of the program's */
     struct birth *copy = adopts_threads || birth.made_by_sonde ? malloc(sizeof *copy) : NULL;
+    sonde_guard_set(guard);
     if (copy)
         *copy = birth;
     errno = saved_errno;
@@ -286,7 +288,7 @@ static void on_thread_end(struct sonde_thread *thread)
 }
 
 const struct sonde_adapter sonde_threads_adapter = {
-    .feature = SONDE_FEATURE_SAMPLING | SONDE_FEATURE_THREADS,
+    .feature = SONDE_FEATURE_SAMPLING | SONDE_FEATURE_THREADS | SONDE_FEATURE_FPE,
     .start = start,
     .forget = forget,
     .thread_start = on_thread_start,
