@@ -4,6 +4,7 @@
 
 #include "base/mpip_options.h"
 #include "base/option_counters.h"
+#include "base/wrap_pattern.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -103,8 +104,8 @@ const struct sonde_option sonde_option_table[] = {
     {"exact-counts", 0, SONDE_OPTION_SWITCH, FIELD(exact_counts),
      .help = "Never switch off an instrumented function for being tiny and frequent"},
     {"wrap", 0, SONDE_OPTION_TEXT, FIELD(wrap), "LIBRARY:PATTERN",
-     .help =
-         "Count and time the calls of these functions of a shared library; commas part several"},
+     .help = "Count and time the calls of these functions of a shared library; commas part several",
+     .check = sonde_wrap_patterns_check},
     {"consumers", 0, SONDE_OPTION_TEXT, FIELD(consumers), "LIST",
      .help = "Hand live events to these plugins"},
     {"parameter-limit", 0, SONDE_OPTION_NUMBER, FIELD(parameter_limit), "N", "1000",

@@ -35,6 +35,7 @@ struct sonde_option {
     const char *help;
     const struct sonde_option_word *words;
     uint64_t least, most; /* of a number or a size, unless `most` is 0 */
+    bool (*check)(const char *text, struct sonde_error *error); /* of a text, or NULL */
 };
 
 /* Another tool's variable. The rows are applied in order. */

@@ -125,6 +125,8 @@ bool sonde_option_parse(const struct sonde_option *option, const char *text,
         return sonde_fail(error, "the value is empty");
     switch (option->type) {
     case SONDE_OPTION_TEXT:
+        if (option->check && !option->check(text, error))
+            return false;
         *(const char **)field = text;
         return true;
     case SONDE_OPTION_SWITCH:

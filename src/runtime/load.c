@@ -44,6 +44,11 @@ bool sonde_module_at(uintptr_t address, struct dl_phdr_info *module)
     return address && dl_iterate_phdr(visit_module, &(struct search){address, 0, module});
 }
 
+bool sonde_module_in_place(size_t place, struct dl_phdr_info *module)
+{
+    return dl_iterate_phdr(visit_module, &(struct search){0, place, module});
+}
+
 bool sonde_module_matches(const struct dl_phdr_info *module, const char *const *patterns)
 {
     const char *slash = strrchr(module->dlpi_name, '/');
@@ -103,9 +108,7 @@ void *sonde_find_definition(const char *name, uintptr_t caller)
     void *definition = unless_ours(sonde_dlsym(RTLD_NEXT, name));
     if (!definition && sonde_module_at(caller, &module))
         definition = find_in_scope_of(&module, name);
-    /* One at a time, since dlopen must not be called from within dl_iterate_phdr. */
-    for (size_t place = 0;
-         !definition && dl_iterate_phdr(visit_module, &(struct search){0, place, &module}); place++)
+    for (size_t place = 0; !definition && sonde_module_in_place(place, &module); place++)
         definition = find_in_scope_of(&module, name);
     sonde_module_hold((uintptr_t)definition);
     return definition;

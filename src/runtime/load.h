@@ -13,6 +13,10 @@ bool sonde_module_contains(const struct dl_phdr_info *module, uintptr_t address)
 /* Describes the loaded module that holds `address`. False if there is none. */
 bool sonde_module_at(uintptr_t address, struct dl_phdr_info *module);
 
+/* The same for the module at `place` in the loader's list, from 0. Unlike a callback of
+ * dl_iterate_phdr, the caller may go on to use dlopen or dlsym. */
+bool sonde_module_in_place(size_t place, struct dl_phdr_info *module);
+
 /* Whether the module's file name, without its folder, matches one of `patterns`, which end with
  * NULL. */
 bool sonde_module_matches(const struct dl_phdr_info *module, const char *const *patterns);
