@@ -1,0 +1,6 @@
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  sonde_adapter(wrap adapter.c binding.c calls.c slots.c trampoline.S)
+else()
+  message(STATUS "--wrap needs x86-64, so it will measure nothing")
+  sonde_adapter(wrap absent.c)
+endif()
