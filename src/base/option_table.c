@@ -4,6 +4,7 @@
 
 #include "base/mpip_options.h"
 #include "base/option_counters.h"
+#include "base/option_scorep.h"
 #include "base/wrap_pattern.h"
 
 #include <stdio.h>
@@ -186,6 +187,33 @@ static bool apply_sample_rate(struct sonde_options *options, const char *value,
 }
 
 const struct sonde_foreign_variable sonde_foreign_variables[] = {
+    {"SCOREP_ENABLE_TRACING", sonde_apply_scorep, "As `--trace`"},
+    {"SCOREP_FILTERING_FILE", sonde_apply_scorep, "As `--filter`"},
+    {"SCOREP_SELECTIVE_CONFIG_FILE", sonde_apply_scorep, "As `--selection`"},
+    {"SCOREP_MEMORY_RECORDING", sonde_apply_scorep, "Switches `memory` on or off"},
+    {"SCOREP_MPI_MEMORY_RECORDING", sonde_apply_scorep, "If true, switches `memory` on"},
+    {"SCOREP_SHMEM_MEMORY_RECORDING", sonde_apply_scorep, "The same"},
+    {"SCOREP_IO_POSIX", sonde_apply_scorep, "Switches `io` on or off"},
+    {"SCOREP_CUDA_ENABLE", sonde_apply_scorep,
+     "`no` switches `gpu` off, unless one of the next five asks for something"},
+    {"SCOREP_HIP_ENABLE", sonde_apply_scorep, "Likewise"},
+    {"SCOREP_OPENCL_ENABLE", sonde_apply_scorep, "Anything but `no` keeps `gpu` on"},
+    {"SCOREP_OPENACC_ENABLE", sonde_apply_scorep, "The same"},
+    {"SCOREP_KOKKOS_ENABLE", sonde_apply_scorep, "The same"},
+    {"SCOREP_OPENMP_TARGET_ENABLE", sonde_apply_scorep, "The same"},
+    {"SCOREP_TIMER", sonde_apply_scorep, "Anything but `tsc` is `--clock monotonic`"},
+    {"SCOREP_ENABLE_UNWINDING", sonde_apply_scorep, "Switches `sampling` on or off"},
+    /* After the rows above, each of which switches sampling on again. */
+    {"SCOREP_SAMPLING_EVENTS", sonde_apply_scorep_sampling,
+     "With unwinding on: `timer@MICROSECONDS` sets `--sample-rate`, a counter is "
+     "`--sample-counter`, and an empty value is no sampling"},
+    {SONDE_EXPERIMENT_VARIABLE, NULL,
+     "After the run, leave `profile.cubex`, a traced run's `traces.otf2` and a manifest here"},
+    {"SCOREP_OVERWRITE_EXPERIMENT_DIRECTORY", NULL,
+     "If false, refuse to start where an earlier experiment would be renamed"},
+    {"SCOREP_ENABLE_PROFILING", NULL, "If false, the experiment gets no profile"},
+    {"SCOREP_PROFILING_BASE_NAME", NULL, "The profile's name, in place of `profile`"},
+    {"SCOREP_MACHINE_NAME", NULL, "The root of a Cube profile's system tree"},
     {"SCOREP_MPI_ENABLE_GROUPS", apply_scorep_groups,
      "As `--mpi-groups`; `default` is Score-P's cg, coll, env, io, p2p, rma and topo"},
     {"MPIP", apply_mpip,

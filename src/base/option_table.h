@@ -41,6 +41,7 @@ struct sonde_option {
 /* Another tool's variable. The rows are applied in order. */
 struct sonde_foreign_variable {
     const char *name;
+    /* NULL for a variable that only outputs look at. */
     bool (*apply)(struct sonde_options *options, const char *value, struct sonde_error *error);
     const char *help;
 };

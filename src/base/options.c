@@ -1,5 +1,6 @@
 #include "base/options.h"
 
+#include "base/option_scorep.h"
 #include "base/option_table.h"
 #include "base/suggest.h"
 
@@ -50,7 +51,7 @@ void sonde_options_load(struct sonde_options *options,
     for (const struct sonde_foreign_variable *row = sonde_foreign_variables; row->name; row++) {
         const char *value = getenv(row->name);
         cause.text[0] = '\0';
-        if (value && !row->apply(options, value, &cause) && complain)
+        if (value && row->apply && !row->apply(options, value, &cause) && complain)
             complain(context, message_about(row->name, &cause, &message), false);
     }
     for (const struct sonde_option *option = sonde_option_table; option->name; option++) {
@@ -87,4 +88,5 @@ void sonde_options_check_spelling(void (*complain)(const char *message))
         snprintf(name, sizeof name, "%.*s", (int)strcspn(*entry, "="), *entry);
         check_name(name, complain);
     }
+    sonde_scorep_note_unused(complain);
 }

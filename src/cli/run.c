@@ -6,6 +6,7 @@
 #include "cli/args.h"
 #include "cli/commands.h"
 #include "cli/install.h"
+#include "export/experiment.h"
 #include "record/rundir.h"
 
 #include <errno.h>
@@ -74,8 +75,11 @@ static int prepare(const struct sonde_run_request *request, struct sonde_claim *
     if (!program)
         return fail_to_start(request->command[0], error);
     free(program);
-    if (!sonde_counters_check(&request->options, NULL, error))
+    if (!sonde_counters_check(&request->options, NULL, error) ||
+        !sonde_run_check_files(&request->options, error))
         return SONDE_EXIT_USAGE;
+    if (!sonde_experiment_check(error))
+        return SONDE_EXIT_FAILURE;
 
     char *library = sonde_find_library(error);
     bool ready = library &&
@@ -83,7 +87,7 @@ static int prepare(const struct sonde_run_request *request, struct sonde_claim *
                   sonde_fail(error, "cannot preload %s: its path has a colon", library)) &&
                  sonde_run_claim(claim, error);
     if (ready)
-        sonde_run_export(library, claim->path);
+        sonde_run_export(library, claim->path, request->options.features);
     free(library);
     if (ready && claim->created) {
         struct sonde_options unused;

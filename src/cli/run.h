@@ -18,10 +18,16 @@ struct sonde_run_request {
 int sonde_run_parse(int argc, char **argv, struct sonde_run_request *request,
                     struct sonde_error *error);
 
+/* run_files.c */
+
+/* Checks the files that the options name, and gives the environment their absolute paths. */
+bool sonde_run_check_files(const struct sonde_options *options, struct sonde_error *error);
+
 /* run_environment.c */
 
-/* Makes the environment preload `library` and record in `run`. */
-void sonde_run_export(const char *library, const char *run);
+/* Makes the environment preload `library`, with its companions for `features`, and record in `run`.
+ */
+void sonde_run_export(const char *library, const char *run, uint32_t features);
 
 /* Has Open MPI pass that environment to other hosts. Returns a file to remove and free afterwards,
  * or NULL. */

@@ -18,7 +18,7 @@ static void prepend(const char *variable, const char *item, const char *separato
     free(value);
 }
 
-void sonde_run_export(const char *library, const char *run)
+static void preload(const char *library)
 {
     /* LD_PRELOAD is split at blanks; LD_LIBRARY_PATH is not. */
     if (strchr(library, ' ')) {
@@ -29,6 +29,26 @@ void sonde_run_export(const char *library, const char *run)
         library = name;
     }
     prepend("LD_PRELOAD", library, ":");
+}
+
+/* Wrappers that would cost something even while their feature is off have a library of their own.
+ * Where it is missing, the report says so. */
+static void preload_companion(const char *library, const char *feature)
+{
+    int folder = (int)(sonde_path_base(library) - library);
+    char *path = sonde_format("%.*ssonde/libsonde-%s.so", folder, library, feature);
+    if (access(path, R_OK) == 0)
+        preload(path);
+    free(path);
+}
+
+void sonde_run_export(const char *library, const char *run, uint32_t features)
+{
+    if (features & SONDE_FEATURE_MEMORY)
+        preload_companion(library, "memory");
+    if (features & SONDE_FEATURE_FPE)
+        preload_companion(library, "fpe");
+    preload(library);
     /* Otherwise a program built with ASan refuses to start behind a preloaded library. */
     prepend("ASAN_OPTIONS", "verify_asan_link_order=0", ":");
     setenv(SONDE_RUN_VARIABLE, run, 1);

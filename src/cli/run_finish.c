@@ -2,6 +2,7 @@
 #include "base/sleep.h"
 #include "cli/report.h"
 #include "cli/run.h"
+#include "export/experiment.h"
 #include "export/mpip.h"
 #include "record/format_counter.h"
 #include "record/manifest.h"
@@ -93,5 +94,6 @@ int sonde_run_finish(void *context)
         return 0;
     sonde_report_finished_run(run, ending->quiet, stderr);
     sonde_mpip_leave_reports(run);
+    sonde_experiment_leave(run);
     return 0;
 }
