@@ -2,6 +2,7 @@
 #include "analysis/run.h"
 #include "cli/args.h"
 #include "cli/commands.h"
+#include "export/experiment.h"
 #include "export/mpip.h"
 
 int sonde_command_leave_mpip(int argc, char **argv)
@@ -14,7 +15,9 @@ int sonde_command_leave_mpip(int argc, char **argv)
     for (size_t i = 0; i < run->rank_count; i++)
         ended = ended && run->ranks[i].state != SONDE_RANK_RUNNING;
     sonde_run_close(run);
-    if (ended)
+    if (ended) {
         sonde_mpip_leave_reports(argv[1]);
+        sonde_experiment_leave(argv[1]);
+    }
     return SONDE_EXIT_OK;
 }

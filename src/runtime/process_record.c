@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/hash.h"
+#include "base/option_scorep.h"
 #include "base/option_table.h"
 #include "base/programs.h"
 #include "record/pack.h"
@@ -173,17 +174,18 @@ static bool may_be_in_signal_handler(void)
 }
 
 /* Names and reports need the heavy libraries, which only the command has. */
-static void leave_mpip_reports(const char *run)
+static void leave_reports(const char *run, bool uses_mpi)
 {
     char command[PATH_MAX];
     char *arguments[] = {command, "--leave-mpip", (char *)run, NULL};
     pid_t child = 0;
-    if (!getenv("MPIP") || getenv(SONDE_COMMAND_VARIABLE) ||
+    bool wanted = (uses_mpi && getenv("MPIP")) || sonde_scorep_text("EXPERIMENT_DIRECTORY");
+    if (!wanted || getenv(SONDE_COMMAND_VARIABLE) ||
         !sonde_path(command, "%s/../bin/sonde", sonde_library_folder()))
         return;
     int failure = posix_spawn(&child, command, NULL, NULL, arguments, environ);
     if (failure)
-        sonde_say("no mpiP report: cannot run %s: %s", command, strerror(failure));
+        sonde_say("no report: cannot run %s: %s", command, strerror(failure));
     while (!failure && waitpid(child, NULL, 0) < 0 && errno == EINTR)
         continue;
 }
@@ -201,6 +203,5 @@ void sonde_process_record_close(const struct sonde_process_record *record)
     if (sonde_run_is_active(record->run, record->host))
         return;
     sonde_run_pack(record->run, record->host, !may_be_in_signal_handler(), &ignored);
-    if (header->flags & SONDE_PROCESS_USES_MPI)
-        leave_mpip_reports(record->run);
+    leave_reports(record->run, header->flags & SONDE_PROCESS_USES_MPI);
 }

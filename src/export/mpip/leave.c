@@ -4,10 +4,9 @@
 #include "base/mpip_options.h"
 #include "export/export.h"
 #include "export/mpip.h"
+#include "export/turn.h"
 #include "record/snapshot.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -71,22 +70,10 @@ static void leave_reports_of(struct series *series, const char *directory)
     sonde_run_close(run);
 }
 
-/* Several processes may find the run ended. The first to make this file leaves the reports. */
-static bool take_turn(const char *run)
-{
-    char path[PATH_MAX];
-    int fd = sonde_path(path, "%s/.mpip", run)
-                 ? sonde_file_open(path, O_WRONLY | O_CREAT | O_EXCL, 0666)
-                 : -1;
-    if (fd >= 0)
-        sonde_file_close(fd);
-    return fd >= 0 || errno != EEXIST;
-}
-
 void sonde_mpip_leave_reports(const char *run)
 {
     struct series series = {.option_text = getenv("MPIP")};
-    if (!series.option_text || !take_turn(run))
+    if (!series.option_text || !sonde_export_take_turn(run, ".mpip"))
         return;
     sonde_mpip_options_parse(series.option_text, &series.options, NULL, NULL);
     char snapshot[PATH_MAX];

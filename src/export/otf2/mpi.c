@@ -1,37 +1,18 @@
 /* The records of messages and collectives. */
 #include "export/otf2/archive.h"
 
-struct volume {
-    uint64_t sent, received;
-};
+#include "export/scorep_volume.h"
 
-/* Score-P counts as if each block went straight to each of its receivers, oneself included. */
-static struct volume collective_volume(const struct sonde_run *run, const struct sonde_part *part,
-                                       OTF2_CollectiveOp operation)
+static struct sonde_volume collective_volume(const struct sonde_otf2 *otf2,
+                                             const struct sonde_part *part)
 {
-    const struct sonde_comm *comm = &run->comms[part->meeting->comm];
+    const struct sonde_comm *comm = &otf2->timeline.run->comms[part->meeting->comm];
     uint64_t seat = (uint64_t)(part - part->meeting->parts);
     uint64_t peers = comm->remote_size && seat < comm->size ? comm->remote_size : comm->size;
-    uint64_t sent = part->sent, received = part->received;
-    switch (operation) {
-    case OTF2_COLLECTIVE_OP_BCAST:
-        return (struct volume){peers * sent, comm->remote_size ? received : sent + received};
-    case OTF2_COLLECTIVE_OP_REDUCE:
-    case OTF2_COLLECTIVE_OP_REDUCE_SCATTER:
-    case OTF2_COLLECTIVE_OP_REDUCE_SCATTER_BLOCK:
-        return (struct volume){sent, peers * received};
-    case OTF2_COLLECTIVE_OP_ALLREDUCE:
-        return (struct volume){peers * sent, peers * received};
-    case OTF2_COLLECTIVE_OP_ALLGATHER:
-    case OTF2_COLLECTIVE_OP_ALLGATHERV:
-        return (struct volume){peers * sent, received};
-    case OTF2_COLLECTIVE_OP_SCAN:
-        return (struct volume){(peers - seat) * sent, (seat + 1) * sent};
-    case OTF2_COLLECTIVE_OP_EXSCAN:
-        return (struct volume){(peers - seat - 1) * sent, seat * sent};
-    default:
-        return (struct volume){sent, received};
-    }
+    return sonde_scorep_volume(
+        sonde_fanout_of(sonde_node_function(otf2->timeline.run, part->begin.node)),
+        (struct sonde_company){seat, peers, comm->remote_size != 0},
+        (struct sonde_volume){part->sent, part->received});
 }
 
 static uint32_t root_of(const struct sonde_part *part)
@@ -81,7 +62,7 @@ static void end_collective(const struct sonde_otf2 *otf2, OTF2_EvtWriter *writer
 {
     OTF2_CollectiveOp operation = sonde_otf2_call_at(otf2, part->begin.node)->code;
     OTF2_CommRef comm = otf2->mpi_comms[part->meeting->comm];
-    struct volume volume = collective_volume(otf2->timeline.run, part, operation);
+    struct sonde_volume volume = collective_volume(otf2, part);
     if (part->request)
         OTF2_EvtWriter_NonBlockingCollectiveComplete(writer, NULL, time, operation, comm,
                                                      root_of(part), volume.sent, volume.received,
