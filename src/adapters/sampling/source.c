@@ -34,8 +34,7 @@ static struct {
     uint64_t tick_ns;
 } plan;
 
-/* Older kernels raise a CPU timer's signal in the tick itself, which may be in a system call. */
-static bool timers_interrupt_calls(void)
+bool sonde_timers_interrupt_calls(void)
 {
     struct utsname system;
     if (uname(&system) != 0)
@@ -60,7 +59,7 @@ void sonde_sources_start(void)
     const struct sonde_options *options = sonde_process_options();
     plan.period_ns = NS_PER_S / options->sample_rate;
     plan.tick_ns = kernel_tick_ns();
-    bool timer_is_safe = !timers_interrupt_calls();
+    bool timer_is_safe = !sonde_timers_interrupt_calls();
     bool timer_first = options->sample_source == SONDE_SAMPLE_SOURCE_AUTO
                            ? timer_is_safe && plan.period_ns >= plan.tick_ns
                            : options->sample_source == SONDE_SAMPLE_SOURCE_TIMER;

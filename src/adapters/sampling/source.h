@@ -14,6 +14,9 @@ struct sonde_source {
     void *page; /* of the perf event, which lasts as long as it is mapped */
 };
 
+/* Older kernels raise a CPU timer's signal in the tick itself, which may be in a system call. */
+bool sonde_timers_interrupt_calls(void);
+
 /* Chooses the source that threads try first, and puts it in the record. */
 void sonde_sources_start(void);
 
