@@ -26,6 +26,7 @@ struct sonde_function {
     uint8_t node_kind;  /* enum sonde_node_kind */
     uint8_t kind;       /* enum sonde_region_kind; 0 unless it is a region */
     uint8_t call_class; /* enum sonde_class */
+    bool calls_missed;  /* in some process, so its counts are lower bounds */
 };
 
 /* A step of the call tree that all ranks share, which tells call sites apart. Each inlined function

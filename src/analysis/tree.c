@@ -158,7 +158,7 @@ static struct position expand_frame(struct sonde_run *run, struct position at, u
         } else if (!hide(&at, role, module)) {
             node.parent = at.node;
             node.function = function_id(
-                run, (struct sonde_function){locations[i].function, SONDE_NODE_FRAME, 0, 0});
+                run, (struct sonde_function){locations[i].function, SONDE_NODE_FRAME, 0, 0, false});
             node.inlined = inlined;
             at = (struct position){.node = node_id(run, node, place), .walked = at.walked};
         }
@@ -283,7 +283,7 @@ struct sonde_id_map sonde_merge_tree(struct sonde_run *run, const struct sonde_r
         } else if (entry->type == SONDE_REC_REGION) {
             const struct sonde_rec_region *region = (const void *)entry;
             struct sonde_function function = {region->name, SONDE_NODE_REGION, region->kind,
-                                              region->call_class};
+                                              region->call_class, false};
             add_region(&defined, function_id(run, function));
         } else if (entry->type == SONDE_REC_OPENMP_SITE) {
             const struct sonde_rec_openmp_site *site = (const void *)entry;
@@ -293,6 +293,8 @@ struct sonde_id_map sonde_merge_tree(struct sonde_run *run, const struct sonde_r
             const struct sonde_rec_function_site *site = (const void *)entry;
             name_region(run, &defined.regions[site->region], defined.modules[site->module],
                         site->address);
+            if (site->flags & SONDE_FUNCTION_CALLS_MISSED)
+                run->functions[defined.regions[site->region].function].calls_missed = true;
         } else if (entry->type == SONDE_REC_NODE) {
             const struct sonde_rec_node *node = (const void *)entry;
             add_position(&defined, &map,

@@ -1,6 +1,7 @@
 /* What the kernel and the build allow of sampling, OpenMP, UCX and the exports. */
 #include "adapters/ucx/versions.h"
 #include "base/diag.h"
+#include "cli/cc.h"
 #include "cli/doctor.h"
 #include "export/export.h"
 
@@ -71,6 +72,7 @@ void sonde_doctor_features(void)
     check_timer();
     check_perf();
     sonde_doctor_line("OpenMP", true, "GCC's libgomp, and runtimes with OMPT such as LLVM's");
+    sonde_doctor_cc();
     check_ucx();
     check_exports();
 }

@@ -1,5 +1,6 @@
 #include "base/suggest.h"
 #include "cli/args.h"
+#include "cli/cc.h"
 #include "cli/commands.h"
 
 #include <errno.h>
@@ -14,6 +15,7 @@ static const struct command {
     {"run", sonde_command_run, "Measure a command"},
     {"report", sonde_command_report, "Show what a run measured"},
     {"export", sonde_command_export, "Write a run in another tool's format"},
+    {"cc", sonde_command_cc, "Compile so that each call of a function is counted and timed"},
     {"doctor", sonde_command_doctor, "Say what this install can measure here, and why not"},
 };
 
@@ -43,6 +45,8 @@ static int dispatch(int argc, char **argv)
 
     if (!strcmp(name, "--leave-mpip"))
         return sonde_command_leave_mpip(argc, argv);
+    if (!strcmp(name, "--list-excluded"))
+        return sonde_command_list_excluded(argc, argv);
 
     struct sonde_suggestion suggestion = {.typed = name};
     for (size_t i = 0; i < SONDE_COUNT_OF(commands); i++) {

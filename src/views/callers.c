@@ -48,9 +48,10 @@ static void put_row(const struct sonde_groups *groups, struct sonde_table *table
     sonde_put_real(table, row->sum.time)->estimated = row->sum.estimated;
     sonde_put_real(table, row->sum.time / whole);
     sonde_put_real(table, relation == SELF ? row->sum.self : NAN);
-    sonde_put_integer(table, row->sum.calls)->set = called->kind;
+    sonde_put_calls(table, called, row->sum.calls)->set = called->kind;
     sonde_put_spread(&groups->totals, table, row);
     sonde_put_integer(table, row->sum.estimated);
+    sonde_put_integer(table, called->calls_missed);
 }
 
 /* Each wing's rows are sorted by rank and thread, as the function's own are. */
@@ -78,7 +79,8 @@ bool sonde_build_callers(const struct sonde_request *request, struct sonde_table
         {"relation", "relation", SONDE_TEXT, false}, {"name", "function", SONDE_CODE, false},
         {"time_s", "time", SONDE_SECONDS, false},    {"share", "share", SONDE_SHARE, false},
         {"self_s", "self", SONDE_SECONDS, true},     {"calls", "calls", SONDE_COUNT, true}};
-    static const struct sonde_column estimated = {"estimated", NULL, SONDE_BOOL, false};
+    static const struct sonde_column marks[] = {{"estimated", NULL, SONDE_BOOL, false},
+                                                {"calls_lower_bound", NULL, SONDE_BOOL, false}};
     bool *chosen = sonde_choose_functions(request->run, request->function, error);
     if (!chosen)
         return false;
@@ -93,7 +95,7 @@ bool sonde_build_callers(const struct sonde_request *request, struct sonde_table
     sonde_part_columns(request, table);
     sonde_table_columns(table, columns, SONDE_COUNT_OF(columns));
     sonde_spread_columns(request, table);
-    sonde_table_columns(table, &estimated, 1);
+    sonde_table_columns(table, marks, SONDE_COUNT_OF(marks));
     if (read)
         put_wings(wings, table);
     sonde_note_sums(&wings[SELF], table);

@@ -100,7 +100,8 @@ static void add_columns(const struct sonde_groups *groups, struct sonde_table *t
                                                {"bytes_received", "received", SONDE_BYTES, true},
                                                {"min_s", "min call", SONDE_SECONDS, true},
                                                {"max_s", "max call", SONDE_SECONDS, true},
-                                               {"estimated", NULL, SONDE_BOOL, false}};
+                                               {"estimated", NULL, SONDE_BOOL, false},
+                                               {"calls_lower_bound", NULL, SONDE_BOOL, false}};
     const struct sonde_request *request = groups->totals.request;
     bool by_site = groups->key == sonde_key_by_site;
     sonde_part_columns(request, table);
@@ -141,7 +142,7 @@ static void put_row(const struct sonde_groups *groups, struct sonde_table *table
     if (groups->key == sonde_key_by_site)
         put_site(table, sonde_call_site(table->run, row->node));
     sonde_put_text(table, sonde_kind_name(function));
-    sonde_put_integer(table, sum->calls)->set = function->kind;
+    sonde_put_calls(table, function, sum->calls)->set = function->kind;
     sonde_put_self(groups, table, row);
     if (!request->for_text)
         sonde_put_spread(&groups->totals, table, row);
@@ -151,6 +152,7 @@ static void put_row(const struct sonde_groups *groups, struct sonde_table *table
     sonde_put_real(table, sum->timed ? sum->min : NAN);
     sonde_put_real(table, sum->timed ? sum->max : NAN);
     sonde_put_integer(table, sum->estimated);
+    sonde_put_integer(table, function->calls_missed);
 }
 
 static bool build(struct sonde_groups groups, struct sonde_table *table, struct sonde_error *error)

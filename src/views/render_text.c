@@ -94,7 +94,8 @@ static char *raw_text(const struct sonde_table *table, enum sonde_type type,
     case SONDE_ID:
         return sonde_format("%" PRIu64, cell->integer);
     case SONDE_COUNT:
-        return sonde_strdup(sonde_read_count(cell->integer).text);
+        return sonde_format("%s%s", cell->lower_bound ? ">=" : "",
+                            sonde_read_count(cell->integer).text);
     case SONDE_BYTES:
         return sonde_strdup(sonde_read_bytes(cell->integer).text);
     case SONDE_SECONDS:
@@ -246,6 +247,15 @@ static void drop_namespaces(char *name)
     memmove(name, start, strlen(start) + 1);
 }
 
+static bool has_lower_bound(const struct sonde_table *table)
+{
+    for (size_t i = 0; i < table->cell_count; i++) {
+        if (table->cells[i].lower_bound && table->cells[i].set)
+            return true;
+    }
+    return false;
+}
+
 static void print_notes(const struct sonde_table *table, const struct sonde_page *page,
                         bool estimated)
 {
@@ -256,6 +266,10 @@ static void print_notes(const struct sonde_table *table, const struct sonde_page
         sonde_page_line(page, SONDE_FAINT, "  %s%s%s",
                         estimated ? "~ is estimated from samples." : "",
                         estimated && table->note ? " " : "", table->note ? table->note : "");
+    if (has_lower_bound(table))
+        sonde_page_line(
+            page, SONDE_FAINT,
+            "  >= is a lower bound; sonde run --exact-counts switches off no function.");
 }
 
 void sonde_render_text(const struct sonde_table *table, const struct sonde_page *page)

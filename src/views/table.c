@@ -51,6 +51,14 @@ struct sonde_cell *sonde_put_real(struct sonde_table *table, double value)
     return put(table, (struct sonde_cell){.set = isfinite(value), .real = value});
 }
 
+struct sonde_cell *sonde_put_calls(struct sonde_table *table, const struct sonde_function *function,
+                                   uint64_t calls)
+{
+    struct sonde_cell *cell = sonde_put_integer(table, calls);
+    cell->lower_bound = function->calls_missed;
+    return cell;
+}
+
 size_t sonde_table_rows(const struct sonde_table *table)
 {
     return table->column_count ? table->cell_count / table->column_count : 0;

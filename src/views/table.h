@@ -34,7 +34,8 @@ struct sonde_column {
 struct sonde_cell {
     bool set;
     bool estimated;
-    uint32_t indent; /* in text */
+    bool lower_bound; /* of a count */
+    uint32_t indent;  /* in text */
     union {
         const char *text;
         uint64_t integer;
@@ -67,6 +68,10 @@ struct sonde_cell *sonde_put_null(struct sonde_table *table);
 struct sonde_cell *sonde_put_text(struct sonde_table *table, const char *text);
 struct sonde_cell *sonde_put_integer(struct sonde_table *table, uint64_t value);
 struct sonde_cell *sonde_put_real(struct sonde_table *table, double value);
+
+/* A count of the function's calls, marked if it is a lower bound. */
+struct sonde_cell *sonde_put_calls(struct sonde_table *table, const struct sonde_function *function,
+                                   uint64_t calls);
 
 size_t sonde_table_rows(const struct sonde_table *table);
 

@@ -106,7 +106,8 @@ static void put_line(const struct tree *tree, size_t at, const char *name, uint3
     sonde_put_text(table, name)->indent = indent;
     put_times(tree, row, &row->sum);
     sonde_put_real(table, row->sum.self > 0 ? row->sum.self : NAN);
-    sonde_put_integer(table, row->sum.calls)->set = row->sum.calls;
+    sonde_put_calls(table, sonde_node_function(table->run, row->node), row->sum.calls)->set =
+        row->sum.calls;
     sonde_put_real(table, spread ? row->least.time : NAN);
     sonde_put_real(table, spread ? row->most.time : NAN);
 }
