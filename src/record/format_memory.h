@@ -6,6 +6,9 @@
 
 #define SONDE_REC_ALLOCATIONS ((enum sonde_rec_type)192)
 
+/* The property of a process whose allocations were followed. */
+#define SONDE_MEMORY_PROPERTY "memory.tracked"
+
 /* Where a block comes from. Each heap has names of its own for its blocks. */
 enum sonde_heap {
     SONDE_HEAP_PROCESS,   /* malloc, new, memkind: by address */

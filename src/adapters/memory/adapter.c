@@ -130,9 +130,12 @@ static bool malloc_is_wrapped(void)
 
 static void start(void)
 {
-    if (!sonde_ledger_open())
+    if (!sonde_ledger_open()) {
         sonde_store_note("No allocation was recorded, for want of memory.");
-    else if (!malloc_is_wrapped())
+        return;
+    }
+    sonde_store_property(SONDE_MEMORY_PROPERTY, "yes");
+    if (!malloc_is_wrapped())
         sonde_store_note(
             "malloc was not measured: the executable has an allocator of its own, or "
             "LD_PRELOAD does not have libsonde-memory.so before all other allocators.");

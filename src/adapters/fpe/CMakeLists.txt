@@ -1,0 +1,7 @@
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  sonde_adapter(fpe adapter.c handlers.c traps.c)
+  sonde_module(libsonde-fpe wrappers.c)
+  target_link_libraries(libsonde-fpe PRIVATE ${CMAKE_DL_LIBS})
+else()
+  sonde_adapter(fpe absent.c)
+endif()

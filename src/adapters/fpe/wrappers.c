@@ -1,0 +1,135 @@
+/* libsonde-fpe.so: the calls that would turn the traps off, or make one fatal. */
+#include "adapters/fpe/traps.h"
+#include "adapters/fpe/unit.h"
+#include "runtime/load.h"
+#include "runtime/local.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <threads.h>
+#include <time.h>
+
+static void *next(void **cache, const char *name)
+{
+    void *real = __atomic_load_n(cache, __ATOMIC_RELAXED);
+    if (real)
+        return real;
+    enum sonde_guard guard = sonde_guard_enter();
+    real = dlsym(RTLD_NEXT, name);
+    if (!real) { /* libm may be in a local scope */
+        dlerror();
+        real = sonde_find_definition(name, 0);
+    }
+    sonde_guard_set(guard);
+    __atomic_store_n(cache, real, __ATOMIC_RELAXED);
+    return real;
+}
+
+static __typeof__(&pthread_sigmask) real_sigmask(void)
+{
+    static void *real;
+    return (__typeof__(&pthread_sigmask))next(&real, "pthread_sigmask");
+}
+
+/* Done early, since this may be called where the loader's lock must not be taken. */
+__attribute__((constructor)) static void find_next(void)
+{
+    real_sigmask();
+}
+
+/* Keeps `number` from being blocked. Where the kernel does block it a handler is running, whose
+ * return will unblock it. */
+static void pretend(int how, sigset_t *set, int number, volatile bool *held)
+{
+    bool named = sigismember(set, number);
+    if (named && how != SIG_UNBLOCK) {
+        sigset_t blocked;
+        sonde_fpe_real_mask(SIG_BLOCK, NULL, &blocked);
+        if (!sigismember(&blocked, number)) {
+            *held = true;
+            sigdelset(set, number);
+        }
+    } else if (named || how == SIG_SETMASK) {
+        *held = false;
+    }
+}
+
+/* libsonde.so passes on both this and sigprocmask to here. */
+SONDE_EXPORT int pthread_sigmask(int how, const sigset_t *set, sigset_t *old)
+{
+    sonde_fpe_thread.reached_wrapper = true;
+    struct sonde_fpe_thread before = sonde_fpe_thread;
+    sigset_t allowed;
+    if (before.is_watched && !before.is_lent && set &&
+        (how == SIG_BLOCK || how == SIG_UNBLOCK || how == SIG_SETMASK)) {
+        allowed = *set;
+        set = &allowed;
+        pretend(how, &allowed, SIGFPE, &sonde_fpe_thread.holds_fpe);
+        pretend(how, &allowed, SIGTRAP, &sonde_fpe_thread.holds_trap);
+    }
+    int error = real_sigmask()(how, set, old);
+    if (!error && old && before.holds_fpe)
+        sigaddset(old, SIGFPE);
+    if (!error && old && before.holds_trap)
+        sigaddset(old, SIGTRAP);
+    return error;
+}
+
+SONDE_EXPORT int pthread_create(pthread_t *handle, const pthread_attr_t *attributes,
+                                void *(*routine)(void *), void *argument)
+{
+    static void *real;
+    sonde_fpe_lend();
+    int error = ((__typeof__(&pthread_create))next(&real, "pthread_create"))(handle, attributes,
+                                                                             routine, argument);
+    sonde_fpe_take_back();
+    return error;
+}
+
+SONDE_EXPORT int thrd_create(thrd_t *handle, thrd_start_t routine, void *argument)
+{
+    static void *real;
+    sonde_fpe_lend();
+    int result = ((__typeof__(&thrd_create))next(&real, "thrd_create"))(handle, routine, argument);
+    sonde_fpe_take_back();
+    return result;
+}
+
+/* For SIGEV_THREAD the C library makes threads by itself, with all signals blocked. */
+SONDE_EXPORT int timer_create(clockid_t clock, struct sigevent *event, timer_t *timer)
+{
+    static void *real;
+    sonde_fpe_lend();
+    int result = ((__typeof__(&timer_create))next(&real, "timer_create"))(clock, event, timer);
+    sonde_fpe_take_back();
+    return result;
+}
+
+/* Each of these takes an integer or a pointer, and may write the masks. */
+static int change_environment(void **cache, const char *name, uintptr_t argument)
+{
+    unsigned armed = sonde_fpe_armed(sonde_fpe_live());
+    unsigned unarmed = sonde_fpe_unarmed(sonde_fpe_live());
+    int result = ((int (*)(uintptr_t))next(cache, name))(argument);
+    struct sonde_fpe_unit unit = sonde_fpe_live();
+    if (sonde_fpe_armed(unit) == armed && sonde_fpe_unarmed(unit) == unarmed)
+        return result;
+    if (sonde_fpe_thread.is_watched)
+        sonde_fpe_arm();
+    else /* the environment may have been saved by a thread that is */
+        sonde_fpe_set_live(sonde_fpe_arming(unit, 0));
+    return result;
+}
+
+#define WRAP(name, type)                                                                           \
+    SONDE_EXPORT int name(type argument)                                                           \
+    {                                                                                              \
+        static void *real;                                                                         \
+        return change_environment(&real, #name, (uintptr_t)argument);                              \
+    }
+
+WRAP(fesetenv, const fenv_t *)
+WRAP(feupdateenv, const fenv_t *)
+WRAP(feholdexcept, fenv_t *)
+WRAP(fesetmode, const femode_t *)
+WRAP(fedisableexcept, int)

@@ -1,0 +1,22 @@
+/* Says in a table where in the program something happened. */
+#ifndef SONDE_VIEWS_PLACES_H
+#define SONDE_VIEWS_PLACES_H
+
+#include "views/view.h"
+
+/* The nearest step at or above `node` that is neither a measured call nor code of the language's
+ * own libraries, as std::vector, strdup and sqrt are. */
+const struct sonde_node *sonde_program_frame(const struct sonde_run *run, uint32_t node);
+
+/* The cells of the columns `file` and `line`. NULL makes both null. */
+void sonde_put_line(struct sonde_table *table, const struct sonde_location *location);
+
+/* "function (file.c:12)". Free the result with free. */
+char *sonde_place_text(const struct sonde_location *location);
+
+/* The column `path` and its cell. Text shows the last steps of another path, innermost first. */
+void sonde_callers_column(const struct sonde_request *request, struct sonde_table *table);
+void sonde_put_callers(const struct sonde_request *request, struct sonde_table *table,
+                       uint32_t path, uint32_t shown_in_text);
+
+#endif
