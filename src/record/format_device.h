@@ -20,6 +20,7 @@ enum sonde_device_rec_type {
     SONDE_REC_DEVICE_SPACE,
     SONDE_REC_DEVICE_DROPS,
     SONDE_REC_DEVICE_WORK = 200,
+    SONDE_REC_DEVICE_WAIT,
 };
 
 /* The interface through which sonde hears of a device. */
@@ -108,6 +109,12 @@ struct sonde_rec_device_work {
     uint64_t bytes;
     struct sonde_geometry geometry; /* of the first launch */
     uint64_t other_geometries;      /* launches that differed from it */
+};
+
+/* Of the calls at a node without SONDE_CLASS_WAIT, those that waited for a device. */
+struct sonde_rec_device_wait {
+    struct sonde_rec_tally tally;
+    uint64_t ticks;
 };
 
 enum {

@@ -69,6 +69,11 @@ enum {
     SONDE_LAUNCH_WINDOW = 1 << 18
 };
 
+/* For a function that waits for a device in some calls only, and so lacks SONDE_CLASS_WAIT: counts
+ * this call as waiting. It comes between sonde_call_stop and sonde_call_end. */
+struct sonde_call;
+SONDE_EXPORT void sonde_device_count_wait(const struct sonde_call *call);
+
 struct sonde_work {
     enum sonde_work_type type;         /* any but SONDE_WORK_ALLOCATION */
     uint32_t stream;                   /* or 0: then it is in no device's busy time, nor traced */

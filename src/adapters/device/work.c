@@ -1,8 +1,7 @@
 /* Puts finished work into the tallies and the trace of the thread that hands it in. */
 #include "adapters/device/model.h"
+#include "runtime/call.h"
 #include "runtime/store.h"
-#include "runtime/tally.h"
-#include "runtime/trace.h"
 
 #include <errno.h>
 #include <string.h>
@@ -112,4 +111,11 @@ void sonde_device_allocate(const struct sonde_launch *launch, uint32_t space, ui
     }
     sonde_guard_set(guard);
     errno = saved_errno;
+}
+
+void sonde_device_count_wait(const struct sonde_call *call)
+{
+    struct sonde_rec_device_wait *wait = sonde_path_detail(
+        call->thread, call->path, (enum sonde_rec_type)SONDE_REC_DEVICE_WAIT, 0, sizeof *wait);
+    wait->ticks += call->ticks;
 }
