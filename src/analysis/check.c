@@ -2,7 +2,9 @@
 #include "analysis/loader.h"
 
 #include "base/alloc.h"
+#include "record/format_fpe.h"
 #include "record/format_function.h"
+#include "record/format_memory.h"
 #include "record/format_openmp.h"
 
 #include <stdlib.h>
@@ -156,6 +158,12 @@ static bool check_peer(struct seen *seen, const void *entry)
            (key.comm || key.rank < seen->header->world_size);
 }
 
+static bool check_exceptions(struct seen *seen, const void *entry)
+{
+    (void)seen;
+    return ((const struct sonde_rec_tally *)entry)->key < SONDE_EXCEPTION_KINDS;
+}
+
 /* A tally of a type without a row is checked for its common start alone. */
 static const struct rule {
     size_t size;
@@ -188,6 +196,12 @@ static const struct rule {
                                "a count of completions is damaged"},
     [SONDE_REC_PEER] = {sizeof(struct sonde_rec_peer), check_peer,
                         "a count of messages is damaged"},
+    [SONDE_REC_ALLOCATIONS] = {sizeof(struct sonde_rec_allocations), check_at_region,
+                               "a count of allocations is damaged"},
+    [SONDE_REC_EXCEPTIONS] = {sizeof(struct sonde_rec_exceptions), check_exceptions,
+                              "a count of exceptions is damaged"},
+    [SONDE_REC_EXCEPTION_GAPS] = {sizeof(struct sonde_rec_exceptions), check_exceptions,
+                                  "a count of exceptions is damaged"},
     [SONDE_REC_SYNC] = {sizeof(struct sonde_rec_sync), check_at_region,
                         "a waiting time is damaged"},
 };

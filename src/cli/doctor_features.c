@@ -3,6 +3,7 @@
 #include "base/diag.h"
 #include "cli/cc.h"
 #include "cli/doctor.h"
+#include "cli/doctor_companions.h"
 #include "export/export.h"
 
 #include <errno.h>
@@ -74,5 +75,6 @@ void sonde_doctor_features(void)
     sonde_doctor_line("OpenMP", true, "GCC's libgomp, and runtimes with OMPT such as LLVM's");
     sonde_doctor_cc();
     check_ucx();
+    sonde_doctor_companions();
     check_exports();
 }

@@ -4,6 +4,8 @@
 #include "analysis/waits/waits.h"
 #include "base/alloc.h"
 #include "views/counters.h"
+#include "views/fpe.h"
+#include "views/memory.h"
 #include "views/openmp.h"
 #include "views/transports.h"
 #include "views/waits.h"
@@ -202,6 +204,8 @@ static const struct section {
     {sonde_print_binding, sonde_add_binding_fields},
     {sonde_print_transports, sonde_add_transport_fields},
     {sonde_print_counters, sonde_add_counter_fields},
+    {sonde_print_memory, sonde_add_memory_fields},
+    {sonde_print_fpe, sonde_add_fpe_fields},
     {sonde_print_hints, NULL},
 };
 

@@ -1,6 +1,7 @@
 /* The sections of the summary that describe an MPI run. */
 #include "base/alloc.h"
 #include "views/calls.h"
+#include "views/places.h"
 #include "views/summary.h"
 
 #include <math.h>
@@ -43,13 +44,7 @@ bool sonde_print_heading(const struct sonde_summary *summary, const struct sonde
 
 char *sonde_caller_text(const struct sonde_run *run, uint32_t node)
 {
-    const struct sonde_location *caller = &sonde_call_site(run, node)->location;
-    char *name = sonde_short_name(caller->function ? caller->function : "unknown code");
-    if (!caller->file)
-        return name;
-    char *text = sonde_format("%s (%s:%u)", name, basename(caller->file), caller->line);
-    free(name);
-    return text;
+    return sonde_place_text(&sonde_call_site(run, node)->location);
 }
 
 static void print_place(const struct sonde_run *run, const struct sonde_page *page, uint32_t node,

@@ -2,6 +2,8 @@
 
 #include "base/alloc.h"
 #include "views/counters.h"
+#include "views/fpe.h"
+#include "views/memory.h"
 #include "views/openmp.h"
 #include "views/overflows.h"
 #include "views/transports.h"
@@ -17,6 +19,8 @@ static const char no_calls[] =
     "no call was recorded; see --enable, --mpi-groups and --pcontrol of 'sonde run'";
 static const char no_samples[] = "no sample was taken: the run was too short, or sampling was off";
 static const char no_overflows[] = "no counter was sampled; see --sample-counter of 'sonde run'";
+static const char no_allocations[] =
+    "no allocation was recorded; see --enable memory of 'sonde run'";
 static const char no_messages[] =
     "no message was recorded; see --enable, --mpi-groups and --pcontrol of 'sonde run'";
 
@@ -45,6 +49,12 @@ const struct sonde_view sonde_views[] = {
      .build = sonde_build_matrix, .if_empty = no_messages},
     {"communicators", "Communicators and their use", BY_PART, .build = sonde_build_communicators,
      .if_empty = no_calls},
+    {"memory", "Allocations, the peak and leaks by call path", SONDE_BY_RANK,
+     .build = sonde_build_memory, .if_empty = no_allocations},
+    {"memory-sites", "The same by call site", SONDE_BY_RANK, .build = sonde_build_memory_sites,
+     .if_empty = no_allocations},
+    {"fpe", "Where floating-point exceptions arose, in order of time", BY_PART,
+     .build = sonde_build_fpe},
     {"waits", "Who waited for whom, and why", SONDE_BY_RANK, .build = sonde_build_waits,
      .print = sonde_print_waits_view},
     {"estimated-waits", "The same from the profile, without reading a trace", SONDE_BY_RANK,
