@@ -46,6 +46,7 @@ static void write_metric(FILE *out, size_t id, const struct sonde_cube_metric *m
 struct region {
     const char *name, *mangled, *paradigm, *role, *file;
     long line;
+    bool calls_missed;
 };
 
 static void write_region(FILE *out, size_t id, struct region region)
@@ -57,7 +58,8 @@ static void write_region(FILE *out, size_t id, struct region region)
     sonde_cube_text(out, "<mangled_name>", region.mangled ? region.mangled : region.name,
                     "</mangled_name>\n");
     fprintf(out, "<paradigm>%s</paradigm>\n<role>%s</role>\n", region.paradigm, region.role);
-    fputs("<url></url>\n<descr></descr>\n</region>\n", out);
+    fprintf(out, "<url></url>\n<descr>%s</descr>\n</region>\n",
+            region.calls_missed ? "Switched off during the run: its visits are a lower bound" : "");
 }
 
 static void write_program(FILE *out, const struct sonde_process *process)
@@ -66,7 +68,7 @@ static void write_program(FILE *out, const struct sonde_process *process)
     write_region(out, 0,
                  (struct region){sonde_path_base(program ? program : ""),
                                  sonde_process_property(process, "command"), "measurement",
-                                 "artificial", NULL, -1});
+                                 "artificial", NULL, -1, false});
 }
 
 /* A frame's line is that of a call or a sample, so only regions say where they begin. */
@@ -84,11 +86,11 @@ static void write_regions(FILE *out, const struct sonde_run *run)
         const struct sonde_location *place = &places[id];
         write_region(
             out, id,
-            (struct region){function->name,
-                            function->kind == SONDE_KIND_OPENMP ? NULL : place->linkage_name,
-                            sonde_cube_paradigm(function), sonde_cube_role(function),
-                            function->kind == SONDE_KIND_MPI ? "MPI" : place->file,
-                            function->kind && place->line ? (long)place->line : -1});
+            (struct region){
+                function->name, function->kind == SONDE_KIND_OPENMP ? NULL : place->linkage_name,
+                sonde_cube_paradigm(function), sonde_cube_role(function),
+                function->kind == SONDE_KIND_MPI ? "MPI" : place->file,
+                function->kind && place->line ? (long)place->line : -1, function->calls_missed});
     }
     free(places);
 }

@@ -136,9 +136,9 @@ static void write_rows(FILE *out, const struct sonde_cube_metric *metric, uint32
     for (size_t i = 0; i < metric->cell_count; i++) {
         const struct sonde_cube_cell *cell = &metric->cells[i];
         if (metric->type == SONDE_CUBE_UINT64)
-            row[cell->location].whole = (uint64_t)round(cell->value);
+            row[cell->location].whole += (uint64_t)round(cell->value);
         else
-            row[cell->location].real = cell->value;
+            row[cell->location].real += cell->value;
         if (i + 1 == metric->cell_count || starts_row(metric, i + 1)) {
             fwrite(row, sizeof *row, locations, out);
             memset(row, 0, locations * sizeof *row);
@@ -147,10 +147,21 @@ static void write_rows(FILE *out, const struct sonde_cube_metric *metric, uint32
     free(row);
 }
 
+/* pycubexr fails on a row of minima or maxima that is left out. */
+static void add_every_row(struct sonde_cube_metric *metric, size_t path_count)
+{
+    for (uint32_t path = 0; path < path_count; path++) {
+        metric->cells = sonde_grow(metric->cells, metric->cell_count, sizeof *metric->cells);
+        metric->cells[metric->cell_count++].path = path;
+    }
+}
+
 static bool write_metric(const struct sonde_cube *cube, size_t id, const uint32_t *positions,
                          FILE *out, struct sonde_error *error)
 {
     struct sonde_cube_metric *metric = &cube->metrics[id];
+    if (metric->type == SONDE_CUBE_MINDOUBLE || metric->type == SONDE_CUBE_MAXDOUBLE)
+        add_every_row(metric, cube->run->path_count);
     uint32_t rows = arrange(metric, positions);
     uint64_t size = strlen(DATA_MAGIC) + (uint64_t)rows * cube->location_count * sizeof(double);
     if (size > LARGEST_MEMBER)

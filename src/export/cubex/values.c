@@ -225,6 +225,11 @@ static void drop_empty_metrics(struct sonde_cube *cube)
 
 bool sonde_cube_read_values(struct sonde_cube *cube, struct sonde_error *error)
 {
+    for (size_t id = 1; id < cube->run->function_count; id++) {
+        if (cube->run->functions[id].calls_missed)
+            sonde_run_warn(cube->run, "Cube's visits are lower bounds for the functions that were "
+                                      "switched off; measure with --exact-counts to count all");
+    }
     define_metrics(cube);
     add_totals(cube);
     bool read = sonde_run_visit(cube->run, add_rank, cube, error);
