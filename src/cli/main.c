@@ -2,6 +2,7 @@
 #include "cli/args.h"
 #include "cli/cc.h"
 #include "cli/commands.h"
+#include "cli/score.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -16,6 +17,7 @@ static const struct command {
     {"report", sonde_command_report, "Show what a run measured"},
     {"export", sonde_command_export, "Write a run in another tool's format"},
     {"cc", sonde_command_cc, "Compile so that each call of a function is counted and timed"},
+    {"score", sonde_command_score, "Estimate the size of a trace, and write a filter"},
     {"doctor", sonde_command_doctor, "Say what this install can measure here, and why not"},
 };
 
