@@ -9,33 +9,29 @@
 #include <threads.h>
 #include <time.h>
 
-static void *next(void **cache, const char *name)
+static struct next {
+    const char *name;
+    void *function;
+} next_pthread_sigmask = {"pthread_sigmask", NULL}, next_pthread_create = {"pthread_create", NULL},
+  next_thrd_create = {"thrd_create", NULL}, next_timer_create = {"timer_create", NULL};
+
+static void *find(struct next *next, bool anywhere)
 {
-    void *real = __atomic_load_n(cache, __ATOMIC_RELAXED);
+    void *real = __atomic_load_n(&next->function, __ATOMIC_RELAXED);
     if (real)
         return real;
     enum sonde_guard guard = sonde_guard_enter();
-    real = dlsym(RTLD_NEXT, name);
-    if (!real) { /* libm may be in a local scope */
+    real = dlsym(RTLD_NEXT, next->name);
+    if (!real)
         dlerror();
-        real = sonde_find_definition(name, 0);
-    }
+    if (!real && anywhere) /* libm may be in a local scope */
+        real = sonde_find_definition(next->name, 0);
     sonde_guard_set(guard);
-    __atomic_store_n(cache, real, __ATOMIC_RELAXED);
+    __atomic_store_n(&next->function, real, __ATOMIC_RELAXED);
     return real;
 }
 
-static __typeof__(&pthread_sigmask) real_sigmask(void)
-{
-    static void *real;
-    return (__typeof__(&pthread_sigmask))next(&real, "pthread_sigmask");
-}
-
-/* Done early, since this may be called where the loader's lock must not be taken. */
-__attribute__((constructor)) static void find_next(void)
-{
-    real_sigmask();
-}
+#define REAL(name) ((__typeof__(&(name)))find(&next_##name, true))
 
 /* Keeps `number` from being blocked. Where the kernel does block it a handler is running, whose
  * return will unblock it. */
@@ -67,7 +63,7 @@ SONDE_EXPORT int pthread_sigmask(int how, const sigset_t *set, sigset_t *old)
         pretend(how, &allowed, SIGFPE, &sonde_fpe_thread.holds_fpe);
         pretend(how, &allowed, SIGTRAP, &sonde_fpe_thread.holds_trap);
     }
-    int error = real_sigmask()(how, set, old);
+    int error = REAL(pthread_sigmask)(how, set, old);
     if (!error && old && before.holds_fpe)
         sigaddset(old, SIGFPE);
     if (!error && old && before.holds_trap)
@@ -78,19 +74,16 @@ SONDE_EXPORT int pthread_sigmask(int how, const sigset_t *set, sigset_t *old)
 SONDE_EXPORT int pthread_create(pthread_t *handle, const pthread_attr_t *attributes,
                                 void *(*routine)(void *), void *argument)
 {
-    static void *real;
     sonde_fpe_lend();
-    int error = ((__typeof__(&pthread_create))next(&real, "pthread_create"))(handle, attributes,
-                                                                             routine, argument);
+    int error = REAL(pthread_create)(handle, attributes, routine, argument);
     sonde_fpe_take_back();
     return error;
 }
 
 SONDE_EXPORT int thrd_create(thrd_t *handle, thrd_start_t routine, void *argument)
 {
-    static void *real;
     sonde_fpe_lend();
-    int result = ((__typeof__(&thrd_create))next(&real, "thrd_create"))(handle, routine, argument);
+    int result = REAL(thrd_create)(handle, routine, argument);
     sonde_fpe_take_back();
     return result;
 }
@@ -98,19 +91,18 @@ SONDE_EXPORT int thrd_create(thrd_t *handle, thrd_start_t routine, void *argumen
 /* For SIGEV_THREAD the C library makes threads by itself, with all signals blocked. */
 SONDE_EXPORT int timer_create(clockid_t clock, struct sigevent *event, timer_t *timer)
 {
-    static void *real;
     sonde_fpe_lend();
-    int result = ((__typeof__(&timer_create))next(&real, "timer_create"))(clock, event, timer);
+    int result = REAL(timer_create)(clock, event, timer);
     sonde_fpe_take_back();
     return result;
 }
 
 /* Each of these takes an integer or a pointer, and may write the masks. */
-static int change_environment(void **cache, const char *name, uintptr_t argument)
+static int change_environment(struct next *next, uintptr_t argument)
 {
     unsigned armed = sonde_fpe_armed(sonde_fpe_live());
     unsigned unarmed = sonde_fpe_unarmed(sonde_fpe_live());
-    int result = ((int (*)(uintptr_t))next(cache, name))(argument);
+    int result = ((int (*)(uintptr_t))find(next, true))(argument);
     struct sonde_fpe_unit unit = sonde_fpe_live();
     if (sonde_fpe_armed(unit) == armed && sonde_fpe_unarmed(unit) == unarmed)
         return result;
@@ -122,10 +114,10 @@ static int change_environment(void **cache, const char *name, uintptr_t argument
 }
 
 #define WRAP(name, type)                                                                           \
+    static struct next next_##name = {#name, NULL};                                                \
     SONDE_EXPORT int name(type argument)                                                           \
     {                                                                                              \
-        static void *real;                                                                         \
-        return change_environment(&real, #name, (uintptr_t)argument);                              \
+        return change_environment(&next_##name, (uintptr_t)argument);                              \
     }
 
 WRAP(fesetenv, const fenv_t *)
@@ -133,3 +125,13 @@ WRAP(feupdateenv, const fenv_t *)
 WRAP(feholdexcept, fenv_t *)
 WRAP(fesetmode, const femode_t *)
 WRAP(fedisableexcept, int)
+
+/* Done early, since a search takes the loader's lock and clears what dlerror has to tell. */
+__attribute__((constructor)) static void find_early(void)
+{
+    struct next *all[] = {&next_pthread_sigmask, &next_pthread_create, &next_thrd_create,
+                          &next_timer_create,    &next_fesetenv,       &next_feupdateenv,
+                          &next_feholdexcept,    &next_fesetmode,      &next_fedisableexcept};
+    for (size_t i = 0; i < SONDE_COUNT_OF(all); i++)
+        find(all[i], false);
+}

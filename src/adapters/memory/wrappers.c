@@ -16,30 +16,7 @@ struct allocator {
     any_function *real;
 };
 
-static _Thread_local const struct allocator *volatile sought
-    __attribute__((tls_model("initial-exec")));
-
-/* NULL where the search for a function calls that function, as old glibc does; it can do without.
- */
-__attribute__((noinline)) static any_function *search(struct allocator *allocator, word caller)
-{
-    const struct allocator *outer = sought;
-    if (outer == allocator)
-        return NULL;
-    int saved_errno = errno;
-    enum sonde_guard guard = sonde_guard_enter();
-    sought = allocator;
-    void *real = dlsym(RTLD_NEXT, allocator->symbol);
-    sought = outer;
-    if (!real) { /* in a local scope, as is the C++ library of Python's extensions */
-        dlerror();
-        real = sonde_find_definition(allocator->symbol, caller);
-    }
-    sonde_guard_set(guard);
-    errno = saved_errno;
-    __atomic_store_n(&allocator->real, (any_function *)real, __ATOMIC_RELAXED);
-    return (any_function *)real;
-}
+static any_function *search(const struct allocator *allocator, word caller);
 
 /* What a call asks for. */
 struct request {
@@ -99,11 +76,54 @@ SONDE_HOT word measure(struct allocator *allocator, struct sonde_frame from, str
 
 #include "adapters/memory/allocators.def"
 
-/* Done early, since a search takes the loader's lock and clears what dlerror has to tell. */
-__attribute__((constructor)) static void find_basics(void)
+#undef WRAP_AS
+#define WRAP_AS(symbol, ...) &symbol##_allocator,
+static struct allocator *const allocators[] = {
+#include "adapters/memory/allocators.def"
+};
+
+enum {
+    BASICS = 4 /* the first in the list, which the loader itself calls */
+};
+
+static void find_in(void *scope, size_t count)
 {
-    struct allocator *basics[] = {&free_allocator, &malloc_allocator, &calloc_allocator,
-                                  &realloc_allocator};
-    for (size_t i = 0; i < SONDE_COUNT_OF(basics); i++)
-        search(basics[i], 0);
+    for (size_t i = 0; i < count; i++) {
+        struct allocator *allocator = allocators[i];
+        if (__atomic_load_n(&allocator->real, __ATOMIC_RELAXED))
+            continue;
+        any_function *real = (any_function *)dlsym(scope, allocator->symbol);
+        if (real)
+            __atomic_store_n(&allocator->real, real, __ATOMIC_RELAXED);
+        else
+            dlerror();
+    }
+}
+
+/* A search frees the text of the loader's last error, which the caller may be using. So all that
+ * can be found is found at once, and early; and the basics before any error can have been made. */
+static any_function *search(const struct allocator *allocator, word caller)
+{
+    static _Thread_local volatile bool seeks_basics __attribute__((tls_model("initial-exec")));
+    if (seeks_basics)
+        return NULL; /* an old glibc allocates in dlsym, but can do without */
+    int saved_errno = errno;
+    enum sonde_guard guard = sonde_guard_enter();
+    seeks_basics = true;
+    find_in(RTLD_NEXT, BASICS);
+    seeks_basics = false;
+    if (!allocator || !allocator->real)
+        find_in(RTLD_NEXT, SONDE_COUNT_OF(allocators));
+    if (allocator && !allocator->real) { /* in a local scope, as in Python's extensions */
+        void *scope = sonde_module_hold((word)sonde_find_definition(allocator->symbol, caller));
+        find_in(scope, scope ? SONDE_COUNT_OF(allocators) : 0);
+    }
+    sonde_guard_set(guard);
+    errno = saved_errno;
+    return allocator ? allocator->real : NULL;
+}
+
+__attribute__((constructor)) static void find_early(void)
+{
+    search(NULL, 0);
 }
