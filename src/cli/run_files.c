@@ -1,5 +1,6 @@
 #include "base/alloc.h"
 #include "base/filter.h"
+#include "base/selection.h"
 #include "cli/run.h"
 
 #include <stdlib.h>
@@ -27,9 +28,9 @@ static bool check_filter(const char *path, struct sonde_error *error)
 
 static bool check_selection(const char *path, struct sonde_error *error)
 {
-    struct sonde_text_file file;
-    bool good = sonde_text_file_read(&file, path, error);
-    sonde_text_file_free(&file);
+    struct sonde_selection selection;
+    bool good = sonde_selection_read(&selection, path, error);
+    sonde_selection_free(&selection);
     return good;
 }
 

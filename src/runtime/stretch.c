@@ -173,6 +173,15 @@ static void open_stretch(struct sonde_thread *thread, const struct sonde_region 
     thread->live->entered = scope->start = scope_time(thread, sonde_clock_ticks());
 }
 
+static void open_or_skip(struct sonde_thread *thread, const struct sonde_region *region,
+                         struct sonde_path *path)
+{
+    if (path)
+        open_stretch(thread, region, path);
+    else
+        skip(thread, region);
+}
+
 void sonde_stretch_begin_slowly(const struct sonde_region *region, struct sonde_frame from)
 {
     struct visit visit = arrive(from.sp);
@@ -183,10 +192,7 @@ void sonde_stretch_begin_slowly(const struct sonde_region *region, struct sonde_
         thread->paused = false;
         struct sonde_path *path = has_room(thread) ? sonde_path_find(thread, region, from) : NULL;
         thread->paused = paused;
-        if (path)
-            open_stretch(thread, region, path);
-        else
-            skip(thread, region);
+        open_or_skip(thread, region, path);
     }
     depart(visit);
 }
@@ -324,6 +330,23 @@ static struct sonde_path *path_below(struct sonde_thread *thread, const struct s
     if (path)
         sonde_thread_remember(thread, (uintptr_t)region, ~(uint64_t)parent, (uintptr_t)path);
     return path;
+}
+
+void sonde_stretch_begin_below(const struct sonde_region *region)
+{
+    struct visit visit = arrive((uintptr_t)__builtin_dwarf_cfa());
+    struct sonde_thread *thread = visit.thread;
+    if (thread)
+        open_or_skip(thread, region, has_room(thread) ? path_below(thread, region) : NULL);
+    depart(visit);
+}
+
+bool sonde_stretch_is_open(const struct sonde_region *region)
+{
+    const struct sonde_stretch *stretch = top_of(sonde_local.thread);
+    while (stretch && stretch->region != &whole_thread && stretch->region != region)
+        stretch--;
+    return stretch && stretch->region == region;
 }
 
 static void split(struct sonde_thread *thread, const struct sonde_region *parameter,

@@ -1,9 +1,8 @@
 /* The regions of stretches, by name. They last as long as the process. */
-#include "runtime/stretch.h"
+#include "runtime/stretch_stack.h"
 
 #include "base/lock.h"
 #include "runtime/store.h"
-#include "runtime/thread.h"
 
 #include <errno.h>
 #include <string.h>
@@ -63,12 +62,9 @@ static const struct named *find_shared(uint64_t hash, const char *name, size_t l
     return named;
 }
 
-const struct sonde_region *sonde_stretch_named_by(const char *name, size_t length,
-                                                  enum sonde_region_kind kind)
+const struct sonde_region *sonde_stretch_named_busy(const char *name, size_t length,
+                                                    enum sonde_region_kind kind)
 {
-    enum sonde_guard guard = sonde_guard_enter();
-    if (guard == SONDE_GUARD_BUSY)
-        return NULL;
     length =
         name ? strnlen(name, length < SONDE_MAX_STRETCH_NAME ? length : SONDE_MAX_STRETCH_NAME) : 0;
     if (!length) {
@@ -85,8 +81,17 @@ const struct sonde_region *sonde_stretch_named_by(const char *name, size_t lengt
             sonde_thread_remember(thread, (uintptr_t)&names, hash, (uintptr_t)named);
         errno = saved_errno;
     }
-    sonde_guard_set(guard);
     return named ? &named->region : NULL;
+}
+
+const struct sonde_region *sonde_stretch_named_by(const char *name, size_t length,
+                                                  enum sonde_region_kind kind)
+{
+    enum sonde_guard guard = sonde_guard_enter();
+    const struct sonde_region *region =
+        guard == SONDE_GUARD_BUSY ? NULL : sonde_stretch_named_busy(name, length, kind);
+    sonde_guard_set(guard);
+    return region;
 }
 
 const struct sonde_region *sonde_stretch_named(const char *name, enum sonde_region_kind kind)

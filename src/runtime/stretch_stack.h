@@ -29,6 +29,16 @@ SONDE_EXPORT void sonde_stretch_begin_slowly(const struct sonde_region *region,
                                              struct sonde_frame from);
 SONDE_EXPORT void sonde_stretch_end_slowly(const struct sonde_region *region);
 
+/* sonde_stretch_named_by, where the guard is busy. */
+const struct sonde_region *sonde_stretch_named_busy(const char *name, size_t length,
+                                                    enum sonde_region_kind kind);
+
+/* Begins a stretch directly below the innermost scope, without the frames in between. */
+void sonde_stretch_begin_below(const struct sonde_region *region);
+
+/* Whether the calling thread is inside a stretch of this region. */
+bool sonde_stretch_is_open(const struct sonde_region *region);
+
 /* Chooses the region for a value of a parameter that is to go below the node `parent`. */
 typedef const struct sonde_region *sonde_value_chooser(void *context, struct sonde_thread *thread,
                                                        uint32_t parent);
