@@ -25,7 +25,7 @@ struct sonde_rec_file {
     struct sonde_rec_entry entry;
     uint32_t id;
     uint8_t kind; /* enum sonde_file_kind */
-    char path[];  /* absolute, and of any bytes; a label in brackets unless it is NAMED */
+    char path[];  /* absolute, and of any bytes; "other" or "no file" unless it is NAMED */
 };
 
 /* Where a file lies. One that was never opened has none. */

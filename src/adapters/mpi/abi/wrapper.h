@@ -2,6 +2,7 @@
 #ifndef SONDE_ADAPTERS_MPI_ABI_WRAPPER_H
 #define SONDE_ADAPTERS_MPI_ABI_WRAPPER_H
 
+#include "adapters/mpi/abi/allocations.h"
 #include "adapters/mpi/abi/blocking.h"
 #include "adapters/mpi/abi/collectives.h"
 #include "adapters/mpi/abi/files.h"

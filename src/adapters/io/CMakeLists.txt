@@ -1,0 +1,2 @@
+sonde_adapter(io adapter.c aio.c booking.c calls.c descriptors.c file_systems.c files.c handles.c
+              mpi_io.c names.c streams.c)
