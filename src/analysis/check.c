@@ -53,8 +53,7 @@ static bool check_region(struct seen *seen, const void *entry)
 {
     const struct sonde_rec_region *region = entry;
     return region->id == ++seen->regions && region->kind &&
-           ((region->kind != SONDE_KIND_MPI && region->kind != SONDE_KIND_SHMEM) ||
-            region->call_class < SONDE_CLASS_COUNT) &&
+           (!sonde_kind_communicates(region->kind) || region->call_class < SONDE_CLASS_COUNT) &&
            after_text(entry, region->name);
 }
 

@@ -46,7 +46,7 @@ static uint32_t outer_region(const struct sonde_run *run, uint32_t region)
 static enum sonde_openmp_use use_of(const struct sonde_run *run, uint32_t node)
 {
     const struct sonde_function *function = sonde_node_function(run, node);
-    if (function->kind == SONDE_KIND_MPI)
+    if (sonde_kind_communicates(function->kind))
         return SONDE_OPENMP_MPI;
     if (function->kind == SONDE_KIND_OPENMP && function->call_class == SONDE_CLASS_MANAGEMENT)
         return SONDE_OPENMP_OVERHEAD;
@@ -81,7 +81,8 @@ static bool is_outside_span(const struct sonde_run *run, uint32_t node)
 {
     for (; node; node = run->nodes[node].enclosing) {
         const struct sonde_function *function = sonde_node_function(run, node);
-        if (function->kind == SONDE_KIND_MPI && function->call_class == SONDE_CLASS_LIFECYCLE)
+        if (sonde_kind_communicates(function->kind) &&
+            function->call_class == SONDE_CLASS_LIFECYCLE)
             return true;
     }
     return false;

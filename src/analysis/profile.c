@@ -96,7 +96,7 @@ static void add_threads(struct making *making, const struct sonde_process *proce
 static bool is_shown(const struct making *making, uint32_t thread, uint32_t node)
 {
     return !making->threads[thread].of_mpi ||
-           sonde_node_function(making->run, node)->kind == SONDE_KIND_MPI;
+           sonde_kind_communicates(sonde_node_function(making->run, node)->kind);
 }
 
 static void add_tally(struct making *making, const struct sonde_tally *tally)

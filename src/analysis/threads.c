@@ -41,7 +41,7 @@ static void count_threads(const struct sonde_process *process, struct sonde_thre
 
 enum sonde_occupation sonde_occupation_of(const struct sonde_function *function)
 {
-    if (function->kind == SONDE_KIND_MPI)
+    if (sonde_kind_communicates(function->kind))
         return SONDE_IN_MPI;
     if (function->node_kind == SONDE_NODE_OFF_CPU)
         return SONDE_OFF_CPU;

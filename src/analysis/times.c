@@ -52,8 +52,10 @@ static void measure_span(const struct sonde_run *run, struct sonde_rank *rank)
 static bool is_outermost_mpi(const struct sonde_run *run, uint32_t node)
 {
     const struct sonde_function *function = sonde_node_function(run, node);
-    return function->kind == SONDE_KIND_MPI && function->call_class != SONDE_CLASS_LIFECYCLE &&
-           !sonde_node_is_within(run, node, SONDE_KIND_MPI);
+    return sonde_kind_communicates(function->kind) &&
+           function->call_class != SONDE_CLASS_LIFECYCLE &&
+           !sonde_node_is_within(run, node, SONDE_KIND_MPI) &&
+           !sonde_node_is_within(run, node, SONDE_KIND_SHMEM);
 }
 
 static void add_tally(const struct sonde_run *run, struct sonde_times *times,
@@ -130,7 +132,7 @@ static uint32_t call_in_progress(const struct sonde_rank_data *data)
     for (size_t i = 0; i < data->open_call_count; i++) {
         const struct sonde_open_call *call = &data->open_calls[i];
         const struct sonde_function *function = sonde_node_function(data->run, call->node);
-        if (function->kind == SONDE_KIND_MPI)
+        if (sonde_kind_communicates(function->kind))
             return call->node;
         bool awaits_work = call->thread && function->kind == SONDE_KIND_THREAD &&
                            sonde_occupation_of(function) == SONDE_ON_THREADS;

@@ -74,6 +74,12 @@ void sonde_doctor_features(void)
     check_perf();
     sonde_doctor_line("OpenMP", true, "GCC's libgomp, and runtimes with OMPT such as LLVM's");
     sonde_doctor_cc();
+    sonde_doctor_line("OpenSHMEM", SONDE_HAS_SHMEM,
+                      SONDE_HAS_SHMEM ? "the C interface"
+                                      : "no oshcc was found when sonde was built");
+    sonde_doctor_line("--wrap", SONDE_CAN_WRAP,
+                      SONDE_CAN_WRAP ? "calls into any shared library" : "it needs x86-64");
+    sonde_doctor_line("consumers", true, "plugins built with sonde/consumer.h");
     check_ucx();
     sonde_doctor_companions();
     check_exports();

@@ -162,6 +162,12 @@ static inline bool sonde_kind_is_stretch(unsigned kind)
     return kind == SONDE_KIND_USER || kind == SONDE_KIND_PARAMETER || kind == SONDE_KIND_KOKKOS;
 }
 
+/* Whether the calls have the classes of MPI, and their time is what reports call MPI time. */
+static inline bool sonde_kind_communicates(unsigned kind)
+{
+    return kind == SONDE_KIND_MPI || kind == SONDE_KIND_SHMEM;
+}
+
 /* What a call is for. */
 enum sonde_class {
     SONDE_CLASS_OTHER,     /* queries, datatypes, communicators and the like */

@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 bool sonde_module_contains(const struct dl_phdr_info *module, uintptr_t address)
 {
@@ -112,6 +113,16 @@ void *sonde_find_definition(const char *name, uintptr_t caller)
         definition = find_in_scope_of(&module, name);
     sonde_module_hold((uintptr_t)definition);
     return definition;
+}
+
+void *sonde_need_definition(const char *name, uintptr_t caller)
+{
+    const int loader_failure = 127; /* the exit status after the loader's "undefined symbol" */
+    void *definition = sonde_find_definition(name, caller);
+    if (definition)
+        return definition;
+    sonde_say("undefined symbol %s: the program calls it, but no loaded library has it", name);
+    _exit(loader_failure);
 }
 
 /* Early, because LD_PRELOAD may give a relative path and the program may change its directory. */

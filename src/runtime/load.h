@@ -31,6 +31,9 @@ SONDE_EXPORT void *sonde_module_hold(uintptr_t address);
  * scope, else in the caller's own, else in any. Its module is held. NULL if there is none. */
 SONDE_EXPORT void *sonde_find_definition(const char *name, uintptr_t caller);
 
+/* The same for a function that the program is calling. Without one, ends it as the loader would. */
+void *sonde_need_definition(const char *name, uintptr_t caller);
+
 /* The folder of libsonde.so, as an absolute path. */
 const char *sonde_library_folder(void);
 

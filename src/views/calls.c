@@ -134,7 +134,7 @@ static void put_row(const struct sonde_groups *groups, struct sonde_table *table
     const struct sonde_node *node = &table->run->nodes[row->node];
     const struct sonde_function *function = sonde_node_function(table->run, row->node);
     const struct sonde_calls *sum = &row->sum;
-    bool counts_bytes = !request->for_text && function->kind == SONDE_KIND_MPI;
+    bool counts_bytes = !request->for_text && sonde_kind_communicates(function->kind);
     sonde_put_part(request, table, row);
     sonde_put_text(table, function->name);
     if (groups->key == sonde_key_by_path)

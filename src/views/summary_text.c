@@ -1,4 +1,5 @@
 /* The sections of the summary that describe an MPI run. */
+#include "analysis/shmem.h"
 #include "base/alloc.h"
 #include "views/calls.h"
 #include "views/places.h"
@@ -119,7 +120,14 @@ bool sonde_print_times(const struct sonde_summary *summary, const struct sonde_p
         return true;
     sonde_print_title(page, "Time of the average rank");
     sonde_print_share(summary, page, "Computation", sum->compute);
-    sonde_print_share(summary, page, sum->estimated ? "MPI (partly estimated)" : "MPI", sum->mpi);
+    const char *name = sonde_communication_name(summary->request->run);
+    bool only_mpi = strcmp(name, "MPI") == 0;
+    char label[64];
+    (void)snprintf(label, sizeof label, "%s%s", name,
+                   !sum->estimated ? ""
+                   : only_mpi      ? " (partly estimated)"
+                                   : " (estimate)");
+    sonde_print_share(summary, page, label, sum->mpi);
     sonde_print_share(summary, page, "  point-to-point", sum->by_class[SONDE_CLASS_P2P]);
     sonde_print_share(summary, page, "  collective", sum->by_class[SONDE_CLASS_COLLECTIVE]);
     if (sum->has_sync) {
@@ -132,9 +140,10 @@ bool sonde_print_times(const struct sonde_summary *summary, const struct sonde_p
     sonde_print_share(summary, page, "  unsuccessful polling", sum->by_class[SONDE_CLASS_REQUEST]);
     sonde_print_share(summary, page, "  other calls", sum->by_class[SONDE_CLASS_OTHER]);
     sonde_print_share(summary, page, "  calls in progress", sum->unfinished);
-    sonde_print_share(summary, page, "Start and end of MPI", sum->outside);
+    sonde_print_share(summary, page, only_mpi ? "Start and end of MPI" : "Start and end",
+                      sum->outside);
     if (summary->ranks > 1)
-        sonde_page_line(page, SONDE_FAINT, "  MPI time by rank: %s to %s, variance %.2g s^2",
+        sonde_page_line(page, SONDE_FAINT, "  %s time by rank: %s to %s, variance %.2g s^2", name,
                         sonde_read_seconds(summary->least.mpi).text,
                         sonde_read_seconds(summary->most.mpi).text, summary->mpi_variance);
     return true;
@@ -153,13 +162,16 @@ bool sonde_print_efficiency(const struct sonde_summary *summary, const struct so
     (void)error;
     if (!summary->request->run->uses_mpi || isnan(summary->parallel_efficiency))
         return true;
-    sonde_print_title(page, "Efficiency between MPI_Init and MPI_Finalize");
+    bool only_mpi = strcmp(sonde_communication_name(summary->request->run), "MPI") == 0;
+    sonde_print_title(page, only_mpi ? "Efficiency between MPI_Init and MPI_Finalize"
+                                     : "Efficiency between start and end");
     sonde_print_ratio(page, "Parallel efficiency", summary->parallel_efficiency,
                       "  the product of these two:");
     sonde_print_ratio(page, "  load balance", summary->load_balance,
                       "  average over busiest rank's computing");
     sonde_print_ratio(page, "  communication efficiency", summary->communication_efficiency,
-                      "  busiest rank's share outside MPI");
+                      only_mpi ? "  busiest rank's share outside MPI"
+                               : "  busiest rank's share of computing");
     return true;
 }
 
@@ -174,7 +186,7 @@ bool sonde_is_minor(const struct sonde_summary *summary, const struct sonde_tabl
 
 static bool is_mpi_work(const struct sonde_function *function)
 {
-    return function->kind == SONDE_KIND_MPI && function->call_class != SONDE_CLASS_LIFECYCLE;
+    return sonde_kind_communicates(function->kind) && function->call_class != SONDE_CLASS_LIFECYCLE;
 }
 
 /* Whether the calls add up to more than the ranks' MPI time, which is one thread's for each. */
@@ -217,9 +229,11 @@ bool sonde_print_costliest(const struct sonde_summary *summary, const struct son
         free(caller);
     }
     if (read && table.cell_count) {
-        sonde_print_title(page, has_parallel_calls(summary, &groups.totals)
-                                    ? "Costliest MPI calls, summed over each rank's threads"
-                                    : "Costliest MPI calls");
+        char title[96];
+        (void)snprintf(
+            title, sizeof title, "Costliest %s calls%s", sonde_communication_name(run),
+            has_parallel_calls(summary, &groups.totals) ? ", summed over each rank's threads" : "");
+        sonde_print_title(page, title);
         sonde_render_text(&table, page);
     }
     sonde_table_free(&table);

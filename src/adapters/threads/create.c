@@ -136,7 +136,7 @@ static bool is_in_mpi(uintptr_t sp)
         sonde_thread_is_known() ? sonde_threads_opaque_scope(sonde_local.thread, sp) : NULL;
     const struct sonde_rec_node *node = scope ? find_entry(SONDE_REC_NODE, scope->node) : NULL;
     const struct sonde_rec_region *region = node ? find_entry(SONDE_REC_REGION, node->ref) : NULL;
-    return region && region->kind == SONDE_KIND_MPI;
+    return region && sonde_kind_communicates(region->kind);
 }
 
 /* A library's constructor may make threads before sonde's own has run. */

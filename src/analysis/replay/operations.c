@@ -264,7 +264,7 @@ static const struct sonde_interval *described_call(const struct sonde_run *run,
     const struct sonde_function *function = sonde_node_function(run, call->node);
     bool fits = event->type == SONDE_EVENT_TEAM_BARRIER
                     ? !sonde_class_holds_work(function->call_class)
-                    : function->kind == SONDE_KIND_MPI;
+                    : sonde_kind_communicates(function->kind);
     return fits ? call : &none;
 }
 

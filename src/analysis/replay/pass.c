@@ -204,7 +204,7 @@ static void dispatch(struct sonde_pass *pass, struct sonde_party *party, struct 
             withdraw(pass, party);
         sonde_operate(pass, party, track, event);
         if (event->type == SONDE_EVENT_RMA_SYNC && track->lane.depth &&
-            function_on_top(pass, &track->lane)->kind == SONDE_KIND_MPI)
+            sonde_kind_communicates(function_on_top(pass, &track->lane)->kind))
             hand_out(pass, party, track, *event);
     } else {
         if (event->type == SONDE_EVENT_TEAM_JOIN)

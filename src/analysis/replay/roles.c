@@ -1,5 +1,6 @@
 #include "analysis/replay/roles.h"
 
+#include "analysis/shmem.h"
 #include "base/alloc.h"
 
 #include <string.h>
@@ -49,13 +50,21 @@ bool sonde_mpi_name_is(const char *name, const char *stem)
     return rest && (is_stem(rest + 1, stem) || (rest[1] == 'I' && is_stem(rest + 2, stem)));
 }
 
+bool sonde_function_acts_as(const struct sonde_function *function, const char *stem)
+{
+    if (function->kind != SONDE_KIND_SHMEM)
+        return function->kind == SONDE_KIND_MPI && sonde_mpi_name_is(function->name, stem);
+    const char *counterpart = sonde_shmem_counterpart(function->name);
+    return counterpart && strcmp(counterpart, stem) == 0;
+}
+
 struct sonde_role *sonde_roles_of(const struct sonde_run *run)
 {
     struct sonde_role *found = sonde_calloc(run->function_count + 1, sizeof *found);
     for (size_t id = 1; id < run->function_count; id++) {
         const struct sonde_function *function = &run->functions[id];
-        for (size_t i = 0; function->kind == SONDE_KIND_MPI && i < SONDE_COUNT_OF(roles); i++) {
-            if (sonde_mpi_name_is(function->name, roles[i].stem))
+        for (size_t i = 0; i < SONDE_COUNT_OF(roles); i++) {
+            if (sonde_function_acts_as(function, roles[i].stem))
                 found[id] = roles[i];
         }
     }

@@ -26,6 +26,9 @@ struct sonde_role {
 /* Whether `name` is MPI's function `stem`, or its non-blocking or large-count form. */
 bool sonde_mpi_name_is(const char *name, const char *stem);
 
+/* The same for a function of any kind. One of OpenSHMEM acts as its counterpart in MPI. */
+bool sonde_function_acts_as(const struct sonde_function *function, const char *stem);
+
 /* Indexed by the run's functions. The caller frees it. */
 struct sonde_role *sonde_roles_of(const struct sonde_run *run);
 

@@ -109,7 +109,7 @@ static struct guess guess_pattern(const struct estimator *estimator,
     const struct sonde_role *role = &estimator->roles[function_at(estimator, usage)];
     if (sonde_traits(function) & SONDE_IS_TEAM_BARRIER)
         return (struct guess){true, SONDE_WAIT_AT_TEAM_BARRIER, false};
-    if (function->kind != SONDE_KIND_MPI || only_begins(function))
+    if (!sonde_kind_communicates(function->kind) || only_begins(function))
         return (struct guess){0};
     if (role->window)
         return guess_window(role->window);

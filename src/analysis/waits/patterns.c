@@ -26,7 +26,7 @@ unsigned sonde_traits(const struct sonde_function *function)
         {"MPI_Win_unlock", SONDE_NEEDS_LOCK | SONDE_UNLOCKS},
         {"MPI_Bsend", SONDE_NEVER_BLOCKS},
     };
-    if (function->kind != SONDE_KIND_MPI) {
+    if (!sonde_kind_communicates(function->kind)) {
         if (!function->kind || sonde_class_holds_work(function->call_class))
             return SONDE_HOLDS_WORK;
         bool of_team =

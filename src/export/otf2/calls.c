@@ -114,8 +114,8 @@ struct sonde_otf2_call *sonde_otf2_calls_of(const struct sonde_run *run)
     struct sonde_otf2_call *calls = sonde_calloc(run->function_count + 1, sizeof *calls);
     for (size_t id = 1; id < run->function_count; id++) {
         const struct sonde_function *function = &run->functions[id];
-        for (size_t i = 0; function->kind == SONDE_KIND_MPI && i < SONDE_COUNT_OF(mpi_calls); i++) {
-            if (sonde_mpi_name_is(function->name, mpi_calls[i].stem))
+        for (size_t i = 0; i < SONDE_COUNT_OF(mpi_calls); i++) {
+            if (sonde_function_acts_as(function, mpi_calls[i].stem))
                 calls[id] = mpi_calls[i];
         }
         if (calls[id].role == OTF2_REGION_ROLE_UNKNOWN)

@@ -96,6 +96,8 @@ static void define_system(struct sonde_otf2 *otf2)
 static OTF2_Paradigm paradigm_of(const struct sonde_function *function)
 {
     switch (function->kind) {
+    case SONDE_KIND_SHMEM:
+        return OTF2_PARADIGM_SHMEM;
     case SONDE_KIND_MPI:
         return OTF2_PARADIGM_MPI;
     case SONDE_KIND_OPENMP:

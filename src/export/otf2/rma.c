@@ -1,6 +1,7 @@
 /* The records of one-sided communication. */
 #include "export/otf2/archive.h"
 
+#include "analysis/shmem.h"
 #include "base/alloc.h"
 
 #include <stdlib.h>
@@ -28,6 +29,11 @@ static void complete_accesses(struct sonde_otf2_location *location, OTF2_RmaWinR
     location->access_count = kept;
 }
 
+static bool is_blocking(const struct sonde_otf2 *otf2, const struct sonde_part *part)
+{
+    return sonde_shmem_is_blocking(sonde_node_function(otf2->timeline.run, part->begin.node));
+}
+
 static void begin_access(struct sonde_otf2 *otf2, struct sonde_otf2_location *location,
                          const struct sonde_part *part, OTF2_TimeStamp time)
 {
@@ -44,7 +50,7 @@ static void begin_access(struct sonde_otf2 *otf2, struct sonde_otf2_location *lo
     else
         OTF2_EvtWriter_RmaAtomic(location->writer, NULL, time, access.window, access.target,
                                  call->code, part->sent, part->received, access.id);
-    if (part->request)
+    if (part->request || is_blocking(otf2, part))
         return;
     location->accesses = sonde_grow(location->accesses, location->access_count, sizeof access);
     location->accesses[location->access_count++] = access;
@@ -94,6 +100,8 @@ void sonde_otf2_rma_end(struct sonde_otf2 *otf2, const struct sonde_lane *lane,
         end_collective(location, window, sonde_otf2_call_at(otf2, part->begin.node)->code, time);
     else if (meeting->kind == SONDE_MEETING_EPOCH)
         note_epoch_peer(location, part);
+    else if (is_blocking(otf2, part))
+        OTF2_EvtWriter_RmaOpCompleteBlocking(location->writer, NULL, time, window, meeting->serial);
     else if (part->request)
         OTF2_EvtWriter_RmaOpCompleteNonBlocking(location->writer, NULL, time, window,
                                                 meeting->serial);

@@ -2,8 +2,7 @@
 
 #include "adapters/mpi/abi/identity.h"
 #include "base/lock.h"
-#include "runtime/adapter.h"
-#include "runtime/control.h"
+#include "runtime/span.h"
 #include "runtime/store.h"
 
 static atomic_int open_instances; /* the world and each session */
@@ -51,24 +50,14 @@ static void learn_rank(struct sonde_rec_header *header)
 
 static void open_instance(void)
 {
-    struct sonde_rec_header *header = sonde_store_header();
     open_instances++;
-    learn_rank(header);
-    if (!(header->flags & SONDE_PROCESS_MPI_STARTED))
-        sonde_adapters_tell(SONDE_MOMENT_PARALLEL_STARTED);
-    sonde_clock_refresh(header);
-    if (!(header->flags & SONDE_PROCESS_MPI_STARTED))
-        header->span_start = sonde_control_active_ticks();
-    __atomic_fetch_and(&header->flags, ~(SONDE_PROCESS_MPI_ENDED | SONDE_PROCESS_MPI_FINALIZED),
-                       __ATOMIC_RELEASE);
-    sonde_store_flag(SONDE_PROCESS_USES_MPI | SONDE_PROCESS_MPI_STARTED);
+    learn_rank(sonde_store_header());
+    sonde_span_started();
 }
 
 void sonde_mpi_starting(void)
 {
-    if (!(sonde_store_header()->flags & SONDE_PROCESS_USES_MPI))
-        sonde_adapters_tell(SONDE_MOMENT_PARALLEL_STARTING);
-    sonde_store_flag(SONDE_PROCESS_USES_MPI);
+    sonde_span_starting();
 }
 
 void sonde_mpi_world_started(void)
@@ -99,11 +88,8 @@ void sonde_mpi_notice_world(void)
 
 void sonde_mpi_ending(void)
 {
-    if (open_instances > 1)
-        return;
-    sonde_store_header()->span_end = sonde_control_active_ticks();
-    sonde_store_flag(SONDE_PROCESS_MPI_ENDED);
-    sonde_adapters_tell(SONDE_MOMENT_PARALLEL_ENDING);
+    if (open_instances <= 1)
+        sonde_span_ending();
 }
 
 void sonde_mpi_ended(void)

@@ -2,7 +2,6 @@
 #include "adapters/mpi/front/gates.h"
 #include "adapters/mpi/front/library.h"
 #include "adapters/mpi/front/linkage.h"
-#include "base/diag.h"
 #include "runtime/load.h"
 #include "runtime/process.h"
 
@@ -10,11 +9,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
-
-enum {
-    LOADER_FAILURE = 127 /* the exit status after the loader's "undefined symbol" */
-};
 
 static int compare_names(const void *name, const void *symbol)
 {
@@ -97,12 +91,7 @@ void *sonde_mpi_bind(struct sonde_mpi_gate *gate, const uintptr_t *registers,
     int saved_errno = errno;
     enum sonde_guard guard = sonde_guard_enter();
 
-    void *target = sonde_find_definition(symbol->name, record[1]);
-    if (!target) {
-        sonde_say("undefined symbol %s: the program calls it, but no loaded library has it",
-                  symbol->name);
-        _exit(LOADER_FAILURE);
-    }
+    void *target = sonde_need_definition(symbol->name, record[1]);
     /* A call that the library makes while sonde is asking it something binds nothing yet. */
     if (guard != SONDE_GUARD_BUSY) {
         gate->link = (struct sonde_mpi_link){target, &sonde_mpi_functions[symbol->function]};

@@ -38,7 +38,8 @@ static void *route(void *handle, const char *name, uintptr_t caller)
 /* Whether sonde may export `name` on behalf of a library that the process need not have. */
 static bool is_of_optional_library(const char *name)
 {
-    static const char *const prefixes[] = {"GOMP_", "omp_set_", "uct_", "ucp_", "ucs_"};
+    static const char *const prefixes[] = {"shmem", "shmalloc", "shrealloc", "shfree", "start_pes",
+                                           "GOMP_", "omp_set_", "uct_",      "ucp_",   "ucs_"};
     for (size_t i = 0; i < SONDE_COUNT_OF(prefixes); i++) {
         if (name[0] == prefixes[i][0] && strncmp(name, prefixes[i], strlen(prefixes[i])) == 0)
             return true;
