@@ -227,7 +227,9 @@ void sonde_filter_escape(const char *name, char *pattern)
     for (; *name; name++) {
         if (strchr(" #*?[]!\\", *name))
             *pattern++ = '\\';
-        *pattern++ = strchr("\t\r\n", *name) ? '?' : *name;
+        bool is_lost = strchr("\t\r\n", *name) || !strncmp(name, "\xc2\xa0", 2) ||
+                       !strncmp(name, "\xef\xbb\xbf", 3);
+        *pattern++ = (char)(is_lost ? '?' : *name);
     }
     *pattern = '\0';
 }

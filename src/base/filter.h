@@ -46,7 +46,8 @@ bool sonde_filter_excludes(const struct sonde_filter *filter, const char *file, 
 bool sonde_filter_uses(const struct sonde_filter *filter, enum sonde_filter_subject subject);
 
 /* Writes a pattern that matches `name` and reads back as one word. `pattern` has room for twice the
- * name's length and 3 bytes. Only tabs and line ends, which no word can hold, become '?'. */
+ * name's length and 3 bytes. What a text file cannot hold within a word, such as a tab, becomes
+ * '?'. */
 void sonde_filter_escape(const char *name, char *pattern);
 
 /* Accepts a zeroed struct, and leaves one. */

@@ -16,6 +16,7 @@ enum encoding {
 
 enum {
     BYTE_ORDER_MARK = 0xfeff,
+    NO_BREAK_SPACE = 0xa0,
     REPLACEMENT = 0xfffd,
     DOS_END = 0x1a
 };
@@ -56,16 +57,25 @@ static uint32_t take_utf16(struct source *source)
     return 0x10000 + ((unit & 0x3ff) << 10 | (low & 0x3ff));
 }
 
-/* A character of UTF-16, or else a byte. Files that were joined have marks in their middle. */
+static bool skip(struct source *source, const char *bytes)
+{
+    size_t length = strlen(bytes);
+    bool found = (size_t)(source->end - source->at) >= length && !memcmp(source->at, bytes, length);
+    source->at += found ? length : 0;
+    return found;
+}
+
+/* A character of UTF-16, or else a byte. Files that were joined have marks in their middle, and
+ * text from a web page has no-break spaces. */
 static uint32_t take(struct source *source)
 {
-    if (source->encoding != BYTES)
-        return take_utf16(source);
-    if (source->end - source->at >= 3 && !memcmp(source->at, "\xef\xbb\xbf", 3)) {
-        source->at += 3;
-        return BYTE_ORDER_MARK;
+    if (source->encoding != BYTES) {
+        uint32_t code = take_utf16(source);
+        return code == NO_BREAK_SPACE ? ' ' : code;
     }
-    return *source->at++;
+    if (skip(source, "\xef\xbb\xbf"))
+        return BYTE_ORDER_MARK;
+    return skip(source, "\xc2\xa0") ? ' ' : *source->at++;
 }
 
 static char *put_utf8(char *out, uint32_t code)

@@ -12,8 +12,8 @@ enum {
 
 struct sonde_text_file {
     /* Ends with NUL and holds no other. UTF-16 has become UTF-8, byte-order marks are gone, and
-     * every line, the last one too, ends with '\n' alone. Other bytes are kept as they were. The
-     * caller may change it in place. */
+     * every line, the last one too, ends with '\n' alone. A no-break space is a blank, and other
+     * bytes are kept as they were. The caller may change it in place. */
     char *text;
     size_t capacity;
 };

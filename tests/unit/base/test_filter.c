@@ -123,8 +123,9 @@ static void an_escaped_name_matches_itself_alone(void **state)
     }
     sonde_filter_escape("INCLUDE", pattern);
     assert_true(excludes(text, NULL, "INCLUDE", NULL));
-    sonde_filter_escape("two\nlines", pattern);
-    assert_true(excludes(text, NULL, "two\nlines", NULL));
+    sonde_filter_escape("two\nlines\u00a0\ufeff", pattern);
+    assert_true(excludes(text, NULL, "two\nlines\u00a0\ufeff", NULL));
+    assert_true(excludes(REGIONS "EXCLUDE a\u00a0b", NULL, "b", NULL));
 }
 
 int main(void)
