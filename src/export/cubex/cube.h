@@ -49,7 +49,7 @@ struct sonde_cube_metric {
     const char *name, *title, *unit, *about;
     enum sonde_cube_type type;
     bool inclusive;
-    struct sonde_cube_cell *cells; /* in no order; an absent one is 0 */
+    struct sonde_cube_cell *cells; /* in no order; an absent one is 0, and equal ones add up */
     size_t cell_count;
 };
 

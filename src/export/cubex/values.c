@@ -147,22 +147,46 @@ static void add_rank(void *context, const struct sonde_rank_data *data)
     sonde_map_free(&cube->cells);
 }
 
-/* A counter that no call path is charged with stands at the root, on the first thread of its rank
- * or of its host's first rank. */
+/* What each thread has been charged with in all. */
+static void sum_charges(const struct sonde_cube *cube, uint32_t counter, double *by_location)
+{
+    const struct sonde_cube_metric *metric = &cube->metrics[metric_of_counter(counter)];
+    memset(by_location, 0, cube->location_count * sizeof *by_location);
+    for (size_t i = 0; i < metric->cell_count; i++) {
+        if (!metric->cells[i].path)
+            by_location[metric->cells[i].location] += metric->cells[i].value;
+    }
+}
+
+static void add_total(struct sonde_cube *cube, const struct sonde_counter_total *total,
+                      const struct sonde_rank *rank, const double *charges)
+{
+    uint32_t first = sonde_cube_location(cube, rank, 0);
+    double charged = 0;
+    for (uint32_t thread = 0; thread < rank->thread_count; thread++)
+        charged += charges[first + thread];
+    if (charged == 0 || total->value - charged > fabs(charged) * 1e-9)
+        sonde_cube_add(cube, metric_of_counter(total->counter),
+                       (struct sonde_cube_cell){0, first, total->value - charged});
+}
+
+/* What no call path is charged with stands at the root, on the first thread of its rank or of its
+ * host's first rank. */
 static void add_totals(struct sonde_cube *cube)
 {
     const struct sonde_run *run = cube->run;
     const struct sonde_rank **leaders = sonde_calloc(run->host_count, sizeof(struct sonde_rank *));
+    double *charges = sonde_calloc(cube->location_count, sizeof *charges);
     for (size_t i = run->rank_count; i--;)
         leaders[run->ranks[i].host] = &run->ranks[i];
     for (size_t i = 0; i < cube->counters->total_count; i++) {
         const struct sonde_counter_total *total = &cube->counters->totals[i];
-        const struct sonde_rank *rank = total->rank ? total->rank : leaders[total->host];
-        if (total->measured && !is_charged(&cube->counters->counters[total->counter]))
-            sonde_cube_add(
-                cube, metric_of_counter(total->counter),
-                (struct sonde_cube_cell){0, sonde_cube_location(cube, rank, 0), total->value});
+        if (!i || total->counter != total[-1].counter)
+            sum_charges(cube, total->counter, charges);
+        if (total->measured)
+            add_total(cube, total, total->rank ? total->rank : leaders[total->host], charges);
     }
+    free(charges);
     free(leaders);
     sonde_map_free(&cube->cells);
 }
@@ -231,8 +255,8 @@ bool sonde_cube_read_values(struct sonde_cube *cube, struct sonde_error *error)
                                       "switched off; measure with --exact-counts to count all");
     }
     define_metrics(cube);
-    add_totals(cube);
     bool read = sonde_run_visit(cube->run, add_rank, cube, error);
+    add_totals(cube);
     drop_empty_metrics(cube);
     return read;
 }
