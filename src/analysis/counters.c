@@ -2,6 +2,7 @@
 
 #include "analysis/store.h"
 #include "base/alloc.h"
+#include "record/format_user.h"
 #include "record/reader.h"
 
 #include <math.h>
@@ -158,6 +159,8 @@ static void add_local(struct reading *reading, const struct sonde_process *proce
         return;
     if (local->flags & SONDE_COUNTER_GAUGE)
         add_levels(part, local->entry, process);
+    else if (strcmp(local->entry->texts, SONDE_USER_SOURCE) == 0)
+        part->total.value += charged; /* which may have fallen since the last reading */
     else
         part->total.value += charged > 0 ? fmax(charged, local->entry->value) : local->entry->value;
     part->total.measured = true;

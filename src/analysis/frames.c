@@ -30,6 +30,7 @@ static const struct rule {
 
     {"libsonde[._-]*", "*", SONDE_FRAME_SONDE},
     {"*/sonde/mpi-*.so", "*", SONDE_FRAME_SONDE},
+    {"*", "sonde_[fs]_*_", SONDE_FRAME_SONDE}, /* libsonde_annotate.a */
 
     {"libgomp[.-]*", "*", SONDE_FRAME_OPENMP},
     {"libomp[.-]*", "*", SONDE_FRAME_OPENMP},
@@ -60,6 +61,8 @@ static const struct rule {
 enum sonde_frame_role sonde_frame_role(const char *module_path,
                                        const struct sonde_location *location)
 {
+    if (location->file && fnmatch("*/sonde/annotate.h", location->file, 0) == 0)
+        return SONDE_FRAME_SONDE;
     const char *slash = strrchr(module_path, '/');
     const char *name = slash ? slash + 1 : module_path;
     for (size_t i = 0; i < SONDE_COUNT_OF(rules); i++) {

@@ -80,6 +80,7 @@ void sonde_doctor_features(void)
     sonde_doctor_line("--wrap", SONDE_CAN_WRAP,
                       SONDE_CAN_WRAP ? "calls into any shared library" : "it needs x86-64");
     sonde_doctor_line("consumers", true, "plugins built with sonde/consumer.h");
+    sonde_doctor_annotations();
     check_ucx();
     sonde_doctor_companions();
     check_exports();

@@ -1,6 +1,7 @@
 #include "export/timeline.h"
 
 #include "analysis/store.h"
+#include "analysis/values.h"
 #include "base/alloc.h"
 #include "base/printable.h"
 
@@ -84,6 +85,14 @@ static void collect_series(void *context, const struct sonde_series *series)
     }
 }
 
+/* The trace has every value of the program's metrics, where their series have only some. */
+static void collect_unless_metric(void *context, const struct sonde_series *series)
+{
+    const struct collector *collector = context;
+    if (!sonde_counter_is_metric(&collector->timeline->counters->counters[series->counter]))
+        collect_series(context, series);
+}
+
 static int by_time(const void *left, const void *right)
 {
     const struct sonde_reading *a = left, *b = right;
@@ -94,8 +103,13 @@ static int by_time(const void *left, const void *right)
 static void collect_rank(void *context, const struct sonde_rank_data *data)
 {
     struct collector rank = *(struct collector *)context;
-    if (sonde_timeline_has_rank(rank.timeline, data->rank->number))
-        sonde_counters_visit_series(rank.timeline->counters, data, collect_series, &rank);
+    const struct sonde_timeline *timeline = rank.timeline;
+    if (!sonde_timeline_has_rank(timeline, data->rank->number))
+        return;
+    sonde_counters_visit_series(timeline->counters, data, collect_unless_metric, &rank);
+    sonde_values_visit(timeline->counters,
+                       (struct sonde_trace_files *)sonde_replay_trace(timeline->replay), data,
+                       collect_series, &rank);
     if (rank.count)
         qsort(rank.readings, rank.count, sizeof *rank.readings, by_time);
     for (size_t i = 0; i < rank.count; i++)

@@ -2,6 +2,7 @@
 
 #include "base/map.h"
 #include "record/check.h"
+#include "record/format_user.h"
 #include "record/hostfile.h"
 #include "record/live.h"
 
@@ -15,7 +16,7 @@ bool sonde_record_is_trivial(const struct sonde_rec_header *header)
 {
     uint64_t life =
         header->last_ticks > header->start_ticks ? header->last_ticks - header->start_ticks : 0;
-    return !(header->flags & SONDE_PROCESS_USES_MPI) &&
+    return !(header->flags & (SONDE_PROCESS_USES_MPI | SONDE_PROCESS_ANNOTATED)) &&
            (double)life * header->seconds_per_tick < brief_seconds;
 }
 

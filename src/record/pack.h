@@ -13,7 +13,7 @@ bool sonde_run_is_active(const char *run, const char *host);
  * nothing is lost. */
 bool sonde_run_pack(const char *run, const char *host, bool compress, struct sonde_error *error);
 
-/* Whether a process that has ended used no MPI and lived too briefly to matter. */
+/* Whether a process that has ended used no MPI or annotation and lived too briefly to matter. */
 bool sonde_record_is_trivial(const struct sonde_rec_header *header);
 
 #endif

@@ -3,6 +3,7 @@
 #include "analysis/trace.h"
 #include "analysis/waits/waits.h"
 #include "base/alloc.h"
+#include "views/annotations.h"
 #include "views/counters.h"
 #include "views/fpe.h"
 #include "views/memory.h"
@@ -192,6 +193,7 @@ static const struct section {
 } sections[] = {
     {sonde_print_heading, run_fields},
     {sonde_print_inside, NULL},
+    {sonde_print_metadata, NULL},
     {sonde_print_times, time_fields},
     {sonde_print_threads, sonde_add_sample_fields},
     {sonde_print_off_cpu, NULL},

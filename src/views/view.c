@@ -1,6 +1,7 @@
 #include "views/view.h"
 
 #include "base/alloc.h"
+#include "views/annotations.h"
 #include "views/counters.h"
 #include "views/fpe.h"
 #include "views/memory.h"
@@ -65,6 +66,10 @@ const struct sonde_view sonde_views[] = {
      .build = sonde_build_critical_path, .print = sonde_print_critical_path},
     {"openmp", "Work, waiting and imbalance of parallel regions", BY_PART,
      .build = sonde_build_openmp, .if_empty = "no parallel region of OpenMP was recorded"},
+    {"metadata", "What the program said about its run", .build = sonde_build_metadata,
+     .if_empty = "the program gave no metadata; see sonde_metadata in sonde/annotate.h"},
+    {"topologies", "Ranks and threads in the program's grids", .build = sonde_build_topologies,
+     .if_empty = "the program defined no topology; see sonde_topology in sonde/annotate.h"},
     {"counters", "Counters of the processor, the network and MPI", BY_PART | SONDE_BY_HOST,
      .build = sonde_build_counters, .options = SONDE_TAKES_SERIES},
     {"counter-paths", "Counters by call path", BY_PART | SONDE_BY_HOST,
