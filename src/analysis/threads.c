@@ -45,7 +45,8 @@ enum sonde_occupation sonde_occupation_of(const struct sonde_function *function)
         return SONDE_IN_MPI;
     if (function->node_kind == SONDE_NODE_OFF_CPU)
         return SONDE_OFF_CPU;
-    if (!function->kind || sonde_class_holds_work(function->call_class))
+    if (!function->kind || function->kind == SONDE_KIND_MEMORY ||
+        sonde_class_holds_work(function->call_class))
         return SONDE_COMPUTING;
     if (function->call_class == SONDE_CLASS_LOCK)
         return SONDE_ON_LOCKS;
