@@ -57,5 +57,5 @@ def measure(bench: Bench) -> Iterator[Figure]:
     yield from costs(bench, program)
     for live, rounds in (100_000, 2), (100_000, 20), (1_000_000, 20):
         name = f"Memory added: {live:,} blocks live, {rounds * PAIRS_PER_ROUND:,} allocated"
-        limit = round(8 + live * 64 / 2**20)
+        limit = round(8 + live * 96 / 2**20)
         yield Figure(name, added_mib(bench, program, live, rounds), "MiB", limit)

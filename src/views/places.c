@@ -22,7 +22,12 @@ static bool is_foreign(const struct sonde_run *run, const struct sonde_node *nod
         if (fnmatch(libraries[i], module, 0) == 0)
             return true;
     }
-    return node->location.file && fnmatch("*/include/c++/*", node->location.file, 0) == 0;
+    if (node->location.file)
+        return fnmatch("*/include/c++/*", node->location.file, 0) == 0;
+    char *name = sonde_short_name(run->functions[node->function].name);
+    bool is_standard = fnmatch("std::*", name, 0) == 0;
+    free(name);
+    return is_standard;
 }
 
 const struct sonde_node *sonde_program_frame(const struct sonde_run *run, uint32_t node)

@@ -16,8 +16,10 @@ static _Thread_local struct own {
 } own;
 
 /* The calling thread's state, if it has one. */
-static struct sonde_thread *known_thread(void)
+SONDE_HOT struct sonde_thread *known_thread(void)
 {
+    if (SONDE_LIKELY(!atomic_load_explicit(&sonde_local.thread->attention, memory_order_relaxed)))
+        return sonde_local.thread;
     return sonde_thread_is_known() ? sonde_thread_attend() : NULL;
 }
 
@@ -113,7 +115,8 @@ void sonde_memory_freed(enum sonde_heap heap, uintptr_t name)
     if (!*sonde_ledger_is_open)
         return;
     enum sonde_guard guard = sonde_guard_enter();
-    struct sonde_block block = {0};
+    struct sonde_block block;
+    block.key = 0;
     sonde_ledger_take(heap, name, &block);
     if (block.key)
         sonde_ledger_release(known_thread(), heap, &block);

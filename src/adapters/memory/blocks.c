@@ -45,8 +45,9 @@ __attribute__((noinline)) static bool resize(struct sonde_blocks *blocks, size_t
 
 bool sonde_blocks_put(struct sonde_blocks *blocks, struct sonde_block *block)
 {
-    sonde_lock(&blocks->lock);
-    bool has_room = SONDE_LIKELY(4 * blocks->count < 3 * blocks->capacity) ||
+    if (!SONDE_IS_ONLY_THREAD)
+        sonde_lock(&blocks->lock);
+    bool has_room = SONDE_LIKELY(2 * blocks->count < blocks->capacity) ||
                     resize(blocks, blocks->capacity ? 2 * blocks->capacity : FIRST_CAPACITY);
     if (has_room) {
         struct sonde_block *slot = &blocks->slots[find(blocks, block->key)];
@@ -79,7 +80,8 @@ static void vacate(struct sonde_blocks *blocks, size_t hole)
 
 bool sonde_blocks_take(struct sonde_blocks *blocks, uint64_t key, struct sonde_block *block)
 {
-    sonde_lock(&blocks->lock);
+    if (!SONDE_IS_ONLY_THREAD)
+        sonde_lock(&blocks->lock);
     size_t index = blocks->count ? find(blocks, key) : 0;
     bool found = blocks->count && blocks->slots[index].key;
     if (found) {

@@ -8,6 +8,13 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#if __has_include(<sys/single_threaded.h>)
+#include <sys/single_threaded.h>
+#define SONDE_IS_ONLY_THREAD __libc_single_threaded /* which needs no atomic instructions */
+#else
+#define SONDE_IS_ONLY_THREAD false
+#endif
+
 struct sonde_block {
     uint64_t key; /* 0 for no block */
     uint64_t size;

@@ -67,6 +67,11 @@ SONDE_HOT union level read_level(void)
 
 SONDE_HOT bool change_level(union level from, uint64_t below_peak, uint64_t peak)
 {
+    if (SONDE_IS_ONLY_THREAD) {
+        ledger->level.below_peak = below_peak;
+        ledger->level.peak = peak;
+        return true;
+    }
     return __sync_bool_compare_and_swap(&ledger->level.both, from.both,
                                         ((union level){{below_peak, peak}}).both);
 }

@@ -1,6 +1,7 @@
 /* libsonde-memory.so: the allocators' entry points. They are not in libsonde.so, so that they cost
  * nothing unless they were asked for. */
 #include "adapters/memory/heap_call.h"
+#include "adapters/memory/track.h"
 #include "runtime/load.h"
 
 #include <dlfcn.h>
@@ -38,9 +39,14 @@ SONDE_HOT word measure(struct allocator *allocator, struct sonde_frame from, str
     any_function *real = __atomic_load_n(&allocator->real, __ATOMIC_RELAXED);
     if (SONDE_UNLIKELY(!real) && !(real = search(allocator, from.record[1])))
         return request.out ? ENOMEM : 0;
+    /* Only a trace needs the path and the time of a free, which would double the cost. */
+    if (request.is_free && (!request.old || !sonde_local.thread->trace)) {
+        if (request.old && sonde_local.guard != SONDE_GUARD_BUSY)
+            sonde_memory_freed(SONDE_HEAP_PROCESS, request.old);
+        return real(a, b, c, d);
+    }
     struct sonde_heap_call call;
-    if ((request.is_free && !request.old) ||
-        !sonde_heap_call_begin(&call, &allocator->region, from, (void *)request.old))
+    if (!sonde_heap_call_begin(&call, &allocator->region, from, (void *)request.old))
         return real(a, b, c, d);
     word result = real(a, b, c, d);
     word block = request.is_free ? 0 : result;
