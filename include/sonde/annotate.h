@@ -25,7 +25,7 @@ typedef struct sonde_abi_topology *sonde_topology_t;
 static void *sonde_abi_dlsym(void *scope, const char *name) __attribute__((weakref("dlsym")));
 static char *sonde_abi_dlerror(void) __attribute__((weakref("dlerror")));
 
-static __attribute__((noinline, cold, no_instrument_function, unused)) uintptr_t
+static __attribute__((noinline, no_instrument_function, unused)) uintptr_t
 sonde_abi_seek(uintptr_t *found)
 {
     int saved_errno = errno;
@@ -42,7 +42,7 @@ SONDE_INLINE const struct sonde_abi *sonde_abi_get(void)
 {
     static uintptr_t found; /* the table's address, with its lowest bit set once it was sought */
     uintptr_t table = __atomic_load_n(&found, __ATOMIC_RELAXED);
-    return (const struct sonde_abi *)(table ? table - 1 : sonde_abi_seek(&found));
+    return (const struct sonde_abi *)(__builtin_expect(table != 0, 1) ? table - 1 : sonde_abi_seek(&found));
 }
 
 /* sonde_region(name, flags) defines a region, to be entered and left as often as need be. `flags`
@@ -209,8 +209,8 @@ class scope
     sonde_region_t region_;
 };
 
-} // namespace
-} // namespace sonde
+} /* namespace */
+} /* namespace sonde */
 
 #define SONDE_JOIN_EXPANDED(a, b) a##b
 #define SONDE_JOIN(a, b) SONDE_JOIN_EXPANDED(a, b)

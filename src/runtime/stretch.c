@@ -318,6 +318,15 @@ void sonde_stretches_end_within(struct sonde_thread *thread, const struct sonde_
         end_from(thread, outermost);
 }
 
+void sonde_stretch_values_end(struct sonde_thread *thread, const struct sonde_scope *scope)
+{
+    struct sonde_stretch *stretch = top_of(thread);
+    while (stretch && is_value(stretch) && stretch->scope > scope + 1)
+        stretch--;
+    if (stretch && is_value(stretch) && stretch->scope == scope + 1)
+        end_from(thread, stretch);
+}
+
 static struct sonde_path *path_below(struct sonde_thread *thread, const struct sonde_region *region)
 {
     uint32_t parent = thread->scope->node;

@@ -44,6 +44,11 @@ SONDE_EXPORT void sonde_stretch_pop(enum sonde_region_kind kind);
 SONDE_EXPORT void sonde_stretches_end_within(struct sonde_thread *thread,
                                              const struct sonde_scope *scope);
 
+/* Ends the values of the parameters that were set directly in `scope`, that of a function which is
+ * returning. Unlike regions, they do not outlast it. */
+SONDE_EXPORT void sonde_stretch_values_end(struct sonde_thread *thread,
+                                           const struct sonde_scope *scope);
+
 /* A pause is over: tells the thread's observers of the stretches that began in it. */
 void sonde_stretches_wake(struct sonde_thread *thread);
 

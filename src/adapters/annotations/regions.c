@@ -10,14 +10,18 @@
 #include "runtime/store.h"
 #include "runtime/stretch_stack.h"
 
+#include <string.h>
+
 enum {
     FIRST_OF_NAME = 1 << 8, /* beside the flags, in a key of `regions.known` */
-    EXCLUDED = 1 << 9
+    EXCLUDED = 1 << 9,
+    RECENT_BITS = 4
 };
 
 struct user_region {
     struct sonde_abi_region calls;
     const struct sonde_region *region;
+    size_t name_length;
     unsigned flags;
     bool is_listed;            /* by the selection */
     struct user_region *first; /* of that name; it counts the instances */
@@ -43,6 +47,9 @@ static _Thread_local struct hold {
     const struct sonde_region *region; /* the selected one that the thread is inside, or NULL */
     unsigned depth;                    /* of that region within itself */
 } hold;
+
+/* What was last found by a name at each address. The text there may have changed since. */
+static _Thread_local const struct user_region *recent[1 << RECENT_BITS];
 
 static const struct user_region *own(const struct sonde_abi_region *calls)
 {
@@ -138,6 +145,7 @@ static struct user_region *find_or_add(const struct sonde_region *region, unsign
     if (user || !(user = sonde_user_alloc(sizeof *user)))
         return user;
     user->region = region;
+    user->name_length = strlen(region->name);
     user->flags = flags;
     user->is_listed = sonde_selection_lists(&regions.selection, region->name);
     user->calls.enter = flags || user->is_listed ? enter_special : enter_plain;
@@ -178,8 +186,8 @@ const struct sonde_abi_region *sonde_user_define(const char *name, size_t length
     return user ? &user->calls : NULL;
 }
 
-const struct sonde_abi_region *sonde_user_find(const char *name, size_t length, unsigned flags,
-                                               const char *file)
+static __attribute__((noinline)) const struct user_region *look_up(const char *name, size_t length,
+                                                                   unsigned flags, const char *file)
 {
     struct sonde_user_call call = sonde_user_call_begin();
     const struct sonde_region *region =
@@ -190,6 +198,23 @@ const struct sonde_abi_region *sonde_user_find(const char *name, size_t length, 
     if (region && !user && (user = define(region, flags, file, true)))
         sonde_thread_remember(call.thread, (uintptr_t)&regions, (uintptr_t)region, (uintptr_t)user);
     sonde_user_call_end(call);
+    return user;
+}
+
+static bool has_name(const struct user_region *user, const char *name, size_t length)
+{
+    size_t own_length = user->name_length;
+    return own_length <= length && strncmp(name, user->region->name, own_length) == 0 &&
+           (own_length == length || !name[own_length]);
+}
+
+const struct sonde_abi_region *sonde_user_find(const char *name, size_t length, unsigned flags,
+                                               const char *file)
+{
+    const struct user_region **slot = &recent[sonde_hash_slot((uintptr_t)name, RECENT_BITS)];
+    const struct user_region *user = *slot;
+    if (!user || !name || !has_name(user, name, length))
+        *slot = user = look_up(name, length, flags, file);
     return user ? &user->calls : NULL;
 }
 

@@ -161,7 +161,7 @@ def metadata(name: str, value: object) -> None:
 
 
 def topology(name: str, axes: Sequence[tuple[str, int, bool]], coordinates: Sequence[int]) -> None:
-    """Places the calling thread in a grid. Each axis is a name, a size and whether it is periodic."""
+    """Places the calling thread in a grid. Each axis is (name, size, is periodic)."""
     grid = _table.topology(*_text(name), len(axes)) if _table else None
     if _table and grid:
         for axis, size, periodic in axes:
