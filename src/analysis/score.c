@@ -1,9 +1,9 @@
 #include "analysis/score.h"
 
+#include "analysis/devices.h"
 #include "analysis/profile.h"
 #include "analysis/store.h"
 #include "base/alloc.h"
-#include "record/format_device.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -97,6 +97,7 @@ static void describe_rows(struct scoring *scoring)
 static void judge_nodes(struct scoring *scoring, const struct sonde_filter *filter)
 {
     const struct sonde_run *run = scoring->run;
+    bool has_file_rules = sonde_filter_uses(filter, SONDE_FILTER_FILE);
     for (uint32_t node = 1; node < run->node_count; node++) {
         if (!sonde_node_is_region(run, node))
             continue;
@@ -104,6 +105,10 @@ static void judge_nodes(struct scoring *scoring, const struct sonde_filter *filt
         struct sonde_score_row *row = &scoring->score->rows[row_of(run, node)];
         if (row->is_filterable && place->linkage_name)
             row->mangled = place->linkage_name;
+        if (row->is_filterable && !place->file && has_file_rules)
+            sonde_run_warn(scoring->run,
+                           "this estimate cannot apply the filter's rules for files to annotated "
+                           "regions, or to functions without line information");
         scoring->filtered[node] =
             row->is_filterable &&
             sonde_filter_excludes(filter, place->file, row->name, place->linkage_name);
@@ -145,8 +150,7 @@ static void add_tally(struct scoring *scoring, const struct sonde_tally *tally,
     struct sonde_samples samples;
     struct sonde_transfers transfers;
     struct sonde_completions completions;
-    const struct sonde_rec_device_work *work =
-        sonde_tally_as(tally, (enum sonde_rec_type)SONDE_REC_DEVICE_WORK, sizeof *work);
+    struct sonde_device_work work;
     if (sonde_tally_samples(tally, &samples)) {
         add_part(scoring, 0,
                  (struct sonde_score_row){.bytes = (double)samples.count * sample_bytes});
@@ -160,11 +164,11 @@ static void add_tally(struct scoring *scoring, const struct sonde_tally *tally,
             scoring, tally->node,
             (struct sonde_score_row){.bytes = (double)transfers.count * transfer_bytes,
                                      .otf2_bytes = (double)transfers.count * otf2_transfer_bytes});
-    } else if (work) {
+    } else if (sonde_tally_device_work(tally, &work)) {
         add_part(scoring, tally->node,
-                 (struct sonde_score_row){.visits = work->count,
-                                          .bytes = (double)work->count * device_work_bytes,
-                                          .otf2_bytes = (double)work->count * otf2_visit_bytes});
+                 (struct sonde_score_row){.visits = work.sum.calls,
+                                          .bytes = (double)work.sum.calls * device_work_bytes,
+                                          .otf2_bytes = (double)work.sum.calls * otf2_visit_bytes});
     }
 }
 

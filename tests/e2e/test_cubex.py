@@ -137,3 +137,31 @@ def test_system_tree_and_topologies(run, cube):
     )
     _, points = cube.grid("Process x Thread")
     assert points == {(rank, thread): f"{rank} {thread}" for rank, thread in cube.places}
+
+
+@pytest.fixture(scope="module")
+def annotated(sonde, build):
+    program = build("scorep/annotated.c", "-I", sonde.prefix / "include", "-ldl")
+    run = sonde.run([program], env={"SCOREP_EXPERIMENT_DIRECTORY": "."})
+    return Cube(run.directory.parent / "profile.cubex")
+
+
+def test_parameters(annotated):
+    step = ("main", "solve", "step")
+    visits = annotated.values["visits"]
+    assert [visits[0, 0, (*step, name)] for name in ("level=0", "level=-1")] == [3, 2]
+    assert annotated.cnodes[(*step, "level=-1")].parameters == {"level": -1}
+    assert annotated.cnodes[(*step, "level=0", 'kind=a="<b>"')].parameters == {"kind": 'a="<b>"'}
+    assert visits[0, 0, ("main", "solve", "# odd *??")] == 1
+
+
+def test_user_metrics(annotated):
+    cells = {path[-1]: value for (_, _, path), value in annotated.values["cells"].items() if path}
+    assert (cells["solve"], cells["level=0"], cells["level=-1"]) == (60, 36, 24)
+    assert annotated.values["user:time"] == {
+        (0, 0, path): -1.5 for path in ((), ("main",), ("main", "solve"))
+    }
+
+
+def test_a_topology_of_the_programs(annotated):
+    assert annotated.grid("plane") == ([(4, "true"), (5, "false")], {(0, 0): "3 2"})

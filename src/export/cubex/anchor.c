@@ -72,8 +72,9 @@ static void write_program(FILE *out, const struct sonde_process *process)
 }
 
 /* A frame's line is that of a call or a sample, so only regions say where they begin. */
-static void write_regions(FILE *out, const struct sonde_run *run)
+static void write_regions(FILE *out, const struct sonde_cube *cube)
 {
+    const struct sonde_run *run = cube->run;
     struct sonde_location *places = sonde_calloc(run->function_count, sizeof *places);
     for (size_t id = run->node_count; --id;) {
         const struct sonde_node *node = &run->nodes[id];
@@ -88,7 +89,8 @@ static void write_regions(FILE *out, const struct sonde_run *run)
             out, id,
             (struct region){
                 function->name, function->kind == SONDE_KIND_OPENMP ? NULL : place->linkage_name,
-                sonde_cube_paradigm(function), sonde_cube_role(function),
+                sonde_cube_paradigm(function, cube->works[id]),
+                sonde_cube_role(function, cube->works[id]),
                 function->kind == SONDE_KIND_MPI ? "MPI" : place->file,
                 function->kind && place->line ? (long)place->line : -1, function->calls_missed});
     }
@@ -141,7 +143,7 @@ void sonde_cube_write_anchor(const struct sonde_cube *cube, FILE *out)
     for (size_t id = 0; id < cube->metric_count; id++)
         write_metric(out, id, &cube->metrics[id]);
     fputs("</metrics>\n<program>\n", out);
-    write_regions(out, cube->run);
+    write_regions(out, cube);
     write_call_tree(out, cube->run, cube->preorder);
     fputs("</program>\n", out);
     sonde_cube_write_system(cube, out);

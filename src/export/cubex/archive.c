@@ -219,10 +219,12 @@ bool sonde_export_cubex(const struct sonde_export_job *job, struct sonde_error *
     if (!cube.counters)
         return false;
     sonde_cube_number_locations(&cube);
-    bool written = sonde_topologies_read(job->run, &cube.topologies, error) &&
+    bool written = sonde_devices_read(job->run, &cube.devices, error) &&
+                   sonde_topologies_read(job->run, &cube.topologies, error) &&
                    sonde_cube_read_values(&cube, error) && write_archive(&cube, job->out, error);
     for (size_t id = 0; id < cube.metric_count; id++)
         free(cube.metrics[id].cells);
+    sonde_devices_free(&cube.devices);
     sonde_topologies_free(&cube.topologies);
     sonde_counters_free(cube.counters);
     sonde_pool_free(&cube.pool);

@@ -13,6 +13,7 @@
 
 #include "analysis/annotations.h"
 #include "analysis/counters.h"
+#include "analysis/devices.h"
 #include "analysis/store.h"
 
 #include <stdio.h>
@@ -53,10 +54,18 @@ struct sonde_cube_metric {
     size_t cell_count;
 };
 
+/* Zeroed for a function that is no work of a device. */
+struct sonde_cube_work {
+    enum sonde_device_model model;
+    enum sonde_work_type type;
+};
+
 struct sonde_cube {
     struct sonde_run *run;
     struct sonde_counters *counters;
     struct sonde_topologies topologies;
+    struct sonde_devices devices;
+    struct sonde_cube_work *works; /* by function */
     struct sonde_pool pool;
 
     /* Only those with cells are written, numbered without gaps. */
@@ -93,8 +102,8 @@ void sonde_cube_write_anchor(const struct sonde_cube *cube, FILE *out);
 void sonde_cube_text(FILE *out, const char *before, const char *text, const char *after);
 
 /* regions.c */
-const char *sonde_cube_paradigm(const struct sonde_function *function);
-const char *sonde_cube_role(const struct sonde_function *function);
+const char *sonde_cube_paradigm(const struct sonde_function *function, struct sonde_cube_work work);
+const char *sonde_cube_role(const struct sonde_function *function, struct sonde_cube_work work);
 
 /* system.c */
 void sonde_cube_number_locations(struct sonde_cube *cube);

@@ -14,8 +14,10 @@ static const char *named(const struct naming *namings, const char *function, con
     return namings->pattern ? namings->name : usual;
 }
 
-const char *sonde_cube_paradigm(const struct sonde_function *function)
+const char *sonde_cube_paradigm(const struct sonde_function *function, struct sonde_cube_work work)
 {
+    static const char *const by_model[SONDE_MODEL_COUNT] = {
+        "unknown", "opencl", "cuda", "hip", "kokkos", "openacc", "openmp target"};
     static const struct naming models[] = {
         {"cu*", "cuda"},
         {"hip*", "hip"},
@@ -48,7 +50,7 @@ const char *sonde_cube_paradigm(const struct sonde_function *function)
     case SONDE_KIND_DEVICE_API:
         return named(models, function->name, "unknown");
     case SONDE_KIND_DEVICE:
-        return "unknown";
+        return by_model[work.model < SONDE_MODEL_COUNT ? work.model : 0];
     case SONDE_KIND_KOKKOS:
         return "kokkos";
     case SONDE_KIND_COUNT:
@@ -92,7 +94,7 @@ static const char *communication_role(const struct sonde_function *function)
     }
 }
 
-const char *sonde_cube_role(const struct sonde_function *function)
+const char *sonde_cube_role(const struct sonde_function *function, struct sonde_cube_work work)
 {
     static const struct naming threads[] = {
         {"omp parallel*", "parallel"},
@@ -125,7 +127,9 @@ const char *sonde_cube_role(const struct sonde_function *function)
     case SONDE_KIND_IO:
         return "file io";
     case SONDE_KIND_DEVICE:
-        return "kernel";
+        if (work.type == SONDE_WORK_ALLOCATION)
+            return "allocate";
+        return work.type == SONDE_WORK_KERNEL ? "kernel" : "data transfer";
     default:
         return sonde_kind_is_stretch(function->kind) ? "code" : "wrapper";
     }

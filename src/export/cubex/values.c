@@ -2,7 +2,6 @@
 
 #include "analysis/profile.h"
 #include "base/alloc.h"
-#include "record/format_device.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -88,26 +87,33 @@ static void add_step(struct sonde_cube *cube, const struct sonde_rank *rank,
                        (struct sonde_cube_cell){node->path, location, sum.time});
 }
 
+static void describe_work(struct sonde_cube *cube, const struct sonde_device_work *work)
+{
+    const struct sonde_process_devices *own = sonde_devices_of(&cube->devices, work->at.process);
+    const struct sonde_node *node = &cube->run->nodes[work->at.node];
+    struct sonde_cube_work *sort = &cube->works[node->function];
+    sort->type = work->type;
+    if (own && work->place)
+        sort->model =
+            (work->type == SONDE_WORK_ALLOCATION ? own->spaces : own->streams)[work->place].model;
+}
+
 static void add_device_work(struct sonde_cube *cube, const struct sonde_rank *rank,
                             const struct sonde_tally *tally)
 {
-    const struct sonde_rec_device_work *work =
-        sonde_tally_as(tally, (enum sonde_rec_type)SONDE_REC_DEVICE_WORK, sizeof *work);
-    if (!work || !cube->has_devices)
+    struct sonde_device_work work;
+    if (!cube->has_devices || !sonde_tally_device_work(tally, &work))
         return;
-    struct sonde_cube_cell cell = {cube->run->nodes[tally->node].path,
-                                   sonde_cube_location(cube, rank, rank->thread_count),
-                                   (double)work->ns * 1e-9};
-    add_with_callers(cube, SONDE_CUBE_TIME, cell);
-    add_visits(cube, cell.path, cell.location,
-               &(struct sonde_calls){.calls = work->count,
-                                     .timed = work->inverted_min_ns != 0,
-                                     .min = (double)~work->inverted_min_ns * 1e-9,
-                                     .max = (double)work->max_ns * 1e-9});
-    unsigned type = sonde_work_key_type(work->tally.key);
-    cell.value = (double)work->bytes;
-    if (sonde_work_is_transfer(type))
-        sonde_cube_add(cube, type == SONDE_WORK_TO_HOST ? SONDE_CUBE_GET : SONDE_CUBE_PUT, cell);
+    describe_work(cube, &work);
+    uint32_t path = cube->run->nodes[tally->node].path;
+    uint32_t location = sonde_cube_location(cube, rank, rank->thread_count);
+    add_visits(cube, path, location, &work.sum);
+    add_with_callers(cube, SONDE_CUBE_TIME,
+                     (struct sonde_cube_cell){path, location, work.sum.time});
+    sonde_cube_add(cube, SONDE_CUBE_PUT,
+                   (struct sonde_cube_cell){path, location, (double)work.sum.bytes_sent});
+    sonde_cube_add(cube, SONDE_CUBE_GET,
+                   (struct sonde_cube_cell){path, location, (double)work.sum.bytes_received});
 }
 
 static size_t metric_of_counter(uint32_t counter)
@@ -254,6 +260,7 @@ bool sonde_cube_read_values(struct sonde_cube *cube, struct sonde_error *error)
             sonde_run_warn(cube->run, "Cube's visits are lower bounds for the functions that were "
                                       "switched off; measure with --exact-counts to count all");
     }
+    cube->works = sonde_pool_alloc(&cube->pool, cube->run->function_count, sizeof *cube->works);
     define_metrics(cube);
     bool read = sonde_run_visit(cube->run, add_rank, cube, error);
     add_totals(cube);
