@@ -185,8 +185,13 @@ static void add_instrumentation(struct sonde_words *command, const struct reques
 static void add_annotations(struct sonde_words *command, const struct request *request,
                             const struct sonde_cc_job *job, const struct parts *parts)
 {
-    add_all(command, (const char *[]){parts->headers, parts->modules,
-                                      request->no_user ? NULL : "-DSCOREP_USER_ENABLE", NULL});
+    /* gfortran warns of a folder that is missing. */
+    if (access(parts->headers + strlen("-I"), R_OK) == 0)
+        sonde_words_add(command, parts->headers);
+    if (access(parts->modules + strlen("-I"), R_OK) == 0)
+        sonde_words_add(command, parts->modules);
+    if (!request->no_user)
+        sonde_words_add(command, "-DSCOREP_USER_ENABLE");
     if (!links(job) || job->partial_link || job->narrow || access(parts->annotations, R_OK) != 0)
         return;
     if (job->chooses_language)

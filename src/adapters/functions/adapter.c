@@ -5,7 +5,9 @@
 #include "adapters/functions/hooks.h"
 #include "runtime/store.h"
 
+#if defined(__x86_64__)
 bool sonde_has_xsave;
+#endif
 
 static void start(void)
 {

@@ -7,6 +7,7 @@
 #include "runtime/stretch.h"
 
 #include <errno.h>
+#include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -127,13 +128,16 @@ static void enter(struct sonde_thread *thread, struct sonde_hook hook)
     }
 }
 
-static void judge(struct sonde_trial *trial, uint64_t now)
+static void judge(struct sonde_function_thread *self, struct sonde_trial *trial, uint64_t now)
 {
     uint64_t micros = sonde_clock.ticks_per_micros;
     uint64_t calls = (uint64_t)(SONDE_TRIAL_CALLS - trial->calls_left);
     if (!sonde_process_options()->exact_counts && trial->ticks < calls * TINY_MICROS * micros &&
         now - trial->began < FREQUENT_MICROS * micros)
         sonde_function_switch_off(trial->function);
+    /* Shortcuts do not ask whether their function is off, be it by this thread or another. */
+    if (trial->function->off)
+        memset(self->shortcuts, 0, sizeof self->shortcuts);
     *trial = (struct sonde_trial){trial->function, SONDE_TRIAL_CALLS, .began = now};
 }
 
@@ -161,7 +165,7 @@ static void end_call(struct sonde_thread *thread, uint64_t now)
     thread->live->last_ticks = now;
     sonde_function_time(route, scope->start, now);
     if (route->trial->calls_left <= 0)
-        judge(route->trial, now);
+        judge(state_of(thread), route->trial, now);
     /* Regions that have ended within a call leave their scopes until they are asked to tidy up. */
     sonde_stretches_end_within(thread, thread->scope);
     if (thread->scope > scope) {

@@ -11,6 +11,7 @@
 enum {
     /* Scopes are left for the regions and the MPI calls within the deepest function. */
     SONDE_MAX_FUNCTION_DEPTH = SONDE_MAX_SCOPES * 5 / 8,
+    SONDE_SHORTCUT_BITS = 9,
     SONDE_TRIAL_CALLS = 10000 /* after this many a function is judged anew */
 };
 
@@ -35,6 +36,7 @@ struct sonde_route {
     uintptr_t site;       /* of the first hook that took it */
     uint32_t node;
     uint32_t parent; /* the node of the scope around the call */
+    bool is_direct;  /* the caller is the function that this scope lies in */
 };
 
 struct sonde_function_call {
@@ -45,8 +47,19 @@ struct sonde_function_call {
     uint64_t active_start;
 };
 
+/* A direct route needs no walk's witnesses: it holds whenever all of these are as they were. */
+struct sonde_shortcut {
+    uintptr_t return_address, key, sp;
+    struct sonde_scope *outer;
+    uintptr_t limit; /* the outer scope's frame */
+    struct sonde_function_call *top;
+    uint32_t parent, unloads;
+    const struct sonde_route *route;
+};
+
 /* The thread's SONDE_PART_FUNCTIONS. */
 struct sonde_function_thread {
+    struct sonde_shortcut shortcuts[1 << SONDE_SHORTCUT_BITS];
     struct sonde_function_call *top;
     struct sonde_map routes, trials;
     struct sonde_function_call calls[SONDE_MAX_FUNCTION_DEPTH + 1]; /* the first is the thread */
@@ -76,16 +89,15 @@ SONDE_HOT struct sonde_function_call *sonde_function_push(struct sonde_thread *t
 {
     struct sonde_scope *scope = ++thread->scope;
     struct sonde_function_call *call = ++self->top;
-    uintptr_t frame_top = hook.from.sp + (hook.function ? route->frame_size : sizeof frame_top);
-    scope->frame = (struct sonde_frame){(const uintptr_t *)frame_top - 2, frame_top};
-    scope->return_address = scope->frame.record[1];
-    scope->holds_work = true;
-    scope->path = route->path;
-    thread->live->inside = scope->node = route->node;
-    call->route = route;
-    call->scope = scope;
     call->key = sonde_hook_key(hook);
     call->sp = hook.from.sp;
+    call->route = route;
+    call->scope = scope;
+    uintptr_t frame_top = hook.from.sp + (hook.function ? route->frame_size : sizeof frame_top);
+    scope->frame = (struct sonde_frame){(const uintptr_t *)frame_top - 2, frame_top};
+    scope->return_address = hook.function ? scope->frame.record[1] : hook.return_address;
+    scope->holds_work = true;
+    thread->live->inside = scope->node = route->node;
     route->calls->calls++;
     return call;
 }

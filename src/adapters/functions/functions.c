@@ -110,6 +110,7 @@ static void skip(const struct sonde_thread *thread, uintptr_t key)
             set_skipped(slot, 0);
         __atomic_store_n(&sonde_hooks.unloads, thread->unloads, __ATOMIC_RELEASE);
     }
+    sonde_hooks.skips = true;
     size_t slot = sonde_hash_slot(key, SONDE_SKIP_BITS);
     if (thread->unloads == sonde_hooks.unloads && sonde_hooks.skipped[slot] != key)
         set_skipped(sonde_hooks.skipped[slot] ? slot ^ 1 : slot, key);
@@ -160,7 +161,7 @@ void sonde_functions_forget(void)
 {
     sonde_hooks.recording = false;
     sonde_hooks.unloads = 0;
-    if (known.by_place.count) {
+    if (sonde_hooks.skips) {
         for (size_t slot = 0; slot < SONDE_COUNT_OF(sonde_hooks.skipped); slot++)
             set_skipped(slot, 0);
     }

@@ -33,6 +33,7 @@ enum {
 /* All that the hooks read before they look at their thread. */
 extern struct sonde_hook_state {
     bool recording;
+    bool skips; /* `skipped` has been used */
     const uint64_t *paused_since;
     uint64_t unloads; /* `skipped` holds only for a thread that has seen as many */
     uintptr_t skipped[1 << SONDE_SKIP_BITS]; /* keys of hooks that are off, in pairs of slots */

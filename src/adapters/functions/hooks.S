@@ -1,5 +1,4 @@
-/* The bare hooks, which GCC calls as a function's first instruction and just before it returns.
- * The compiler assumes that they change no register, not even one that the ABI lets them. */
+/* Saves registers for the rarer cases of the bare hooks; see hooks.h. */
 /* clang-format off */
 #include "runtime/gate.inc"
 
@@ -40,15 +39,15 @@ FUNCTION sonde_call_keeping_vectors
     ret
 END sonde_call_keeping_vectors
 
-/* Both C functions take the hook's frame record. */
+/* Both C functions take the frame record of the hook, which is the caller. */
 .macro HOOK name, quickly, slowly
     FUNCTION \name
-    endbr64
+    .hidden \name
     OPEN_FRAME
     push %rax
     push %r10
     push %r11
-    mov %rbp, %rdi
+    mov (%rbp), %rdi
     call \quickly
     test %al, %al
     jz 2f
@@ -61,14 +60,14 @@ END sonde_call_keeping_vectors
     .cfi_restore %rbp
     ret
     .cfi_restore_state
-2:  mov %rbp, %rdi
+2:  mov (%rbp), %rdi
     lea \slowly(%rip), %rax
     call sonde_call_keeping_vectors
     jmp 1b
     END \name
 .endm
 
-HOOK sonde_bare_enter, sonde_bare_enter_quickly, sonde_bare_enter_slowly
-HOOK sonde_bare_leave, sonde_bare_leave_quickly, sonde_bare_leave_slowly
+HOOK sonde_bare_enter_saving, sonde_bare_enter_quickly, sonde_bare_enter_slowly
+HOOK sonde_bare_leave_saving, sonde_bare_leave_quickly, sonde_bare_leave_slowly
 
 #endif

@@ -20,7 +20,7 @@ uintptr_t sonde_frame_top(struct sonde_thread *thread, struct sonde_hook hook)
         return (uintptr_t)(word + 1);
     /* One step outwards reads the return address last. */
     const struct sonde_stack *stack = &thread->stack;
-    sonde_unwind_call(thread->unwinder, hook.from, hook.from.sp + 1, &thread->stack);
+    sonde_unwind_call(thread->unwinder, hook.from, (uintptr_t)(word + 1), &thread->stack);
     for (size_t i = stack->witness_count; i-- > 0;) {
         if (stack->witnesses[i].address >= word &&
             holds(&stack->witnesses[i].value, hook.return_address))
@@ -106,8 +106,11 @@ const struct sonde_route *sonde_route_find(struct sonde_thread *thread,
     uint32_t node = caller ? caller->node : node_of_walk(thread, function);
     route = node ? route_to(thread, function, node, hook.from.record[1], frame_top - hook.from.sp)
                  : NULL;
-    if (route)
-        sonde_path_cache_add(&thread->cache, key, &thread->stack, route);
+    if (!route)
+        return NULL;
+    route->is_direct =
+        caller || (thread->stack.end == SONDE_STACK_ANCHOR && thread->stack.depth <= 1);
+    sonde_path_cache_add(&thread->cache, key, &thread->stack, route);
     sonde_clock_refresh(sonde_store_header());
     return route;
 }

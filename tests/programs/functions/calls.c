@@ -12,6 +12,10 @@
 
 #define KEPT __attribute__((noinline))
 
+enum {
+    SIGNAL_STACK_SIZE = 256 * 1024
+};
+
 static volatile int sink, one = 1;
 static jmp_buf escape;
 
@@ -189,6 +193,24 @@ KEPT void die(void)
     raise(SIGKILL);
 }
 
+KEPT void *interrupted(void *room)
+{
+    sigaltstack(&(stack_t){.ss_sp = room, .ss_size = SIGNAL_STACK_SIZE}, NULL);
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = on_signal, .sa_flags = SA_ONSTACK}, NULL);
+    raise(SIGUSR1);
+    after_jump();
+    return NULL;
+}
+
+/* The first thread's stack lies above any other's. */
+KEPT void signal_stack(void)
+{
+    char room[SIGNAL_STACK_SIZE];
+    pthread_t thread;
+    pthread_create(&thread, NULL, interrupted, room);
+    pthread_join(thread, NULL);
+}
+
 KEPT void on_child(int number)
 {
     sink = number;
@@ -206,6 +228,8 @@ int main(int argc, char **argv)
         paths();
     } else if (strcmp(argv[1], "frequent") == 0) {
         frequent();
+    } else if (strcmp(argv[1], "stack") == 0) {
+        signal_stack();
     } else {
         die();
     }
