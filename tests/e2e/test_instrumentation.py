@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+
 from support.processes import ROOT, execute
 from support.programs import PROGRAMS
 
@@ -73,9 +74,18 @@ def filter_file(sonde, text):
 def test_counts_are_exact_and_inlining_is_kept(compiler, paths):
     expected = {
         **dict.fromkeys(["main", "paths", "jumps", "after_jump", "signalled", "finish"], 1),
-        **{"quitter": 1, "quit_thread": 1, "nap": 2, "tail": 100, "growing": 3, "leaf": 103},
-        **{"fibonacci": 1973, "ping": 501, "pong": 500, "before_jump": 5, "jump": 5},
-        **{"on_signal": 7},
+        "quitter": 1,
+        "quit_thread": 1,
+        "nap": 2,
+        "tail": 100,
+        "growing": 3,
+        "leaf": 103,
+        "fibonacci": 1973,
+        "ping": 501,
+        "pong": 500,
+        "before_jump": 5,
+        "jump": 5,
+        "on_signal": 7,
         **({} if compiler.keeps_inlining else {"squared": 103}),
     }
     assert counts(paths) == expected
