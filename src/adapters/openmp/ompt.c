@@ -4,6 +4,7 @@
 
 #include "adapters/openmp/constructs.h"
 #include "adapters/openmp/gates.h"
+#include "adapters/openmp/target.h"
 #include "adapters/openmp/teams.h"
 #include "runtime/load.h"
 #include "runtime/store.h"
@@ -292,6 +293,7 @@ static int initialize(ompt_lookup *lookup, int initial_device, union ompt_data *
     set(OMPT_ON_MUTEX_ACQUIRED, (ompt_function *)on_mutex_acquired);
     set(OMPT_ON_TASK_CREATE, (ompt_function *)on_task_create);
     set(OMPT_ON_TASK_SCHEDULE, (ompt_function *)on_task_schedule);
+    sonde_omp_watch_targets(set);
     return 1;
 }
 

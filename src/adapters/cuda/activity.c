@@ -1,0 +1,159 @@
+#include "adapters/cuda/activity.h"
+
+#include "adapters/cuda/library.h"
+#include "adapters/cuda/records.h"
+#include "adapters/device/device.h"
+#include "base/pages.h"
+#include "runtime/clock.h"
+#include "runtime/local.h"
+#include "runtime/store.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* CUPTI takes a buffer for each thread that launches. Beyond the limit it drops records. */
+enum {
+    BUFFER_SIZE = 256 * 1024,
+    MAX_BUFFERS = 256,
+    FLUSH_SECONDS = 1
+};
+
+static atomic_int buffers_lent;
+static atomic_bool stopped;
+static pthread_mutex_t flushing = PTHREAD_MUTEX_INITIALIZER; /* at intervals, or at exit */
+static pid_t owner;
+
+static void lend_buffer(uint8_t **buffer, size_t *size, size_t *max_records)
+{
+    int saved_errno = errno;
+    enum sonde_guard guard = sonde_guard_enter();
+    *buffer = buffers_lent++ < MAX_BUFFERS ? sonde_pages_alloc(BUFFER_SIZE) : NULL;
+    if (!*buffer)
+        buffers_lent--;
+    *size = *buffer ? BUFFER_SIZE : 0;
+    *max_records = 0;
+    sonde_guard_set(guard);
+    errno = saved_errno;
+}
+
+static void count_drops(void)
+{
+    size_t dropped = 0;
+    if (sonde_cupti.dropped(NULL, 0, &dropped) == CUPTI_SUCCESS && dropped)
+        sonde_device_drop(SONDE_MODEL_CUDA, dropped);
+}
+
+static void take_buffer(CUcontext context, uint32_t stream, uint8_t *buffer, size_t size,
+                        size_t used)
+{
+    (void)context, (void)stream, (void)size;
+    int saved_errno = errno;
+    enum sonde_guard guard = sonde_guard_enter();
+    CUpti_Activity *record = NULL;
+    CUptiResult result = CUPTI_SUCCESS;
+    while (used && (result = sonde_cupti.next_record(buffer, used, &record)) == CUPTI_SUCCESS)
+        sonde_cuda_translate(record);
+    if (result == CUPTI_ERROR_INVALID_KIND) /* an incomplete record */
+        sonde_device_drop(SONDE_MODEL_CUDA, 1);
+    count_drops();
+    if (buffer) {
+        sonde_pages_free(buffer, BUFFER_SIZE);
+        buffers_lent--;
+    }
+    sonde_guard_set(guard);
+    errno = saved_errno;
+}
+
+void sonde_cuda_flush(void)
+{
+    int saved_errno = errno;
+    enum sonde_guard guard = sonde_guard_enter();
+    if (!stopped)
+        sonde_cupti.flush(0);
+    sonde_guard_set(guard);
+    errno = saved_errno;
+}
+
+/* CUPTI's own periodic flush returns only full buffers, which a killed program might never fill. */
+static void *flush_at_intervals(void *unused)
+{
+    sonde_guard_enter();
+    while (!stopped) {
+        sleep(FLUSH_SECONDS);
+        pthread_mutex_lock(&flushing);
+        sonde_cuda_flush();
+        pthread_mutex_unlock(&flushing);
+    }
+    return unused;
+}
+
+static void start_flusher(void)
+{
+    sigset_t all;
+    sigset_t before;
+    pthread_t thread;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    if (pthread_create(&thread, NULL, flush_at_intervals, NULL) == 0)
+        pthread_detach(thread);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
+/* An exit handler, so that it runs before CUPTI's and the driver's destructors. */
+static void finish(void)
+{
+    if (getpid() != owner)
+        return;
+    enum sonde_guard guard = sonde_guard_enter();
+    pthread_mutex_lock(&flushing);
+    stopped = true;
+    /* A signal handler that exits may have interrupted code that holds one of our locks. */
+    if (guard != SONDE_GUARD_BUSY) {
+        sonde_cupti.flush(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+        count_drops();
+        if (!sonde_cuda_has_device())
+            sonde_store_note(
+                "No work on a CUDA device was measured: the driver reported no device");
+    }
+    pthread_mutex_unlock(&flushing);
+    sonde_guard_set(guard);
+}
+
+static void enable_records(void)
+{
+    static const struct {
+        CUpti_ActivityKind kind;
+        const char *action;
+    } kinds[] = {
+        {CUPTI_ACTIVITY_KIND_DEVICE, "describe devices"},
+        /* The plain kind would make kernels run one at a time. */
+        {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, "record kernels"},
+        {CUPTI_ACTIVITY_KIND_MEMCPY, "record copies"},
+        {CUPTI_ACTIVITY_KIND_MEMCPY2, "record copies between devices"},
+        {CUPTI_ACTIVITY_KIND_MEMSET, "record fills"},
+        {CUPTI_ACTIVITY_KIND_MEMORY2, "record allocations"},
+    };
+    for (size_t i = 0; i < SONDE_COUNT_OF(kinds); i++) {
+        struct sonde_error error;
+        if (!sonde_cupti_check(sonde_cupti.enable(kinds[i].kind), kinds[i].action, &error))
+            sonde_store_note("CUDA was measured only in part: %s", error.text);
+    }
+}
+
+bool sonde_cuda_activity_start(struct sonde_error *error)
+{
+    /* CUPTI's own clock is CLOCK_REALTIME, which can step. */
+    if (!sonde_cupti_check(sonde_cupti.register_clock(sonde_clock_monotonic_ns), "take a clock",
+                           error) ||
+        !sonde_cupti_check(sonde_cupti.register_buffers(lend_buffer, take_buffer), "take buffers",
+                           error))
+        return false;
+    enable_records();
+    owner = getpid();
+    atexit(finish);
+    start_flusher();
+    return true;
+}

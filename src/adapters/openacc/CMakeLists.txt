@@ -1,0 +1,9 @@
+include(${PROJECT_SOURCE_DIR}/cmake/Accelerators.cmake)
+file(GLOB gcc_folders /usr/lib/gcc/${CMAKE_LIBRARY_ARCHITECTURE}/*/include)
+sonde_find_model(OpenACC acc_prof.h HINTS ${CMAKE_C_IMPLICIT_INCLUDE_DIRECTORIES} ${gcc_folders})
+if(SONDE_HAS_OPENACC)
+  sonde_module(openacc openacc.c)
+  target_compile_options(openacc PRIVATE -fno-optimize-sibling-calls) # stretches begin at its frames
+  # Last, since the folder also has GCC's own stdatomic.h and the like.
+  target_compile_options(openacc PRIVATE "SHELL:-idirafter ${SONDE_OPENACC_INCLUDE_DIR}")
+endif()
