@@ -2,6 +2,7 @@
  * HIP's header. Those that end in _spt serve programs with a default stream for each thread. */
 #include "adapters/hip/work.h"
 #include "adapters/inject/inject.h"
+#include "runtime/store.h"
 
 #define __HIP_PLATFORM_AMD__
 #pragma GCC visibility push(default)
@@ -21,6 +22,15 @@ static void launch(const void *kernel, dim3 grid, dim3 block)
 {
     sonde_hip_launch(
         kernel, (struct sonde_geometry){{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}});
+}
+
+static void explain(hipError_t result)
+{
+    if (result != hipErrorNoDevice)
+        return;
+    enum sonde_guard guard = sonde_guard_enter();
+    sonde_store_note("HIP found no device, so only its calls were measured");
+    sonde_guard_set(guard);
 }
 
 static void name_function(hipFunction_t function, const char *name)
@@ -47,14 +57,16 @@ void __hipRegisterFunction(void *modules, const void *kernel, char *device_funct
              grid_size, warp_size);
 }
 
-#define WRAP(name, call_class, ...)                                                                \
-    SONDE_INTERPOSE(hipError_t, hipErrorNotInitialized, name, call_class, __VA_ARGS__)
+#define WRAP(name, call_class, parameters, arguments, effect, always)                              \
+    SONDE_INTERPOSE(hipError_t, hipErrorNotInitialized, name, call_class, parameters, arguments,   \
+                    effect, explain(result);                                                       \
+                    always)
 #define CALL(name, parameters, arguments, effect)                                                  \
     WRAP(name, SONDE_CLASS_OTHER, parameters, arguments, effect, )
 #define WAIT(name, parameters, arguments, effect)                                                  \
     WRAP(name, SONDE_CLASS_WAIT, parameters, arguments, effect, )
-#define TRACK(name, parameters, arguments, always)                                                 \
-    WRAP(name, SONDE_CLASS_OTHER, parameters, arguments, , always)
+#define TRACK(name, parameters, arguments, step)                                                   \
+    WRAP(name, SONDE_CLASS_OTHER, parameters, arguments, , if (!result) step)
 #define WITH_SPT(wrap, name, ...) wrap(name, __VA_ARGS__) wrap(name##_spt, __VA_ARGS__)
 
 /* NOLINTBEGIN(readability-redundant-declaration,readability-inconsistent-declaration-parameter-name)
@@ -83,8 +95,8 @@ TRACK(hipModuleGetFunction, (hipFunction_t *kernel, hipModule_t module, const ch
       (kernel, module, text), name_function(*kernel, text))
 TRACK(hipStreamBeginCapture, (STREAM, hipStreamCaptureMode mode), (stream, mode),
       sonde_hip_set_capturing(true))
-TRACK(hipStreamEndCapture, (STREAM, hipGraph_t *graph), (stream, graph),
-      sonde_hip_set_capturing(false))
+WRAP(hipStreamEndCapture, SONDE_CLASS_OTHER, (STREAM, hipGraph_t *graph), (stream, graph), ,
+     sonde_hip_set_capturing(false))
 
 WITH_SPT(WAIT, hipMemcpy, (BYTES, KIND), (to, in, bytes, kind), copy(kind, bytes))
 WITH_SPT(CALL, hipMemcpyAsync, (BYTES, KIND, STREAM), (to, in, bytes, kind, stream),

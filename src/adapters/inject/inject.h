@@ -44,7 +44,8 @@ SONDE_HOT void *sonde_interposed_next(struct sonde_interposed *function, struct 
 }
 
 /* Exports a wrapper for a function that returns a status, with 0 for success. After a measured
- * success `effect` runs, which may use `call`; `always` runs after any success. */
+ * success `effect` runs, which may use `call`; `always` may use `result`, and runs in a pause too.
+ */
 #define SONDE_INTERPOSE(status, absent, name, call_class, parameters, arguments, effect, always)   \
     SONDE_EXPORT status name parameters;                                                           \
     status name parameters                                                                         \
@@ -66,7 +67,7 @@ SONDE_HOT void *sonde_interposed_next(struct sonde_interposed *function, struct 
             }                                                                                      \
             sonde_call_end(&call);                                                                 \
         }                                                                                          \
-        if (!result && self.measured) {                                                            \
+        if (self.measured) {                                                                       \
             always;                                                                                \
         }                                                                                          \
         return result;                                                                             \
