@@ -69,7 +69,8 @@ bool sonde_apply_scorep(struct sonde_options *options, const char *value, struct
     (void)value;
     (void)error;
     const char *timer = sonde_scorep_text("TIMER");
-    options->clock = timer && strcasecmp(timer, "tsc") ? SONDE_CLOCK_MONOTONIC : SONDE_CLOCK_AUTO;
+    options->clock =
+        timer && strcasecmp(timer, "tsc") != 0 ? SONDE_CLOCK_MONOTONIC : SONDE_CLOCK_AUTO;
     options->trace = sonde_scorep_switch("ENABLE_TRACING", false);
     options->filter = sonde_scorep_text("FILTERING_FILE");
     options->selection = sonde_scorep_text("SELECTIVE_CONFIG_FILE");
