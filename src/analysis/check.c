@@ -2,6 +2,7 @@
 #include "analysis/loader.h"
 
 #include "base/alloc.h"
+#include "record/format_device.h"
 #include "record/format_fpe.h"
 #include "record/format_function.h"
 #include "record/format_memory.h"
@@ -13,6 +14,7 @@
 /* What the entries so far have defined. */
 struct seen {
     uint32_t modules, regions, nodes, threads, comms;
+    uint32_t devices, device_streams, device_spaces;
     uint8_t *node_kinds; /* by id - 1 */
     const struct sonde_rec_header *header;
 };
@@ -163,6 +165,41 @@ static bool check_exceptions(struct seen *seen, const void *entry)
     return ((const struct sonde_rec_tally *)entry)->key < SONDE_EXCEPTION_KINDS;
 }
 
+static bool check_device(struct seen *seen, const void *entry)
+{
+    const struct sonde_rec_device *device = entry;
+    return device->id == ++seen->devices && after_text(entry, after_text(entry, device->text));
+}
+
+static bool check_device_stream(struct seen *seen, const void *entry)
+{
+    const struct sonde_rec_device_stream *stream = entry;
+    return stream->id == ++seen->device_streams && stream->device &&
+           stream->device <= seen->devices;
+}
+
+static bool check_device_space(struct seen *seen, const void *entry)
+{
+    const struct sonde_rec_device_space *space = entry;
+    return space->id == ++seen->device_spaces && space->device <= seen->devices &&
+           after_text(entry, space->name);
+}
+
+static bool check_device_drops(struct seen *seen, const void *entry)
+{
+    (void)seen;
+    return ((const struct sonde_rec_device_drops *)entry)->model != 0;
+}
+
+static bool check_device_work(struct seen *seen, const void *entry)
+{
+    uint64_t key = ((const struct sonde_rec_tally *)entry)->key;
+    unsigned type = sonde_work_key_type(key);
+    uint32_t places = type == SONDE_WORK_ALLOCATION ? seen->device_spaces : seen->device_streams;
+    return check_at_region(seen, entry) && type && type < SONDE_WORK_TYPES &&
+           sonde_work_key_place(key) <= places && sonde_work_key_thread(key) <= seen->threads;
+}
+
 /* A tally of a type without a row is checked for its common start alone. */
 static const struct rule {
     size_t size;
@@ -185,6 +222,17 @@ static const struct rule {
                                "the place of an OpenMP construct is damaged"},
     [SONDE_REC_FUNCTION_SITE] = {sizeof(struct sonde_rec_function_site), check_function_site,
                                  "the place of a function is damaged"},
+    [SONDE_REC_DEVICE] = {sizeof(struct sonde_rec_device), check_device, "a device is damaged"},
+    [SONDE_REC_DEVICE_STREAM] = {sizeof(struct sonde_rec_device_stream), check_device_stream,
+                                 "a device's stream is damaged"},
+    [SONDE_REC_DEVICE_SPACE] = {sizeof(struct sonde_rec_device_space), check_device_space,
+                                "a memory space is damaged"},
+    [SONDE_REC_DEVICE_DROPS] = {sizeof(struct sonde_rec_device_drops), check_device_drops,
+                                "a count of lost device work is damaged"},
+    [SONDE_REC_DEVICE_WORK] = {sizeof(struct sonde_rec_device_work), check_device_work,
+                               "a count of device work is damaged"},
+    [SONDE_REC_DEVICE_WAIT] = {sizeof(struct sonde_rec_device_wait), check_at_region,
+                               "a wait for a device is damaged"},
     [SONDE_REC_SAMPLES] = {sizeof(struct sonde_rec_samples), check_samples,
                            "a count of samples is damaged"},
     [SONDE_REC_CALLS] = {sizeof(struct sonde_rec_calls), check_calls,

@@ -31,6 +31,7 @@ static const struct rule {
     {"libsonde[._-]*", "*", SONDE_FRAME_SONDE},
     {"*/sonde/mpi-*.so", "*", SONDE_FRAME_SONDE},
     {"*", "sonde_[fs]_*_", SONDE_FRAME_SONDE}, /* libsonde_annotate.a */
+    {"*/sonde/opencl.so", "*", SONDE_FRAME_SONDE},
 
     {"libgomp[.-]*", "*", SONDE_FRAME_OPENMP},
     {"libomp[.-]*", "*", SONDE_FRAME_OPENMP},

@@ -131,6 +131,7 @@ enum sonde_occupation {
     SONDE_IN_MPI,
     SONDE_ON_LOCKS,
     SONDE_ON_THREADS, /* at barriers, conditions and joins, or idle */
+    SONDE_ON_DEVICES, /* in calls of an accelerator's interface */
     SONDE_IN_OTHER_CALLS,
     SONDE_OFF_CPU, /* outside measured calls */
     SONDE_OCCUPATIONS

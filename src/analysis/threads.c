@@ -48,6 +48,8 @@ enum sonde_occupation sonde_occupation_of(const struct sonde_function *function)
     if (!function->kind || function->kind == SONDE_KIND_MEMORY ||
         sonde_class_holds_work(function->call_class))
         return SONDE_COMPUTING;
+    if (function->kind == SONDE_KIND_DEVICE_API)
+        return SONDE_ON_DEVICES;
     if (function->call_class == SONDE_CLASS_LOCK)
         return SONDE_ON_LOCKS;
     bool waits =

@@ -35,7 +35,8 @@ struct sonde_cursor *sonde_cursor_open(struct sonde_trace_files *trace, size_t s
 
 /* False at the end, which damage brings forward. Every LEAVE has its ENTER, but a stream may end
  * inside calls. `node` has been checked and translated to the run-wide id; `comm` has been checked
- * and is the record's own id, or 0 if unknown. Ranks and ids have not been checked. */
+ * and is the record's own id, or 0 if unknown. Ranks and ids have not been checked, nor has the
+ * `comm` of the events after TEAM_JOIN, which is no communicator. */
 bool sonde_cursor_next(struct sonde_cursor *cursor, struct sonde_event *event);
 
 /* How much of the stream's `stored_bytes` has been read. */

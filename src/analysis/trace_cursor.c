@@ -136,7 +136,7 @@ SONDE_HOT bool read_event(struct sonde_cursor *cursor, struct sonde_event *event
             !sonde_event_decode(&cursor->coder, event) || cursor->coder.shape > cursor->shape_end ||
             cursor->coder.times > cursor->times_end || event->ticks < cursor->last_ticks ||
             cursor->coder.ticks < event->ticks || event->node >= stream->node_count ||
-            (event->comm > stream->process->comm_count && event->type != SONDE_EVENT_VALUE)))
+            (event->comm > stream->process->comm_count && event->type <= SONDE_EVENT_TEAM_JOIN)))
         return give_up(cursor);
     cursor->last_ticks = cursor->coder.ticks;
     event->node = stream->nodes[event->node];

@@ -1,4 +1,5 @@
 /* Merges the call trees of the processes into the run's. */
+#include "analysis/demangle.h"
 #include "analysis/frames.h"
 #include "analysis/loader.h"
 #include "base/alloc.h"
@@ -247,6 +248,16 @@ static void place_region(struct sonde_run *run, struct sonde_node *region, uint3
     free(name);
 }
 
+static const char *region_name(struct sonde_run *run, const struct sonde_rec_region *region)
+{
+    if (region->kind != SONDE_KIND_DEVICE || strncmp(region->name, "_Z", 2) != 0)
+        return region->name;
+    char *demangled = sonde_demangle(region->name, false);
+    const char *name = sonde_pool_text(&run->loader->pool, demangled);
+    free(demangled);
+    return name;
+}
+
 static void add_module(struct definitions *defined, uint32_t module)
 {
     defined->modules = sonde_grow(defined->modules, defined->module_count, sizeof module);
@@ -282,8 +293,8 @@ struct sonde_id_map sonde_merge_tree(struct sonde_run *run, const struct sonde_r
             add_module(&defined, sonde_symbols_module(run->symbols, (const void *)entry));
         } else if (entry->type == SONDE_REC_REGION) {
             const struct sonde_rec_region *region = (const void *)entry;
-            struct sonde_function function = {region->name, SONDE_NODE_REGION, region->kind,
-                                              region->call_class, false};
+            struct sonde_function function = {region_name(run, region), SONDE_NODE_REGION,
+                                              region->kind, region->call_class, false};
             add_region(&defined, function_id(run, function));
         } else if (entry->type == SONDE_REC_OPENMP_SITE) {
             const struct sonde_rec_openmp_site *site = (const void *)entry;

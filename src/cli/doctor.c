@@ -17,6 +17,7 @@ struct check {
     bool (*run)(const struct check *check, struct sonde_error *finding);
     bool essential;
     const char *module;   /* an adapter's file in lib/sonde */
+    const char *lack;     /* why it may be missing, unless for want of mpi.h */
     const char *launcher; /* a program that only this adapter's MPI has */
 };
 
@@ -40,8 +41,8 @@ static bool check_adapter(const struct check *check, struct sonde_error *finding
                                  library, check->module);
     char *launcher = check->launcher ? sonde_find_program(check->launcher) : NULL;
     bool found = access(adapter, R_OK) == 0;
-    snprintf(finding->text, sizeof finding->text, "%s%s%s",
-             found ? adapter : "its mpi.h was not found when sonde was built",
+    const char *lack = check->lack ? check->lack : "its mpi.h was not found when sonde was built";
+    snprintf(finding->text, sizeof finding->text, "%s%s%s", found ? adapter : lack,
              launcher ? ", for the MPI of " : "", launcher ? launcher : "");
     free(launcher);
     free(adapter);
@@ -72,6 +73,8 @@ static const struct check checks[] = {
     {"Open MPI", check_adapter, .module = "mpi-openmpi", .launcher = "ompi_info"},
     {"MPICH family", check_adapter, .module = "mpi-mpich", .launcher = "mpiexec.hydra"},
     {"MPI 5 ABI", check_adapter, .module = "mpi-abi", .launcher = "mpicc_abi"},
+    {"OpenCL", check_adapter, .module = "opencl",
+     .lack = "no CL/cl.h of OpenCL 3.0 was found when sonde was built"},
     {"clock", check_clock, .essential = true},
     {"zstd", check_zstd, .essential = false},
 };

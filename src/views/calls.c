@@ -1,9 +1,11 @@
 /* The views functions, sites and paths. */
 #include "views/calls.h"
 
+#include "analysis/devices.h"
 #include "base/alloc.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 struct sonde_key sonde_key_by_function(const struct sonde_groups *groups, uint32_t node)
@@ -24,6 +26,9 @@ static bool is_standard_library(const char *name)
 const struct sonde_node *sonde_call_site(const struct sonde_run *run, uint32_t node)
 {
     uint32_t caller = run->nodes[node].parent;
+    while (sonde_node_is_on_device(run, node) &&
+           sonde_node_function(run, caller)->kind == SONDE_KIND_DEVICE_API)
+        caller = run->nodes[caller].parent;
     bool is_of_threads = sonde_node_function(run, node)->kind == SONDE_KIND_THREAD;
     while (is_of_threads && run->nodes[caller].parent &&
            is_standard_library(sonde_node_function(run, caller)->name))
@@ -127,6 +132,15 @@ static void put_site(struct sonde_table *table, const struct sonde_node *caller)
     sonde_put_text(table, caller->address && !location->named && !location->file ? address : NULL);
 }
 
+static void put_name(const struct sonde_request *request, struct sonde_table *table,
+                     const struct sonde_function *function)
+{
+    bool is_marked = request->for_text && function->kind == SONDE_KIND_DEVICE;
+    char *name = sonde_format("%s%s", is_marked ? SONDE_DEVICE_MARK : "", function->name);
+    sonde_put_text(table, name);
+    free(name);
+}
+
 static void put_row(const struct sonde_groups *groups, struct sonde_table *table,
                     const struct sonde_total *row)
 {
@@ -136,7 +150,7 @@ static void put_row(const struct sonde_groups *groups, struct sonde_table *table
     const struct sonde_calls *sum = &row->sum;
     bool counts_bytes = !request->for_text && sonde_kind_communicates(function->kind);
     sonde_put_part(request, table, row);
-    sonde_put_text(table, function->name);
+    put_name(request, table, function);
     if (groups->key == sonde_key_by_path)
         sonde_put_integer(table, node->path);
     if (groups->key == sonde_key_by_site)
@@ -158,6 +172,7 @@ static void put_row(const struct sonde_groups *groups, struct sonde_table *table
 static bool build(struct sonde_groups groups, struct sonde_table *table, struct sonde_error *error)
 {
     const struct sonde_request *request = groups.totals.request;
+    groups.with_devices = true;
     bool read = sonde_groups_collect(&groups, error);
     add_columns(&groups, table);
     struct sonde_shown shown = {0};

@@ -4,6 +4,9 @@
 
 #include "views/groups.h"
 
+/* In text, before the name of work whose time is not the host's. */
+#define SONDE_DEVICE_MARK "[device] "
+
 struct sonde_key sonde_key_by_function(const struct sonde_groups *groups, uint32_t node);
 struct sonde_key sonde_key_by_site(const struct sonde_groups *groups,
                                    uint32_t node); /* of a call */
@@ -13,7 +16,8 @@ struct sonde_key sonde_key_by_path(const struct sonde_groups *groups, uint32_t n
 sonde_view_builder sonde_build_tree;
 
 /* The place that made the measured call at `node`. For a thread call it is the one above the C++
- * library, since every std::mutex of a program would otherwise have the same site. */
+ * library, since every std::mutex of a program would otherwise have the same site. Device work has
+ * the site of its launch. */
 const struct sonde_node *sonde_call_site(const struct sonde_run *run, uint32_t node);
 
 #endif

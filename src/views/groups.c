@@ -1,5 +1,6 @@
 #include "views/groups.h"
 
+#include "analysis/devices.h"
 #include "analysis/profile.h"
 #include "base/alloc.h"
 
@@ -41,6 +42,18 @@ static void add_whole(struct sonde_groups *groups, const struct sonde_step *step
     groups->wholes[index] += step->sum.time;
 }
 
+static void take_device_work(struct sonde_groups *groups, const struct sonde_rank_data *data)
+{
+    for (size_t i = 0; i < data->tally_count; i++) {
+        struct sonde_device_work work;
+        if (!sonde_tally_device_work(&data->tallies[i], &work) ||
+            work.type == SONDE_WORK_ALLOCATION)
+            continue;
+        struct sonde_key key = groups->nodes[work.at.node].key;
+        sonde_totals_add(&groups->totals, &work.at, key.a, key.b, &work.sum);
+    }
+}
+
 static void take_rank(struct sonde_totals *totals, const struct sonde_rank_data *data)
 {
     struct sonde_groups *groups = totals->context;
@@ -56,6 +69,8 @@ static void take_rank(struct sonde_totals *totals, const struct sonde_rank_data 
             sonde_totals_add(totals, &step->at, node->key.a, node->key.b, &step->sum);
     }
     free(profile.steps);
+    if (groups->with_devices)
+        take_device_work(groups, data);
 }
 
 bool sonde_groups_collect(struct sonde_groups *groups, struct sonde_error *error)
@@ -111,15 +126,17 @@ void sonde_put_self(const struct sonde_groups *groups, struct sonde_table *table
 {
     const struct sonde_totals *totals = &groups->totals;
     const struct sonde_calls *sum = &row->sum;
-    bool hides_spread = totals->request->for_text && totals->rank_count == 1;
-    sonde_put_real(table, sum->self)->estimated = sum->estimated && sum->self > 0;
-    sonde_put_real(table, sum->self / sonde_groups_whole(groups, row));
-    sonde_put_real(table, sum->time)->estimated = sum->estimated;
+    bool on_device = sonde_node_is_on_device(table->run, row->node);
+    bool hides_spread = on_device || (totals->request->for_text && totals->rank_count == 1);
+    double self = on_device ? NAN : sum->self;
+    sonde_put_real(table, self)->estimated = sum->estimated && sum->self > 0;
+    sonde_put_real(table, self / sonde_groups_whole(groups, row));
+    sonde_put_real(table, on_device && !sum->timed ? NAN : sum->time)->estimated = sum->estimated;
     sonde_put_integer(table, sum->samples)->set = table->run->sampled && !sum->calls;
     if (totals->request->by)
         return;
     sonde_put_real(table, hides_spread ? NAN : row->least.self);
-    sonde_put_real(table, sum->self / (double)totals->rank_count);
+    sonde_put_real(table, self / (double)totals->rank_count);
     sonde_put_real(table, hides_spread ? NAN : row->most.self);
 }
 

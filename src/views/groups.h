@@ -13,6 +13,7 @@ struct sonde_groups {
     struct sonde_totals totals; /* set `request` and `by_self`; its rows are the result */
     struct sonde_key (*key)(const struct sonde_groups *groups, uint32_t node);
     const bool *chosen; /* for `key`: by function */
+    bool with_devices;  /* also adds device work, which has a time but no self time */
 
     struct sonde_grouped *nodes; /* the rest is private */
     struct sonde_map parts;

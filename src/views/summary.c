@@ -5,6 +5,7 @@
 #include "base/alloc.h"
 #include "views/annotations.h"
 #include "views/counters.h"
+#include "views/devices.h"
 #include "views/fpe.h"
 #include "views/memory.h"
 #include "views/openmp.h"
@@ -200,6 +201,7 @@ static const struct section {
     {print_efficiencies, efficiency_fields},
     {NULL, sonde_add_wait_fields},
     {NULL, sonde_add_hybrid_fields},
+    {sonde_print_devices, sonde_add_device_fields},
     {sonde_print_hottest, NULL},
     {sonde_print_costliest, NULL},
     {sonde_print_locks, NULL},

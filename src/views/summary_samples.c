@@ -19,6 +19,7 @@ bool sonde_print_threads(const struct sonde_summary *summary, const struct sonde
                                          [SONDE_IN_MPI] = "In MPI",
                                          [SONDE_ON_LOCKS] = "Waiting for locks",
                                          [SONDE_ON_THREADS] = "Waiting for other threads",
+                                         [SONDE_ON_DEVICES] = "In calls for accelerators",
                                          [SONDE_IN_OTHER_CALLS] = "Managing threads",
                                          [SONDE_OFF_CPU] = "Off the CPU"};
     const struct sonde_run *run = summary->request->run;

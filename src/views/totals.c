@@ -1,5 +1,6 @@
 #include "views/totals.h"
 
+#include "analysis/devices.h"
 #include "base/alloc.h"
 
 #include <math.h>
@@ -125,10 +126,11 @@ void sonde_put_spread(const struct sonde_totals *totals, struct sonde_table *tab
 {
     if (totals->request->by)
         return;
-    bool spread = !totals->request->for_text || totals->rank_count > 1;
+    bool timed = row->sum.timed || !sonde_node_is_on_device(totals->request->run, row->node);
+    bool spread = timed && (!totals->request->for_text || totals->rank_count > 1);
     bool counted = row->sum.calls;
     sonde_put_real(table, spread ? row->least.time : NAN);
-    sonde_put_real(table, row->sum.time / (double)totals->rank_count);
+    sonde_put_real(table, timed ? row->sum.time / (double)totals->rank_count : NAN);
     sonde_put_real(table, spread ? row->most.time : NAN);
     sonde_put_integer(table, row->least.calls)->set = counted;
     sonde_put_real(table, counted ? (double)row->sum.calls / (double)totals->rank_count : NAN);

@@ -1,4 +1,5 @@
 /* The call tree in text: heavy branches first, chains on one line, trifles added up. */
+#include "analysis/devices.h"
 #include "base/alloc.h"
 #include "views/calls.h"
 
@@ -34,6 +35,11 @@ struct tree {
 static const struct sonde_total *row_of(const struct tree *tree, size_t branch)
 {
     return &tree->groups.totals.rows[branch - 1];
+}
+
+static bool is_on_device(const struct tree *tree, const struct sonde_total *row)
+{
+    return sonde_node_is_on_device(tree->table->run, row->node);
 }
 
 static void find_parents(struct tree *tree)
@@ -81,6 +87,8 @@ static void link_branches(struct tree *tree)
         if (branch->shown) {
             branch->sibling = parent->child;
             parent->child = i;
+        } else if (is_on_device(tree, row_of(tree, i))) {
+            tree->table->omitted++;
         } else {
             parent->hidden++;
             sonde_calls_add(&parent->rest, &row_of(tree, i)->sum);
@@ -92,8 +100,11 @@ static void link_branches(struct tree *tree)
 static void put_times(const struct tree *tree, const struct sonde_total *row,
                       const struct sonde_calls *sum)
 {
-    sonde_put_real(tree->table, sum->time)->estimated = sum->estimated;
-    sonde_put_real(tree->table, sum->time / sonde_groups_whole(&tree->groups, row));
+    bool on_device = is_on_device(tree, row);
+    sonde_put_real(tree->table, on_device && !sum->timed ? NAN : sum->time)->estimated =
+        sum->estimated;
+    sonde_put_real(tree->table,
+                   on_device ? NAN : sum->time / sonde_groups_whole(&tree->groups, row));
 }
 
 static void put_line(const struct tree *tree, size_t at, const char *name, uint32_t indent)
@@ -137,6 +148,7 @@ static bool leads_on(const struct tree *tree, size_t at)
     const struct sonde_total *row = row_of(tree, at);
     size_t child = tree->branches[at].child;
     return child && !tree->branches[child].sibling && !row->sum.calls && !has_rest(tree, at) &&
+           !is_on_device(tree, row_of(tree, child)) &&
            row_of(tree, child)->sum.time >= (1 - trifle) * row->sum.time;
 }
 
@@ -150,7 +162,8 @@ static size_t put_chain(struct tree *tree, size_t at)
 {
     struct branch *first = &tree->branches[at];
     char *name = name_of(tree, at);
-    char *line = sonde_format("%s%s", first->continues ? "> " : "", name);
+    const char *mark = is_on_device(tree, row_of(tree, at)) ? SONDE_DEVICE_MARK : "";
+    char *line = sonde_format("%s%s", first->continues ? "> " : mark, name);
     for (; leads_on(tree, at); at = tree->branches[at].child) {
         struct branch *next = &tree->branches[tree->branches[at].child];
         next->continues = true;
@@ -200,8 +213,9 @@ bool sonde_build_tree(const struct sonde_request *request, struct sonde_table *t
         {"calls", "calls", SONDE_COUNT, true},
         {"time_rank_min_s", "min rank", SONDE_SECONDS, true},
         {"time_rank_max_s", "max rank", SONDE_SECONDS, true}};
-    struct tree tree = {.groups = {.totals.request = request, .key = sonde_key_by_path},
-                        .table = table};
+    struct tree tree = {
+        .groups = {.totals.request = request, .key = sonde_key_by_path, .with_devices = true},
+        .table = table};
     bool read = sonde_groups_collect(&tree.groups, error);
     sonde_part_columns(request, table);
     sonde_table_columns(table, columns, SONDE_COUNT_OF(columns));

@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "views/annotations.h"
 #include "views/counters.h"
+#include "views/devices.h"
 #include "views/fpe.h"
 #include "views/memory.h"
 #include "views/openmp.h"
@@ -70,6 +71,10 @@ const struct sonde_view sonde_views[] = {
      .if_empty = "the program gave no metadata; see sonde_metadata in sonde/annotate.h"},
     {"topologies", "Ranks and threads in the program's grids", .build = sonde_build_topologies,
      .if_empty = "the program defined no topology; see sonde_topology in sonde/annotate.h"},
+    {"kernels", "Kernels, transfers and allocations of accelerators", BY_PART,
+     .build = sonde_build_kernels, .if_empty = "no work of an accelerator was recorded"},
+    {"devices", "Each rank's accelerators and their busy time", SONDE_BY_RANK,
+     .build = sonde_build_devices, .if_empty = "no accelerator was recorded"},
     {"counters", "Counters of the processor, the network and MPI", BY_PART | SONDE_BY_HOST,
      .build = sonde_build_counters, .options = SONDE_TAKES_SERIES},
     {"counter-paths", "Counters by call path", BY_PART | SONDE_BY_HOST,

@@ -1,6 +1,7 @@
 /* Programs that take MPI functions by dlsym, as Julia and ctypes do, get the gates; and a program
  * that asks whether a function exists is not misled by sonde's exporting it. */
 #include "adapters/mpi/front/gates.h"
+#include "adapters/opencl/gates.h"
 #include "runtime/load.h"
 #include "runtime/next.h"
 
@@ -18,10 +19,16 @@ static void *dlsym_unseen(void *handle, const char *name)
     return symbol;
 }
 
+static void *gate_named(const char *name)
+{
+    const struct sonde_mpi_symbol *symbol = sonde_mpi_symbol_named(name);
+    return symbol ? sonde_mpi_symbol_code(symbol) : sonde_opencl_gate_named(name);
+}
+
 static void *dlsym_gate(void *handle, const char *name)
 {
     (void)handle;
-    return sonde_mpi_symbol_code(sonde_mpi_symbol_named(name));
+    return gate_named(name);
 }
 
 static void *route(void *handle, const char *name, uintptr_t caller)
@@ -31,7 +38,7 @@ static void *route(void *handle, const char *name, uintptr_t caller)
     if (found && !behind && sonde_address_is_ours((uintptr_t)found))
         return (void *)dlsym_unseen;
     /* A layer that the gate leads to, asking for the library beneath it, must get that library. */
-    bool has_gate = found && found == behind && sonde_mpi_symbol_named(name);
+    bool has_gate = found && found == behind && gate_named(name);
     return has_gate ? (void *)dlsym_gate : sonde_dlsym_address();
 }
 
@@ -44,7 +51,7 @@ static bool is_of_optional_library(const char *name)
         if (name[0] == prefixes[i][0] && strncmp(name, prefixes[i], strlen(prefixes[i])) == 0)
             return true;
     }
-    return sonde_mpi_symbol_named(name);
+    return gate_named(name);
 }
 
 void *sonde_mpi_route_dlsym(void *gate, const uintptr_t *registers, const uintptr_t *record)
