@@ -2,6 +2,18 @@
 
 #include <stdlib.h>
 
+static const char *const kind_names[] = {"p2p", "rma", "shmem"};
+
+/* By enum sonde_peer_kind. */
+static const struct {
+    unsigned name;
+    bool inbound;
+} kinds[] = {[SONDE_PEER_P2P] = {0, false},
+             [SONDE_PEER_RMA_PUT] = {1, false},
+             [SONDE_PEER_RMA_GET] = {1, true},
+             [SONDE_PEER_SHMEM_PUT] = {2, false},
+             [SONDE_PEER_SHMEM_GET] = {2, true}};
+
 static void take(struct sonde_totals *totals, const struct sonde_tally *tally)
 {
     struct sonde_run *run = totals->request->run;
@@ -17,10 +29,9 @@ static void take(struct sonde_totals *totals, const struct sonde_tally *tally)
     }
     uint32_t self = by_host ? rank->host : rank->number;
     uint32_t peer = by_host ? other->host : (uint32_t)traffic.peer;
-    uint64_t ends =
-        traffic.kind == SONDE_PEER_RMA_GET ? sonde_pair(peer, self) : sonde_pair(self, peer);
+    uint64_t ends = kinds[traffic.kind].inbound ? sonde_pair(peer, self) : sonde_pair(self, peer);
     struct sonde_calls calls = {.calls = traffic.messages, .bytes_sent = traffic.bytes};
-    sonde_totals_add(totals, tally, traffic.kind != SONDE_PEER_P2P, ends, &calls);
+    sonde_totals_add(totals, tally, kinds[traffic.kind].name, ends, &calls);
 }
 
 static void put_end(const struct sonde_request *request, struct sonde_table *table, uint32_t end)
@@ -51,7 +62,7 @@ bool sonde_build_matrix(const struct sonde_request *request, struct sonde_table 
         const struct sonde_total *row = &totals.rows[i];
         if (request->by == SONDE_BY_RANK)
             sonde_put_part(request, table, row);
-        sonde_put_text(table, row->a ? "rma" : "p2p");
+        sonde_put_text(table, kind_names[row->a]);
         put_end(request, table, (uint32_t)(row->b >> 32));
         put_end(request, table, (uint32_t)row->b);
         sonde_put_integer(table, row->sum.calls);

@@ -1,4 +1,4 @@
-"""The build's two steps: `find` the MPIs when configuring, then `generate` the wrappers."""
+"""The build's two steps: `find` the libraries when configuring, then `generate` the wrappers."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ import sys
 from dataclasses import asdict
 from pathlib import Path
 
-from . import gates, wrappers
+from . import gates, shmem, wrappers
 from .installs import (
     Install,
     UnusableError,
@@ -32,6 +32,12 @@ def _write_if_changed(path: Path, text: str) -> None:
         path.write_text(text)
 
 
+def _write_found(folder: Path, prefix: str, variables: dict[str, list[str]], found: str) -> None:
+    lines = [f"set(SONDE_{prefix}_{name} [[{';'.join(v)}]])\n" for name, v in variables.items()]
+    _write_if_changed(folder / "found.cmake", "".join(lines))
+    _write_if_changed(folder / "found.json", found)
+
+
 def find(cc: str, folder: Path, compilers: list[str]) -> None:
     installs = find_installs(cc, compilers)
     chosen = _richest_of_each_family(cc, installs)
@@ -44,9 +50,7 @@ def find(cc: str, folder: Path, compilers: list[str]) -> None:
         ]
         variables[f"{family}_VERSION"] = [install.version]
         variables[f"{family}_COMPILER"] = [install.compiler]
-    lines = [f"set(SONDE_MPI_{name} [[{';'.join(items)}]])\n" for name, items in variables.items()]
-    _write_if_changed(folder / "found.cmake", "".join(lines))
-    _write_if_changed(folder / "found.json", json.dumps([asdict(i) for i in installs], indent=1))
+    _write_found(folder, "MPI", variables, json.dumps([asdict(i) for i in installs], indent=1))
 
 
 def generate(cc: str, folder: Path, tables: Path) -> None:
@@ -69,20 +73,24 @@ def generate(cc: str, folder: Path, tables: Path) -> None:
             (folder / f"wrappers_{install.family}.c").write_text(text)
 
     symbols = gates.list_symbols(functions, set().union(*map(exported_fortran_symbols, installs)))
-    (folder / "gates.S").write_text(gates.assembly(symbols))
+    (folder / "gates.S").write_text(gates.assembly("mpi", [symbol.name for symbol in symbols]))
     (folder / "gates.c").write_text(gates.tables(symbols, kinds))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="wrapgen", description=__doc__)
     parser.add_argument("--cc", required=True, help="the C compiler")
-    parser.add_argument("step", choices=("find", "generate"))
+    parser.add_argument("step", choices=("find", "generate", "find-shmem", "generate-shmem"))
     parser.add_argument("folder", type=Path, help="where the generated files go")
-    parser.add_argument("inputs", nargs="*", help="more mpicc commands, or the tables' folder")
+    parser.add_argument("inputs", nargs="*", help="compiler wrappers, or the tables' folder")
     arguments = parser.parse_args()
     try:
         if arguments.step == "find":
             find(arguments.cc, arguments.folder, arguments.inputs)
+        elif arguments.step == "find-shmem":
+            _write_found(arguments.folder, "SHMEM", *shmem.find(arguments.cc, arguments.inputs))
+        elif arguments.step == "generate-shmem":
+            shmem.generate(arguments.cc, arguments.folder, Path(arguments.inputs[0]))
         else:
             generate(arguments.cc, arguments.folder, Path(arguments.inputs[0]))
     except (UnusableError, TableError) as error:

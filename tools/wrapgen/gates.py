@@ -49,18 +49,20 @@ def list_symbols(functions: dict[str, Prototype | None], fortran: set[str]) -> l
     return sorted(callable_symbols, key=lambda symbol: symbol.name)
 
 
-def assembly(symbols: list[Symbol]) -> str:
+def assembly(adapter: str, names: list[str], gate_size: int = _GATE_SIZE) -> str:
+    code = f"sonde_{adapter}_gate_code"
     lines = ['#include "runtime/gate.inc"', ".text", ".p2align 4"]
-    lines += [".globl sonde_mpi_gate_code", ".hidden sonde_mpi_gate_code", "sonde_mpi_gate_code:"]
-    lines += [f"GATE {s.name}, sonde_mpi_gates+{i * _GATE_SIZE}" for i, s in enumerate(symbols)]
+    lines += [f".globl {code}", f".hidden {code}", f"{code}:"]
+    lines += [f"GATE {name}, sonde_{adapter}_gates+{i * gate_size}" for i, name in enumerate(names)]
     return "\n".join(lines) + "\n"
 
 
 def _function_row(name: str, family: int, kind: Kind) -> str:
     groups = " | ".join(f"SONDE_MPI_GROUP_{g.upper()}" for g in re.split(r"[|+]", kind.groups))
     region = f'{{"{name}", SONDE_KIND_MPI, SONDE_CLASS_{kind.call_class.upper()}}}'
-    timing = "SONDE_TIME_SOME" if kind.poll else "SONDE_TIME_ALL"
-    return f"{{{region}, {family}, {groups}, {groups if '+' in kind.groups else 0}, {timing}}},"
+    return (
+        f"{{{region}, {family}, {groups}, {groups if '+' in kind.groups else 0}, {kind.timing}}},"
+    )
 
 
 def tables(symbols: list[Symbol], kinds: list[Kind]) -> str:

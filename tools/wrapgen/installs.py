@@ -1,4 +1,4 @@
-"""Finds MPI installations, and reads their headers and symbol tables."""
+"""Finds installations, and reads their headers and symbol tables."""
 
 from __future__ import annotations
 
@@ -40,8 +40,12 @@ def _run(command: list[str], stdin: str = "") -> str:
     return done.stdout
 
 
-def _preprocess(cc: str, *options: str) -> str:
-    return _run([cc, "-E", *options, "-x", "c", "-"], _HEADER)
+def preprocess(cc: str, source: str, *options: str) -> str:
+    return _run([cc, "-E", *options, "-x", "c", "-"], source)
+
+
+def compiler_flags(compiler: str) -> list[str]:
+    return shlex.split(_run([compiler, "-show"]))
 
 
 def _identify(macros: dict[str, str]) -> tuple[str, str]:
@@ -58,27 +62,30 @@ def _identify(macros: dict[str, str]) -> tuple[str, str]:
     raise UnusableError("its ABI is not that of Open MPI, of MPICH or of the MPI standard")
 
 
-def _find_library(cc: str, flags: list[str]) -> str:
+def find_library(cc: str, flags: list[str], stems: str) -> str:
+    """The first shared library that `flags` link whose name starts as the regex `stems` says."""
     folders = [Path(flag[2:]) for flag in flags if flag.startswith("-L")]
     for flag in flags:
-        if not flag.startswith("-lmpi") or re.search("cxx|fort", flag):
+        if not re.match(f"-l({stems})", flag) or re.search("cxx|fort", flag):
             continue
         name = f"lib{flag[2:]}.so"
         default = Path(_run([cc, f"-print-file-name={name}"]).strip())
         for path in [*(folder / name for folder in folders), default]:
             if path.is_absolute() and path.exists():
                 return str(path.resolve())
-    raise UnusableError("it links no shared MPI library")
+    raise UnusableError(f"it links no shared library named {stems}")
 
 
 def inspect(cc: str, compiler: str) -> Install:
-    flags = shlex.split(_run([compiler, "-show"]))
+    flags = compiler_flags(compiler)
     options = [flag for flag in flags if flag.startswith(("-I", "-D"))]
-    defines = _preprocess(cc, *options, "-dM")
+    defines = preprocess(cc, _HEADER, *options, "-dM")
     family, version = _identify(dict(re.findall(r"^#define (\w+) (.*)$", defines, re.MULTILINE)))
-    header = re.search(r'"([^"\n]*/mpi\.h)"', _preprocess(cc, *options))
+    header = re.search(r'"([^"\n]*/mpi\.h)"', preprocess(cc, _HEADER, *options))
     assert header, "the preprocessor names the header that it included"
-    return Install(compiler, family, version, options, header.group(1), _find_library(cc, flags))
+    return Install(
+        compiler, family, version, options, header.group(1), find_library(cc, flags, "mpi")
+    )
 
 
 def find_installs(cc: str, given: list[str]) -> list[Install]:
@@ -95,11 +102,11 @@ def find_installs(cc: str, given: list[str]) -> list[Install]:
     return list(installs.values())
 
 
-def declared_functions(cc: str, install: Install) -> dict[str, Prototype]:
-    return read_prototypes(_preprocess(cc, *install.options, "-P"))
+def declared_functions(cc: str, install: Install, source: str = _HEADER) -> dict[str, Prototype]:
+    return read_prototypes(preprocess(cc, source, *install.options, "-P"))
 
 
-def _exported(library: Path) -> set[str]:
+def exported(library: Path) -> set[str]:
     rows = (
         line.split() for line in _run(["nm", "-D", "--defined-only", str(library)]).splitlines()
     )
@@ -108,7 +115,7 @@ def _exported(library: Path) -> set[str]:
 
 def exported_functions(install: Install) -> set[str]:
     """The C functions that have a twin in the profiling interface."""
-    symbols = _exported(Path(install.library))
+    symbols = exported(Path(install.library))
     return {
         name for name in symbols if re.match(r"MPIX?_[A-Z][a-z_]", name) and f"P{name}" in symbols
     }
@@ -123,5 +130,5 @@ def exported_fortran_symbols(install: Install) -> set[str]:
         for path in folder.glob(f"{stem}*.so*")
         if path.exists()
     }
-    symbols = set().union(*map(_exported, [library, *bindings]))
+    symbols = set().union(*map(exported, [library, *bindings]))
     return {name for name in symbols if re.fullmatch(r"mpix?_\w+_", name)}

@@ -22,6 +22,10 @@ class Kind:
     groups: str
     patterns: list[str]
 
+    @property
+    def timing(self) -> str:
+        return "SONDE_TIME_SOME" if self.poll else "SONDE_TIME_ALL"
+
 
 @dataclass
 class Meaning:

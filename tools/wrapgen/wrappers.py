@@ -124,7 +124,7 @@ def _wrapper(name: str, prototype: Prototype, kind: Kind, meaning: Meaning) -> s
         "declarations": declared,
         "arguments": ", ".join(names),
         "next": f"((int (*)({declared}))link_{name}.next)",
-        "timing": "SONDE_TIME_SOME" if kind.poll else "SONDE_TIME_ALL",
+        "timing": kind.timing,
     }
     general = _GENERAL.format(measure=_measure(parts + sync_parts, fields), **fields)
     if not _is_frequent(name):
