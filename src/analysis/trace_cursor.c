@@ -159,6 +159,8 @@ bool sonde_cursor_next(struct sonde_cursor *cursor, struct sonde_event *event)
             event->node = cursor->open_calls[--cursor->depth];
             discarded = !event->node;
             break;
+        case SONDE_EVENT_MEMORY: /* no matching needs it */
+            break;
         default:
             discarded = discarded && (sonde_event_fields(event->type) & SONDE_FIELD_TIME);
         }

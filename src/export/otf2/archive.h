@@ -21,6 +21,11 @@ enum sonde_otf2_attribute {
     SONDE_OTF2_POLLS,
 };
 
+enum sonde_otf2_parameter {
+    SONDE_OTF2_ALLOCATED,
+    SONDE_OTF2_FREED,
+};
+
 /* Keys that get the numbers 0, 1, 2 and so on as they are first used. */
 struct sonde_otf2_table {
     struct sonde_map numbers;
@@ -66,6 +71,7 @@ struct sonde_otf2 {
     OTF2_AttributeList *attributes;
     struct sonde_error *error;
     bool failed;
+    bool has_blocks; /* of memory */
     int64_t first_time, last_time;
 
     struct sonde_otf2_location *locations;

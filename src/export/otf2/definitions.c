@@ -199,6 +199,15 @@ static void define_attributes(struct sonde_otf2 *otf2)
                                         text(otf2, "The number of polls"), OTF2_TYPE_UINT64);
 }
 
+static void define_parameters(struct sonde_otf2 *otf2)
+{
+    static const char *const names[] = {
+        [SONDE_OTF2_ALLOCATED] = "Bytes allocated", [SONDE_OTF2_FREED] = "Bytes freed"};
+    for (uint32_t id = 0; otf2->has_blocks && id < SONDE_COUNT_OF(names); id++)
+        OTF2_GlobalDefWriter_WriteParameter(otf2->definitions, id, text(otf2, names[id]),
+                                            OTF2_PARAMETER_TYPE_UINT64);
+}
+
 static void define_counter(struct sonde_otf2 *otf2, OTF2_MetricMemberRef id,
                            const struct sonde_run_counter *counter)
 {
@@ -238,6 +247,7 @@ void sonde_otf2_define(struct sonde_otf2 *otf2)
     define_system(otf2);
     define_regions(otf2);
     define_attributes(otf2);
+    define_parameters(otf2);
     sonde_otf2_define_comms(otf2);
     define_metrics(otf2);
 }

@@ -112,6 +112,12 @@ static void other(void *context, const struct sonde_lane *lane, const struct son
     case SONDE_EVENT_RESUME:
         OTF2_EvtWriter_MeasurementOnOff(writer, NULL, time, OTF2_MEASUREMENT_ON);
         break;
+    case SONDE_EVENT_MEMORY:
+        otf2->has_blocks = true;
+        OTF2_EvtWriter_ParameterUnsignedInt(
+            writer, NULL, time, event->received ? SONDE_OTF2_ALLOCATED : SONDE_OTF2_FREED,
+            event->received + event->sent);
+        break;
     case SONDE_EVENT_RMA_SYNC:
         if (has_comm(otf2, event->comm))
             sonde_otf2_lane(otf2, lane)->sync = *event;

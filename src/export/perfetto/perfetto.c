@@ -68,6 +68,8 @@ enum word {
     FLUSH,
     PAUSE,
     RESUME,
+    ALLOCATED,
+    FREED,
     TO,
     FROM,
     TAG,
@@ -84,6 +86,8 @@ static const char *const words[WORD_COUNT] = {[SEND] = "send",
                                               [FLUSH] = "sonde writes its buffer",
                                               [PAUSE] = "recording paused",
                                               [RESUME] = "recording resumed",
+                                              [ALLOCATED] = "allocated",
+                                              [FREED] = "freed",
                                               [TO] = "to",
                                               [FROM] = "from",
                                               [TAG] = "tag",
@@ -325,12 +329,23 @@ static void end(void *context, const struct sonde_lane *lane, const struct sonde
     put_arrow_end(context, lane, part, SONDE_RECEIVER, time);
 }
 
+static void put_block(struct perfetto *perfetto, const struct sonde_lane *lane,
+                      const struct sonde_event *event, int64_t time)
+{
+    open_event(perfetto, stream_track(perfetto, lane->stream), INSTANT,
+               event->received ? ALLOCATED : FREED, time);
+    put_argument(&perfetto->proto, BYTES, event->received + event->sent);
+    close_packet(perfetto);
+}
+
 static void other(void *context, const struct sonde_lane *lane, const struct sonde_event *event,
                   int64_t from, int64_t to)
 {
     if (event->type == SONDE_EVENT_FLUSH) {
         put_event(context, lane, SLICE_BEGIN, FLUSH, from);
         put_event(context, lane, SLICE_END, 0, to);
+    } else if (event->type == SONDE_EVENT_MEMORY) {
+        put_block(context, lane, event, from);
     } else if (event->type == SONDE_EVENT_PAUSE || event->type == SONDE_EVENT_RESUME) {
         put_event(context, lane, INSTANT, event->type == SONDE_EVENT_PAUSE ? PAUSE : RESUME, from);
     }
