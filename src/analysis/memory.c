@@ -69,7 +69,7 @@ struct sonde_allocation_site *sonde_allocation_sites(const struct sonde_rank_dat
         if (!entry)
             continue;
         size_t index = sonde_map_number(&numbers, (uintptr_t)tally->process, tally->node) - 1;
-        if (index == *count)
+        if (index >= *count)
             sites = sonde_grow(sites, (*count)++, sizeof *sites);
         struct sonde_allocations part =
             decode(entry, sonde_map_get(&peaks, (uintptr_t)tally->process, 0),

@@ -63,34 +63,40 @@ bool sonde_heap_call_begin(struct sonde_heap_call *call, const struct sonde_regi
     }
     if (old)
         sonde_ledger_take(SONDE_HEAP_PROCESS, (uintptr_t)old, &call->old);
-    call->call.path = path;
     if (SONDE_LIKELY(path)) {
         own.allocator = call->node = path->node;
         sonde_call_enter(&call->call, sonde_local.thread, path, from, SONDE_TIME_ALL);
+    } else {
+        call->call = (struct sonde_call){0};
     }
     sonde_guard_set(guard);
     return call->node || call->old.key;
 }
 
-void sonde_heap_call_end(struct sonde_heap_call *call, const void *block, size_t size)
+SONDE_HOT void book(const struct sonde_heap_call *call, struct sonde_thread *thread,
+                    const void *block, size_t size)
 {
-    struct sonde_thread *thread;
-    if (SONDE_LIKELY(call->call.path)) {
-        call->call.timing = SONDE_TIME_ALL; /* tells the compiler */
-        sonde_call_stop(&call->call);
-        thread = call->call.thread;
-    } else {
-        sonde_guard_set(SONDE_GUARD_BUSY);
-        thread = known_thread();
-    }
     if (call->old.key && !block && size)
         sonde_ledger_put_back(call->old);
     else if (call->old.key)
         sonde_ledger_release(thread, SONDE_HEAP_PROCESS, &call->old);
     if (block && call->node && thread)
         sonde_ledger_add(thread, call->node, SONDE_HEAP_PROCESS, (uintptr_t)block, size);
-    if (SONDE_LIKELY(call->call.path))
-        sonde_call_end(&call->call);
+}
+
+void sonde_heap_call_end(struct sonde_heap_call *call, const void *block, size_t size)
+{
+    /* A copy whose constants the compiler can see. */
+    struct sonde_call measured = {
+        call->call.thread, call->call.path, call->call.scope, SONDE_TIME_ALL, true, 0};
+    if (SONDE_LIKELY(measured.path)) {
+        sonde_call_stop(&measured);
+        book(call, sonde_local.thread, block, size);
+        sonde_call_end(&measured);
+    } else {
+        sonde_guard_set(SONDE_GUARD_BUSY);
+        book(call, known_thread(), block, size);
+    }
     sonde_guard_set(call->guard);
 }
 

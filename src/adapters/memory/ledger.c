@@ -31,12 +31,13 @@ struct stray {
     enum sonde_heap heap;
 };
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): it keeps cache lines apart */
 static struct ledger {
     bool is_open;
     _Atomic(struct stray *) strays;
-    _Alignas(64) union level level;
-    _Alignas(64) struct sonde_lock stray_lock;
+    struct sonde_lock stray_lock;
     struct sonde_arena stray_arena;
+    _Alignas(64) union level level; /* alone in its cache line */
     struct sonde_blocks shards[1 << SHARD_BITS];
 } * ledger;
 
@@ -201,7 +202,7 @@ void sonde_ledger_add(struct sonde_thread *thread, uint32_t node, enum sonde_hea
         return;
     }
     if (SONDE_UNLIKELY(block.key)) /* it was freed in a way that sonde does not see */
-        book_free(thread, heap, &block);
+        sonde_ledger_release(thread, heap, &block);
     book_allocation(tally, size);
     if (SONDE_UNLIKELY(thread->trace))
         trace(thread, heap, name, 0, size);
