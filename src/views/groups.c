@@ -3,6 +3,7 @@
 #include "analysis/devices.h"
 #include "analysis/profile.h"
 #include "base/alloc.h"
+#include "record/kinds.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -155,21 +156,8 @@ void sonde_note_sums(const struct sonde_groups *groups, struct sonde_table *tabl
 
 const char *sonde_kind_name(const struct sonde_function *function)
 {
-    static const char *const kinds[] = {[SONDE_KIND_MPI] = "mpi",
-                                        [SONDE_KIND_THREAD] = "thread",
-                                        [SONDE_KIND_OPENMP] = "openmp",
-                                        [SONDE_KIND_USER] = "region",
-                                        [SONDE_KIND_PARAMETER] = "parameter",
-                                        [SONDE_KIND_FUNCTION] = "instrumented",
-                                        [SONDE_KIND_LIBRARY] = "library",
-                                        [SONDE_KIND_IO] = "io",
-                                        [SONDE_KIND_MEMORY] = "memory",
-                                        [SONDE_KIND_SHMEM] = "shmem",
-                                        [SONDE_KIND_DEVICE_API] = "device_api",
-                                        [SONDE_KIND_DEVICE] = "device",
-                                        [SONDE_KIND_KOKKOS] = "kokkos"};
     if (function->kind)
-        return function->kind < SONDE_COUNT_OF(kinds) ? kinds[function->kind] : NULL;
+        return sonde_kind_word(function->kind);
     if (function->node_kind == SONDE_NODE_OFF_CPU)
         return "off_cpu";
     return function->node_kind == SONDE_NODE_UNSAMPLED ? "unsampled" : "sampled";
