@@ -8,6 +8,7 @@ import pytest
 
 from support.processes import execute
 from support.programs import line_of
+from support.timelines import export
 
 ON = ("--enable", "memory")
 PLAIN = ("-O0", "-fno-builtin", "-w")
@@ -183,6 +184,18 @@ def test_pauses_and_resets(windows):
 def test_a_trace_has_the_calls_that_allocate_and_free(windows):
     assert windows.row("paths", path=["main", "before_pause", "malloc"])["calls"] == 2
     assert windows.row("paths", path=["main", "free"])["calls"] == 4
+
+
+@pytest.mark.command
+def test_the_exported_blocks_add_up_to_the_view(windows):
+    totals = {"Bytes allocated": 0, "Bytes freed": 0}
+    for event in export(windows, "otf2").of("ParameterUnsignedInt"):
+        totals[event.parameter.name] += event.value
+    rows = windows.rows("memory")
+    live = totals["Bytes allocated"] - totals["Bytes freed"]
+    assert totals["Bytes allocated"] == sum(row["bytes_allocated"] for row in rows)
+    assert live == sum(row["bytes_leaked"] for row in rows)
+    assert len(export(windows, "perfetto").named("MPI_Alloc_mem")) == 4
 
 
 def test_off_means_that_malloc_is_left_alone(sonde, build):
