@@ -3,6 +3,7 @@
 import re
 
 import pytest
+
 from support import programs
 from support.processes import execute
 
