@@ -177,7 +177,7 @@ static void add_instrumentation(struct sonde_words *command, const struct reques
         method = SONDE_CC_BEFORE_INLINING;
     add_hooks(command, method, parts->relay);
     if (!job->debug_info)
-        sonde_words_add(command, "-g1"); /* for files and lines */
+        sonde_words_add(command, "-g"); /* for files, lines and whole names */
     if (links(job) && strips_hooks(request, job))
         sonde_words_add(command, "-Wl,--emit-relocs");
 }

@@ -138,6 +138,15 @@ def test_a_tiny_frequent_function_is_switched_off(sonde, calls):
     assert ("patched" in run.result.stderr) == ON_X86
 
 
+def test_mutual_recursion_leaves_paths_for_the_rest(sonde):
+    program = Compiler(sonde, "gcc").build("calls.c")
+    exact = sonde.run([program, "branches"], "--exact-counts")
+    assert counts(exact)["left"] + counts(exact)["right"] == 2**18 - 1
+    assert not exact.row("functions", name="nap", kind="instrumented")["estimated"]
+    usual = sonde.run([program, "branches"])
+    assert usual.row("functions", name="right", kind="instrumented")["calls_lower_bound"]
+
+
 @pytest.mark.parametrize("clock", ["auto", "monotonic"])
 def test_exact_counts(sonde, calls, clock):
     run = sonde.run([calls, "frequent"], "--exact-counts", "--clock", clock)
@@ -218,11 +227,11 @@ def hybrid(sonde):
 def test_fortran_openmp_and_mpi_share_one_tree(sonde, openmpi, hybrid):
     run = sonde.run(openmpi.launch(2, hybrid))
     found = counts(run)
-    assert (found["step"], found["matvec_sub"], found["exchange"]) == (6, 60, 6)
+    assert (found["solver::step"], found["matvec_sub"], found["exchange"]) == (6, 60, 6)
     assert not [name for name in found if "_omp_" in name]
     assert run.row("paths", name="MPI_Allreduce")["path"][-2] == "exchange"
     path = run.row("paths", name="matvec_sub", kind="instrumented")["path"]
-    assert path[path.index("step") + 1].startswith("omp parallel")
+    assert path[path.index("solver::step") + 1].startswith("omp parallel")
 
 
 @pytest.mark.skipif(not REAL_FILTER.exists(), reason="../shared is absent")

@@ -108,6 +108,28 @@ static void start_call(struct sonde_thread *thread, const struct sonde_route *ro
     call->active_start = call->scope->start - thread->paused_ticks;
 }
 
+static void judge(struct sonde_function_thread *self, struct sonde_trial *trial, uint64_t now)
+{
+    uint64_t micros = sonde_clock.ticks_per_micros;
+    uint64_t calls = (uint64_t)(SONDE_TRIAL_CALLS - trial->calls_left);
+    if (!sonde_process_options()->exact_counts && trial->ticks < calls * TINY_MICROS * micros &&
+        now - trial->began < FREQUENT_MICROS * micros)
+        sonde_function_switch_off(trial->function);
+    /* Shortcuts do not ask whether their function is off, be it by this thread or another. */
+    if (trial->function->off)
+        memset(self->shortcuts, 0, sizeof self->shortcuts);
+    *trial = (struct sonde_trial){trial->function, SONDE_TRIAL_CALLS, .began = now,
+                                  .routes = trial->routes};
+}
+
+static void only_count(struct sonde_thread *thread, struct sonde_instrumented *function)
+{
+    sonde_count_without_route(thread, function);
+    struct sonde_trial *trial = sonde_trial_of(thread, function);
+    if (trial && --trial->calls_left <= 0)
+        judge(state_of(thread), trial, sonde_clock_ticks());
+}
+
 static void enter(struct sonde_thread *thread, struct sonde_hook hook)
 {
     struct sonde_instrumented *function = sonde_function_of(thread, sonde_hook_key(hook));
@@ -124,21 +146,8 @@ static void enter(struct sonde_thread *thread, struct sonde_hook hook)
         if (route)
             start_call(thread, route, hook);
         else
-            sonde_count_without_route(thread, function);
+            only_count(thread, function);
     }
-}
-
-static void judge(struct sonde_function_thread *self, struct sonde_trial *trial, uint64_t now)
-{
-    uint64_t micros = sonde_clock.ticks_per_micros;
-    uint64_t calls = (uint64_t)(SONDE_TRIAL_CALLS - trial->calls_left);
-    if (!sonde_process_options()->exact_counts && trial->ticks < calls * TINY_MICROS * micros &&
-        now - trial->began < FREQUENT_MICROS * micros)
-        sonde_function_switch_off(trial->function);
-    /* Shortcuts do not ask whether their function is off, be it by this thread or another. */
-    if (trial->function->off)
-        memset(self->shortcuts, 0, sizeof self->shortcuts);
-    *trial = (struct sonde_trial){trial->function, SONDE_TRIAL_CALLS, .began = now};
 }
 
 /* A region that began in the function may outlast it. It then borrows the frame further out, and

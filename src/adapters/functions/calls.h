@@ -21,6 +21,7 @@ struct sonde_trial {
     int64_t calls_left;
     uint64_t ticks;
     uint64_t began;
+    size_t routes; /* that lead to the function; kept from one trial to the next */
 };
 
 /* Where the calls from one stack are counted. The thread's path cache holds these. */
@@ -137,6 +138,10 @@ void sonde_functions_end_all(struct sonde_thread *thread);
 
 /* The address just above the function's return address. */
 uintptr_t sonde_frame_top(struct sonde_thread *thread, struct sonde_hook hook);
+
+/* NULL for want of memory. */
+struct sonde_trial *sonde_trial_of(struct sonde_thread *thread,
+                                   struct sonde_instrumented *function);
 
 /* NULL where calls are too deep, or paths too many, for a new one. */
 const struct sonde_route *sonde_route_find(struct sonde_thread *thread,

@@ -4,7 +4,9 @@
 #include "runtime/store.h"
 
 enum {
-    MAX_PATHS = 30000, /* in a thread; functions that call one another make ever new ones */
+    /* In a thread. Functions that call one another make ever new paths, and must leave some. */
+    MAX_PATHS_TO_ONE = 4000,
+    MAX_PATHS = 50000,
     MAX_SEARCHED_WORDS = 8192
 };
 
@@ -41,8 +43,7 @@ static const struct sonde_route *recursion(const struct sonde_thread *thread,
     return top->scope == thread->scope && top->route->off == &function->off ? top->route : NULL;
 }
 
-static struct sonde_trial *trial_of(struct sonde_thread *thread,
-                                    struct sonde_instrumented *function)
+struct sonde_trial *sonde_trial_of(struct sonde_thread *thread, struct sonde_instrumented *function)
 {
     struct sonde_function_thread *self = thread->parts[SONDE_PART_FUNCTIONS];
     struct sonde_trial *trial = (void *)sonde_map_get(&self->trials, (uintptr_t)function, 0);
@@ -64,9 +65,10 @@ static struct sonde_route *route_to(struct sonde_thread *thread,
     if (route)
         return route;
     struct sonde_path *path = sonde_path_of_node(thread, node, &function->region);
-    struct sonde_trial *trial = trial_of(thread, function);
+    struct sonde_trial *trial = sonde_trial_of(thread, function);
     if (!path || !trial || !(route = sonde_arena_alloc(&thread->arena, sizeof *route)))
         return NULL;
+    trial->routes++;
     *route = (struct sonde_route){.calls = path->calls,
                                   .trial = trial,
                                   .off = &function->off,
@@ -90,6 +92,12 @@ static uint32_t node_of_walk(struct sonde_thread *thread, const struct sonde_ins
     return caller || !stack->depth ? sonde_tree_call(caller, &function->region) : 0;
 }
 
+static bool may_add_path(struct sonde_thread *thread, struct sonde_instrumented *function)
+{
+    const struct sonde_trial *trial = sonde_trial_of(thread, function);
+    return trial && trial->routes < MAX_PATHS_TO_ONE && thread->paths.count < MAX_PATHS;
+}
+
 const struct sonde_route *sonde_route_find(struct sonde_thread *thread,
                                            struct sonde_instrumented *function,
                                            struct sonde_hook hook, uintptr_t frame_top)
@@ -100,7 +108,7 @@ const struct sonde_route *sonde_route_find(struct sonde_thread *thread,
     struct sonde_path_key key = sonde_route_key(outer, hook);
     struct sonde_route *route = sonde_path_cache_find(&thread->cache, key);
     const struct sonde_route *caller = recursion(thread, function);
-    if (route || (!caller && thread->paths.count >= MAX_PATHS))
+    if (route || (!caller && !may_add_path(thread, function)))
         return route;
     sonde_unwind_call(thread->unwinder, hook.from, outer->frame.sp, &thread->stack);
     uint32_t node = caller ? caller->node : node_of_walk(thread, function);
@@ -144,7 +152,7 @@ void sonde_count_without_route(struct sonde_thread *thread, struct sonde_instrum
     static atomic_bool warned;
     if (!warned && !atomic_exchange(&warned, true))
         sonde_store_note("Some calls of instrumented functions were counted but not timed, since "
-                         "they were more than %d deep, on more than %d paths, or on a signal "
+                         "they were more than %d deep, on too many paths, or on a signal "
                          "stack. Their time stays with their callers.",
-                         SONDE_MAX_FUNCTION_DEPTH, MAX_PATHS);
+                         SONDE_MAX_FUNCTION_DEPTH);
 }

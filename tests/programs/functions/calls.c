@@ -64,6 +64,26 @@ KEPT void pong(int left)
     sink = 2;
 }
 
+KEPT void right(int depth);
+
+KEPT void left(int depth)
+{
+    if (depth) {
+        right(depth - 1);
+        right(depth - 1);
+    }
+    sink = 5;
+}
+
+KEPT void right(int depth)
+{
+    if (depth) {
+        left(depth - 1);
+        left(depth - 1);
+    }
+    sink = 6;
+}
+
 KEPT void growing(int size)
 {
     volatile char *room = __builtin_alloca(size);
@@ -230,6 +250,9 @@ int main(int argc, char **argv)
         frequent();
     } else if (strcmp(argv[1], "stack") == 0) {
         signal_stack();
+    } else if (strcmp(argv[1], "branches") == 0) {
+        left(17 * one);
+        nap();
     } else {
         die();
     }
