@@ -175,6 +175,7 @@ static void end_call(struct sonde_thread *thread, uint64_t now)
     sonde_function_time(route, scope->start, now);
     if (route->trial->calls_left <= 0)
         judge(state_of(thread), route->trial, now);
+    sonde_stretch_values_end(thread, scope);
     /* Regions that have ended within a call leave their scopes until they are asked to tidy up. */
     sonde_stretches_end_within(thread, thread->scope);
     if (thread->scope > scope) {
