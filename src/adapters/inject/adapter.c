@@ -2,6 +2,7 @@
 #include "runtime/adapter.h"
 
 #include "adapters/inject/inject.h"
+#include "adapters/inject/ranges.h"
 #include "runtime/load.h"
 #include "runtime/process.h"
 #include "runtime/store.h"
@@ -84,10 +85,10 @@ static void on_moment(enum sonde_moment moment)
         explain_absent_cuda();
 }
 
-/* CUDA does not survive a fork. */
 static void forget(void)
 {
-    flush_records = NULL;
+    flush_records = NULL; /* CUDA does not survive a fork */
+    sonde_ranges_forget();
 }
 
 const struct sonde_adapter sonde_inject_adapter = {

@@ -1,94 +1,104 @@
 #include "adapters/inject/ranges.h"
 
 #include "base/lock.h"
-#include "runtime/call.h"
+#include "runtime/local.h"
 #include "runtime/store.h"
+#include "runtime/stretch.h"
 
 #include <errno.h>
 #include <pthread.h>
+#include <string.h>
 
-struct range {
-    const struct sonde_region *region;
-    uint64_t start; /* active time */
+enum {
+    MAX_OPEN_RANGES = 1024
 };
 
 static struct sonde_lock lock;
-static struct sonde_map regions, starts; /* of the open ranges; a start is kept plus one */
+static struct range {
+    const void *owner; /* NULL once another thread has ended it */
+    uint64_t id;
+    const struct sonde_region *region;
+    pthread_t thread;
+} ranges[MAX_OPEN_RANGES]; /* the oldest first */
+static size_t range_count;
 
-static uint64_t active_now(void)
+void sonde_ranges_forget(void)
 {
-    return sonde_rec_active_ticks(sonde_store_header(), sonde_clock_ticks());
-}
-
-/* Another thread of the parent may have been changing them. */
-static void forget(void)
-{
-    regions = starts = (struct sonde_map){0};
+    range_count = 0;
     sonde_unlock(&lock);
 }
 
-static void watch_forks(void)
+static const struct sonde_region *remove_at(size_t place)
 {
-    pthread_atfork(NULL, NULL, forget);
+    const struct sonde_region *region = ranges[place].region;
+    memmove(&ranges[place], &ranges[place + 1], (--range_count - place) * sizeof *ranges);
+    return region;
 }
 
-static bool put(const void *owner, uint64_t id, struct range range)
+/* The region of the range if it is this thread's, which then forgets it; else NULL. */
+static const struct sonde_region *take(const void *owner, uint64_t id)
 {
-    sonde_lock(&lock);
-    bool kept = starts.count < SONDE_MAX_OPEN_RANGES &&
-                sonde_map_put(&starts, (uintptr_t)owner, id, range.start + 1) &&
-                sonde_map_put(&regions, (uintptr_t)owner, id, (uintptr_t)range.region);
-    sonde_unlock(&lock);
-    return kept;
+    for (size_t i = range_count; i-- > 0;) {
+        if (ranges[i].owner != owner || ranges[i].id != id)
+            continue;
+        if (pthread_equal(ranges[i].thread, pthread_self()))
+            return remove_at(i);
+        if (!owner)
+            continue;
+        ranges[i].owner = NULL;
+        ranges[i].id = 0;
+        sonde_store_note("A range ended on another thread than its own, and its time is too long: "
+                         "it lasted until its own thread started a range or ended");
+        break;
+    }
+    return NULL;
 }
 
-static struct range take(const void *owner, uint64_t id)
+/* Returns whether there was such a range of this thread's. */
+static bool end(const void *owner, uint64_t id)
 {
-    sonde_lock(&lock);
-    struct range range = {(const void *)sonde_map_remove(&regions, (uintptr_t)owner, id),
-                          sonde_map_remove(&starts, (uintptr_t)owner, id) - 1};
-    sonde_unlock(&lock);
-    return range;
-}
-
-static void count(struct range range)
-{
-    uint64_t end = active_now();
-    uint64_t reset = sonde_store_header()->reset_at;
-    uint64_t start = range.start > reset ? range.start : reset;
-    uint64_t ticks = end > start ? end - start : 0;
-    struct sonde_thread *thread = sonde_thread_attend();
-    uint32_t node = thread && (ticks || !thread->paused) ? sonde_tree_call(0, range.region) : 0;
-    struct sonde_path *path = node ? sonde_path_of_node(thread, node, range.region) : NULL;
-    if (!path)
-        return;
-    sonde_tally_extremes(&path->calls->inverted_min, &path->calls->max, ticks);
-    path->calls->ticks += ticks;
-    path->calls->calls++;
-}
-
-void sonde_range_start(const void *owner, uint64_t id, const struct sonde_region *region)
-{
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (sonde_local.guard == SONDE_GUARD_BUSY)
+        return false;
     int saved_errno = errno;
     enum sonde_guard guard = sonde_guard_enter();
-    if (region && guard != SONDE_GUARD_BUSY) {
-        pthread_once(&once, watch_forks);
-        if (!put(owner, id, (struct range){region, active_now()}))
-            sonde_store_note("Ranges that started while %d others were open are not counted",
-                             SONDE_MAX_OPEN_RANGES);
-    }
+    sonde_lock(&lock);
+    const struct sonde_region *region = take(owner, id);
+    sonde_unlock(&lock);
     sonde_guard_set(guard);
     errno = saved_errno;
+    sonde_stretch_end(region);
+    return region;
+}
+
+static bool keep(struct range range)
+{
+    int saved_errno = errno;
+    enum sonde_guard guard = sonde_guard_enter();
+    sonde_lock(&lock);
+    bool has_room = range_count < MAX_OPEN_RANGES;
+    if (has_room)
+        ranges[range_count++] = range;
+    sonde_unlock(&lock);
+    if (!has_room)
+        sonde_store_note("Ranges that started while %d others were open are not counted",
+                         MAX_OPEN_RANGES);
+    sonde_guard_set(guard);
+    errno = saved_errno;
+    return has_room;
+}
+
+void sonde_range_start(const void *owner, uint64_t id, const struct sonde_region *region,
+                       struct sonde_frame from)
+{
+    if (!region || sonde_local.guard == SONDE_GUARD_BUSY)
+        return;
+    while (end(NULL, 0)) {
+    }
+    if (keep((struct range){owner, id, region, pthread_self()}))
+        sonde_stretch_begin(region, from);
 }
 
 void sonde_range_end(const void *owner, uint64_t id)
 {
-    int saved_errno = errno;
-    enum sonde_guard guard = sonde_guard_enter();
-    struct range range = guard == SONDE_GUARD_BUSY ? (struct range){0} : take(owner, id);
-    if (range.region)
-        count(range);
-    sonde_guard_set(guard);
-    errno = saved_errno;
+    end(owner, id);
 }

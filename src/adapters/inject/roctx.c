@@ -41,7 +41,7 @@ uint64_t roctxRangeStartA(const char *message)
         (uint64_t(*)(const char *))sonde_interposed_next(&self, SONDE_CALLER());
     uint64_t id = next ? next(message) : 0;
     if (self.measured)
-        sonde_range_start(&owner, id, region_of(message));
+        sonde_range_start(&owner, id, region_of(message), SONDE_CALLER());
     return id;
 }
 

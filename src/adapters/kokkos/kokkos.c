@@ -120,7 +120,7 @@ static void create_section(const char *label, uint32_t *id)
 
 static void start_section(uint32_t id)
 {
-    sonde_range_start(sections, id, id < MAX_SECTIONS ? sections[id] : NULL);
+    sonde_range_start(sections, id, id < MAX_SECTIONS ? sections[id] : NULL, SONDE_CALLER());
 }
 
 static void stop_section(uint32_t id)

@@ -143,7 +143,7 @@ static int push_in_domain(const void *domain, const nvtxEventAttributes_t *event
 static nvtxRangeId_t start(const struct sonde_region *region)
 {
     uint64_t id = ++last_id;
-    sonde_range_start(&last_id, id, region);
+    sonde_range_start(&last_id, id, region, SONDE_CALLER());
     return id;
 }
 
