@@ -30,7 +30,9 @@ static const struct rule {
 
     {"libsonde[._-]*", "*", SONDE_FRAME_SONDE},
     {"*/sonde/mpi-*.so", "*", SONDE_FRAME_SONDE},
-    {"*", "sonde_[fs]_*_", SONDE_FRAME_SONDE}, /* libsonde_annotate.a */
+    {"*", "sonde_[fs]_*_", SONDE_FRAME_SONDE},   /* libsonde_annotate.a */
+    {"*", "__sonde_enter__", SONDE_FRAME_SONDE}, /* adapters/functions/relay.s */
+    {"*", "__return__", SONDE_FRAME_SONDE},
     {"*/sonde/opencl.so", "*", SONDE_FRAME_SONDE},
 
     {"libgomp[.-]*", "*", SONDE_FRAME_OPENMP},
