@@ -49,16 +49,21 @@ bool sonde_timeline_open(struct sonde_timeline *timeline, const struct sonde_exp
         .to = options->window_end > 0 ? nanoseconds(options->window_end) : INT64_MAX};
     if (!timeline->replay)
         return false;
-    if (selects_something(timeline, error))
+    if (selects_something(timeline, error) &&
+        sonde_devices_read(job->run, &timeline->devices, error))
         timeline->counters = sonde_counters_read(job->run, error);
-    if (!timeline->counters)
-        sonde_replay_close(timeline->replay);
-    return timeline->counters != NULL;
+    if (timeline->counters)
+        return true;
+    sonde_devices_free(&timeline->devices);
+    sonde_replay_close(timeline->replay);
+    return false;
 }
 
 void sonde_timeline_close(struct sonde_timeline *timeline)
 {
     sonde_counters_free(timeline->counters);
+    sonde_devices_free(&timeline->devices);
+    sonde_map_free(&timeline->launches);
     sonde_replay_close(timeline->replay);
 }
 

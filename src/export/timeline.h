@@ -7,6 +7,7 @@
 #define SONDE_EXPORT_TIMELINE_H
 
 #include "analysis/counters.h"
+#include "analysis/devices.h"
 #include "analysis/replay/replay.h"
 #include "export/export.h"
 
@@ -48,6 +49,8 @@ struct sonde_timeline {
     struct sonde_run *run;
     struct sonde_replay *replay;
     struct sonde_counters *counters;
+    struct sonde_devices devices;
+    struct sonde_map launches; /* that were written: 1 + the call's start, by process and id */
     const struct sonde_rank_list *ranks; /* empty for all */
     int64_t from, to;
     struct sonde_replay_counts counts; /* once it has been written */
@@ -81,8 +84,35 @@ bool sonde_timeline_readings(struct sonde_timeline *timeline,
                              void (*visit)(void *context, const struct sonde_reading *reading),
                              void *context, struct sonde_error *error);
 
+struct sonde_device_slice {
+    uint32_t stream; /* the record's id */
+    uint32_t row;    /* 0 unless it overlaps other work of its stream */
+    uint32_t node;
+    uint32_t type;   /* enum sonde_work_type */
+    uint64_t launch; /* the id of a LAUNCH of its process that was written, or 0 */
+    uint64_t bytes;
+    int64_t start, end;
+};
+
+/* One row of one stream: at least one slice, in order and without overlaps. */
+struct sonde_device_track {
+    const struct sonde_process *process;
+    const struct sonde_device *device;
+    const struct sonde_device_place *stream;
+    const struct sonde_device_slice *slices;
+    size_t count;
+};
+
+typedef void sonde_device_track_writer(void *context, const struct sonde_device_track *track);
+
+/* After sonde_timeline_write. The work of one process is in memory at a time. */
+void sonde_timeline_device_tracks(struct sonde_timeline *timeline, sonde_device_track_writer *write,
+                                  void *context);
+
 /* Names for viewers, in valid UTF-8. The caller frees them. */
 char *sonde_slice_name(const struct sonde_run *run, struct sonde_slice slice);
 char *sonde_counter_label(const struct sonde_run_counter *counter);
+char *sonde_device_label(const struct sonde_device *device);
+char *sonde_device_track_label(const struct sonde_device_track *track);
 
 #endif

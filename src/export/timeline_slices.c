@@ -20,7 +20,8 @@ struct slicer {
     struct strip *strips; /* by stream */
     uint64_t *left_out;   /* a bit for each meeting */
     size_t word_count;
-    uint32_t *frames; /* scratch */
+    struct sonde_map fruitful; /* the launches that have work, by process and id */
+    uint32_t *frames;          /* scratch */
     size_t frame_capacity;
 };
 
@@ -62,6 +63,7 @@ static void survey(void *context, const struct sonde_lane *lane, const struct so
     (void)end;
     const struct slicer *slicer = context;
     if (slicer->writer->survey && event->type >= SONDE_EVENT_THREAD_CREATE &&
+        event->type <= SONDE_EVENT_TEAM_JOIN &&
         sonde_timeline_has_rank(slicer->timeline, lane->rank))
         slicer->writer->survey(slicer->writer->context, lane, event, start);
 }
@@ -186,11 +188,29 @@ static void leave(void *context, const struct sonde_lane *lane, const struct son
     close_down_to(slicer, lane, count - 1);
 }
 
+static void note_work(void *context, const struct sonde_lane *lane, const struct sonde_event *event)
+{
+    struct slicer *slicer = context;
+    if (event->id && sonde_timeline_has_rank(slicer->timeline, lane->rank))
+        sonde_map_set(&slicer->fruitful, (uintptr_t)lane->process, event->id, 1);
+}
+
+/* Many a call takes a ticket and then gives the device nothing to do. */
+static bool show_launch(struct slicer *slicer, const struct sonde_lane *lane, uint64_t id)
+{
+    if (!lane->depth || !sonde_map_remove(&slicer->fruitful, (uintptr_t)lane->process, id))
+        return false;
+    sonde_map_set(&slicer->timeline->launches, (uintptr_t)lane->process, id,
+                  1 + (uint64_t)lane->stack[lane->depth - 1].enter);
+    return true;
+}
+
 static void other(void *context, const struct sonde_lane *lane, const struct sonde_event *event,
                   int64_t start, int64_t end)
 {
     struct slicer *slicer = context;
-    if (!show(slicer, lane, start, end))
+    if (!show(slicer, lane, start, end) ||
+        (event->type == SONDE_EVENT_LAUNCH && !show_launch(slicer, lane, event->id)))
         return;
     if (event->type == SONDE_EVENT_SAMPLE) {
         show_frames(slicer, lane, event->node, start);
@@ -229,7 +249,8 @@ void sonde_timeline_write(struct sonde_timeline *timeline,
                             .strips = sonde_calloc(stream_count, sizeof *slicer.strips)};
     timeline->counts = sonde_replay_run(
         timeline->replay, "matching messages",
-        &(struct sonde_consumer){.context = &slicer, .settle = judge, .event = survey});
+        &(struct sonde_consumer){
+            .context = &slicer, .settle = judge, .event = survey, .work = note_work});
     sonde_replay_run(timeline->replay, "writing the timeline",
                      &(struct sonde_consumer){.context = &slicer,
                                               .enter = enter,
@@ -240,4 +261,5 @@ void sonde_timeline_write(struct sonde_timeline *timeline,
     free(slicer.strips);
     free(slicer.left_out);
     free(slicer.frames);
+    sonde_map_free(&slicer.fruitful);
 }

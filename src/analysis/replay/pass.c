@@ -150,7 +150,8 @@ static void hand_out(const struct sonde_pass *pass, const struct sonde_party *pa
 {
     if (!pass->consumer->event)
         return;
-    event.comm = party->seatings[event.comm].comm;
+    if (event.type <= SONDE_EVENT_TEAM_JOIN)
+        event.comm = party->seatings[event.comm].comm;
     int64_t end = event.duration ? time_of(party, event.ticks + event.duration) : track->now;
     pass->consumer->event(pass->consumer->context, &track->lane, &event, track->now,
                           later(end, track->now));
@@ -206,6 +207,9 @@ static void dispatch(struct sonde_pass *pass, struct sonde_party *party, struct 
         if (event->type == SONDE_EVENT_RMA_SYNC && track->lane.depth &&
             sonde_kind_communicates(function_on_top(pass, &track->lane)->kind))
             hand_out(pass, party, track, *event);
+    } else if (event->type == SONDE_EVENT_DEVICE_WORK) {
+        if (pass->consumer->work)
+            pass->consumer->work(pass->consumer->context, &track->lane, event);
     } else {
         if (event->type == SONDE_EVENT_TEAM_JOIN)
             release_workers(pass, party, event);

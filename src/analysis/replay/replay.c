@@ -112,6 +112,11 @@ const struct sonde_trace_files *sonde_replay_trace(const struct sonde_replay *re
     return &replay->trace;
 }
 
+struct sonde_cursor *sonde_replay_cursor(struct sonde_replay *replay, size_t stream)
+{
+    return sonde_cursor_open(&replay->trace, stream);
+}
+
 int64_t sonde_replay_time(const struct sonde_replay *replay, const struct sonde_process *process,
                           uint64_t ticks)
 {

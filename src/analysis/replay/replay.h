@@ -131,9 +131,12 @@ struct sonde_consumer {
     /* Nothing more will happen to the meeting. Called once for each, whole or not. */
     void (*settle)(void *context, struct sonde_meeting *meeting);
     /* POLLS, SAMPLE, FLUSH, PAUSE, RESUME, RMA_SYNC and the events of threads and teams, from
-     * `start` to `end`. Here `comm` is run-wide. */
+     * `start` to `end`. Here `comm` is run-wide. Also FILE, MEMORY, LAUNCH and VALUE, with their
+     * `comm` as it was recorded. */
     void (*event)(void *context, const struct sonde_lane *lane, const struct sonde_event *event,
                   int64_t start, int64_t end);
+    /* DEVICE_WORK, which has no place in the order of time. */
+    void (*work)(void *context, const struct sonde_lane *lane, const struct sonde_event *event);
     /* The lane's last callback. `time` is its process's last sign of life, or where it was cut. */
     void (*finish)(void *context, const struct sonde_lane *lane, int64_t time);
 };
@@ -159,6 +162,9 @@ struct sonde_replay_counts sonde_replay_run(struct sonde_replay *replay, const c
                                             const struct sonde_consumer *consumer);
 
 const struct sonde_trace_files *sonde_replay_trace(const struct sonde_replay *replay);
+
+/* Opens a cursor on one of the trace's streams, apart from any pass. */
+struct sonde_cursor *sonde_replay_cursor(struct sonde_replay *replay, size_t stream);
 
 /* The aligned time at which a process's clock showed `ticks`, before any correction. */
 int64_t sonde_replay_time(const struct sonde_replay *replay, const struct sonde_process *process,

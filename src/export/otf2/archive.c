@@ -48,6 +48,14 @@ OTF2_StringRef sonde_otf2_string(struct sonde_otf2 *otf2, const char *format, ..
     return string;
 }
 
+void sonde_otf2_reach(struct sonde_otf2 *otf2, int64_t time)
+{
+    if (time < otf2->first_time)
+        otf2->first_time = time;
+    if (time > otf2->last_time)
+        otf2->last_time = time;
+}
+
 OTF2_EvtWriter *sonde_otf2_writer(struct sonde_otf2 *otf2, uint32_t rank, uint32_t thread,
                                   int64_t time)
 {
@@ -55,15 +63,11 @@ OTF2_EvtWriter *sonde_otf2_writer(struct sonde_otf2 *otf2, uint32_t rank, uint32
     if (!location->writer)
         location->writer =
             OTF2_Archive_GetEvtWriter(otf2->archive, sonde_otf2_location_id(rank, thread));
-    if (time < otf2->first_time)
-        otf2->first_time = time;
-    if (time > otf2->last_time)
-        otf2->last_time = time;
+    sonde_otf2_reach(otf2, time);
     return location->writer;
 }
 
-/* Returns the number of events. */
-static uint64_t close_files(OTF2_Archive *archive, OTF2_LocationRef location)
+uint64_t sonde_otf2_close_files(OTF2_Archive *archive, OTF2_LocationRef location)
 {
     uint64_t count = 0;
     OTF2_EvtWriter *writer = OTF2_Archive_GetEvtWriter(archive, location);
@@ -80,7 +84,8 @@ void sonde_otf2_close_location(struct sonde_otf2 *otf2, uint32_t rank, uint32_t 
     if (location->is_closed)
         return;
     if (!otf2->failed)
-        location->event_count = close_files(otf2->archive, sonde_otf2_location_id(rank, thread));
+        location->event_count =
+            sonde_otf2_close_files(otf2->archive, sonde_otf2_location_id(rank, thread));
     free(location->accesses);
     free(location->epoch_peers);
     *location =
@@ -207,8 +212,8 @@ static void write_archive(struct sonde_otf2 *otf2)
 
 static void release(struct sonde_otf2 *otf2)
 {
-    struct sonde_otf2_table *tables[] = {&otf2->strings, &otf2->polls, &otf2->call_sites,
-                                         &otf2->windows, &otf2->metrics};
+    struct sonde_otf2_table *tables[] = {&otf2->strings, &otf2->polls,   &otf2->call_sites,
+                                         &otf2->windows, &otf2->metrics, &otf2->devices};
     for (size_t i = 0; i < SONDE_COUNT_OF(tables); i++) {
         sonde_map_free(&tables[i]->numbers);
         free(tables[i]->keys);
@@ -221,6 +226,7 @@ static void release(struct sonde_otf2 *otf2)
     free(otf2->comms);
     free(otf2->mpi_comms);
     free(otf2->calls);
+    free(otf2->tracks);
     free(otf2->locations);
     free(otf2->first_location);
     OTF2_AttributeList_Delete(otf2->attributes);

@@ -4,6 +4,7 @@
  *     events.c         regions, counters and the measurement's own events
  *     mpi.c, rma.c     communication
  *     threads.c        threads and teams
+ *     devices.c        the work of accelerators
  *     definitions.c    what the events refer to, written after them
  *     groups.c         groups, communicators and topologies
  *
@@ -19,6 +20,8 @@
 enum sonde_otf2_attribute {
     SONDE_OTF2_CALL_SITE,
     SONDE_OTF2_POLLS,
+    SONDE_OTF2_LAUNCH, /* these two are defined only in a run with accelerators */
+    SONDE_OTF2_BYTES,
 };
 
 enum sonde_otf2_parameter {
@@ -51,6 +54,7 @@ struct sonde_otf2_location {
     uint64_t *epoch_peers; /* of the call in progress */
     size_t epoch_peer_count;
     struct sonde_event sync; /* likewise; its type is 0 if there is none */
+    uint64_t launch;         /* likewise, or 0 */
 };
 
 struct sonde_otf2_group {
@@ -79,7 +83,7 @@ struct sonde_otf2 {
     struct sonde_otf2_call *calls; /* by function */
 
     struct sonde_pool pool;
-    struct sonde_otf2_table strings, polls, call_sites, windows, metrics;
+    struct sonde_otf2_table strings, polls, call_sites, windows, metrics, devices;
     const char **texts; /* by string */
     uint32_t strings_written;
     struct sonde_otf2_group *groups;
@@ -89,6 +93,8 @@ struct sonde_otf2 {
     uint32_t comm_count;
     OTF2_CommRef *mpi_comms; /* by run-wide id; undefined where a member is not known */
     struct sonde_otf2_teams *teams;
+    struct sonde_otf2_track *tracks;
+    uint32_t track_count;
 };
 
 /* What OTF2 calls a function. */
@@ -110,6 +116,7 @@ struct sonde_otf2_call {
     } action;
     uint8_t code;
     OTF2_RegionRole role;
+    OTF2_Paradigm paradigm;
 };
 
 static inline OTF2_LocationRef sonde_otf2_location_id(uint32_t rank, uint32_t thread)
@@ -139,6 +146,9 @@ static inline uint32_t sonde_otf2_thread_count(const struct sonde_otf2 *otf2, ui
 uint32_t sonde_otf2_number(struct sonde_otf2_table *table, uint64_t a, uint64_t b);
 OTF2_StringRef sonde_otf2_string(struct sonde_otf2 *otf2, const char *format, ...)
     SONDE_PRINTF(2, 3);
+void sonde_otf2_reach(struct sonde_otf2 *otf2, int64_t time);
+/* Returns the number of events. */
+uint64_t sonde_otf2_close_files(OTF2_Archive *archive, OTF2_LocationRef location);
 /* Opens the location if need be, and notes that the trace reaches `time`. */
 OTF2_EvtWriter *sonde_otf2_writer(struct sonde_otf2 *otf2, uint32_t rank, uint32_t thread,
                                   int64_t time);
@@ -146,6 +156,11 @@ void sonde_otf2_close_location(struct sonde_otf2 *otf2, uint32_t rank, uint32_t 
 
 /* calls.c. The result is indexed by the run's functions; the caller frees it. */
 struct sonde_otf2_call *sonde_otf2_calls_of(const struct sonde_run *run);
+OTF2_Paradigm sonde_otf2_model_paradigm(unsigned model);
+
+/* devices.c */
+void sonde_otf2_write_devices(struct sonde_otf2 *otf2);
+void sonde_otf2_define_devices(struct sonde_otf2 *otf2, OTF2_SystemTreeNodeRef first_host);
 
 /* events.c */
 bool sonde_otf2_write_events(struct sonde_otf2 *otf2);

@@ -30,6 +30,29 @@ static void define_template(struct sonde_otf2 *otf2, OTF2_Paradigm paradigm,
         (OTF2_AttributeValue){.stringRef = text(otf2, pattern)});
 }
 
+static bool uses_paradigm(const struct sonde_otf2 *otf2, OTF2_Paradigm paradigm)
+{
+    for (size_t id = 1; id < otf2->timeline.run->function_count; id++) {
+        if (otf2->calls[id].paradigm == paradigm)
+            return true;
+    }
+    return false;
+}
+
+static void define_rare_paradigms(struct sonde_otf2 *otf2)
+{
+    if (uses_paradigm(otf2, OTF2_PARADIGM_SHMEM))
+        OTF2_GlobalDefWriter_WriteParadigm(otf2->definitions, OTF2_PARADIGM_SHMEM,
+                                           text(otf2, "SHMEM"), OTF2_PARADIGM_CLASS_PROCESS);
+    for (unsigned model = 1; model < SONDE_MODEL_COUNT; model++) {
+        OTF2_Paradigm paradigm = sonde_otf2_model_paradigm(model);
+        if (paradigm != OTF2_PARADIGM_OPENMP && uses_paradigm(otf2, paradigm))
+            OTF2_GlobalDefWriter_WriteParadigm(otf2->definitions, paradigm,
+                                               text(otf2, sonde_device_model_name(model)),
+                                               OTF2_PARADIGM_CLASS_ACCELERATOR);
+    }
+}
+
 static void define_paradigms(struct sonde_otf2 *otf2)
 {
     OTF2_GlobalDefWriter *out = otf2->definitions;
@@ -91,23 +114,7 @@ static void define_system(struct sonde_otf2 *otf2)
         define_system_node(otf2, MACHINE + 1 + host, run->hosts[host]);
     for (uint32_t number = 0; number < run->size; number++)
         define_rank(otf2, number);
-}
-
-static OTF2_Paradigm paradigm_of(const struct sonde_function *function)
-{
-    switch (function->kind) {
-    case SONDE_KIND_SHMEM:
-        return OTF2_PARADIGM_SHMEM;
-    case SONDE_KIND_MPI:
-        return OTF2_PARADIGM_MPI;
-    case SONDE_KIND_OPENMP:
-        return OTF2_PARADIGM_OPENMP;
-    case SONDE_KIND_THREAD:
-        return OTF2_PARADIGM_PTHREAD;
-    default:
-        return function->node_kind == SONDE_NODE_REGION ? OTF2_PARADIGM_USER
-                                                        : OTF2_PARADIGM_SAMPLING;
-    }
+    sonde_otf2_define_devices(otf2, MACHINE + 1);
 }
 
 /* Where a function begins is not known, so its lines are the first and last that were seen. */
@@ -139,7 +146,7 @@ static void define_function(struct sonde_otf2 *otf2, uint32_t id, struct source 
 {
     const struct sonde_function *function = &otf2->timeline.run->functions[id];
     const struct sonde_location *location = &otf2->timeline.run->nodes[source.node].location;
-    OTF2_Paradigm paradigm = paradigm_of(function);
+    OTF2_Paradigm paradigm = otf2->calls[id].paradigm;
     OTF2_StringRef name = text(otf2, function->name);
     OTF2_StringRef linked = location->linkage_name ? text(otf2, location->linkage_name) : name;
     OTF2_StringRef about =
@@ -197,6 +204,15 @@ static void define_attributes(struct sonde_otf2 *otf2)
     name = text(otf2, "Calls");
     OTF2_GlobalDefWriter_WriteAttribute(otf2->definitions, SONDE_OTF2_POLLS, name,
                                         text(otf2, "The number of polls"), OTF2_TYPE_UINT64);
+    if (!otf2->timeline.devices.count)
+        return;
+    name = text(otf2, "Launch");
+    OTF2_GlobalDefWriter_WriteAttribute(
+        otf2->definitions, SONDE_OTF2_LAUNCH, name,
+        text(otf2, "Equal in a call and in the work that it gave to a device"), OTF2_TYPE_UINT64);
+    name = text(otf2, "Bytes");
+    OTF2_GlobalDefWriter_WriteAttribute(otf2->definitions, SONDE_OTF2_BYTES, name,
+                                        text(otf2, "The size of a transfer"), OTF2_TYPE_UINT64);
 }
 
 static void define_parameters(struct sonde_otf2 *otf2)
@@ -244,6 +260,7 @@ void sonde_otf2_define(struct sonde_otf2 *otf2)
 {
     define_clock(otf2);
     define_paradigms(otf2);
+    define_rare_paradigms(otf2);
     define_system(otf2);
     define_regions(otf2);
     define_attributes(otf2);

@@ -65,7 +65,12 @@ static void close_slice(void *context, const struct sonde_lane *lane, struct son
     struct sonde_otf2 *otf2 = context;
     if (slice.kind == SONDE_SLICE_CALL && sonde_otf2_lane(otf2, lane)->sync.type)
         sonde_otf2_rma_synchronise(otf2, lane, slice.node, (OTF2_TimeStamp)time);
-    OTF2_EvtWriter_Leave(writer_of(otf2, lane, time), NULL, (OTF2_TimeStamp)time,
+    uint64_t *launch = &sonde_otf2_lane(otf2, lane)->launch;
+    if (slice.kind == SONDE_SLICE_CALL && *launch) {
+        OTF2_AttributeList_AddUint64(otf2->attributes, SONDE_OTF2_LAUNCH, *launch);
+        *launch = 0;
+    }
+    OTF2_EvtWriter_Leave(writer_of(otf2, lane, time), otf2->attributes, (OTF2_TimeStamp)time,
                          region_of(otf2, slice));
 }
 
@@ -122,8 +127,13 @@ static void other(void *context, const struct sonde_lane *lane, const struct son
         if (has_comm(otf2, event->comm))
             sonde_otf2_lane(otf2, lane)->sync = *event;
         break;
+    case SONDE_EVENT_LAUNCH:
+        if (otf2->timeline.devices.count)
+            sonde_otf2_lane(otf2, lane)->launch = event->id;
+        break;
     default:
-        sonde_otf2_thread_event(otf2, lane, event, time);
+        if (event->type <= SONDE_EVENT_TEAM_JOIN)
+            sonde_otf2_thread_event(otf2, lane, event, time);
     }
 }
 
@@ -169,6 +179,7 @@ bool sonde_otf2_write_events(struct sonde_otf2 *otf2)
                                                          .begin = begin,
                                                          .end = end,
                                                          .event = other});
+    sonde_otf2_write_devices(otf2);
     struct meter meter = {.otf2 = otf2};
     bool read = sonde_timeline_readings(&otf2->timeline, put_reading, &meter, otf2->error);
     close_meter(&meter);

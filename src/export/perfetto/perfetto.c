@@ -1,5 +1,6 @@
 /* Perfetto's own format: a sequence of TracePacket messages with track events. A rank is a process
- * with a track for each thread and counter. Names and source locations are interned. */
+ * with a track for each thread, counter and device stream. Names and source locations are interned.
+ */
 #include "analysis/store.h"
 #include "base/alloc.h"
 #include "export/perfetto/protobuf.h"
@@ -70,6 +71,7 @@ enum word {
     RESUME,
     ALLOCATED,
     FREED,
+    LAUNCH,
     TO,
     FROM,
     TAG,
@@ -78,6 +80,7 @@ enum word {
     MEASURED,
     INFERRED,
     POLLS,
+    DEVICE,
     WORD_COUNT
 };
 
@@ -88,6 +91,7 @@ static const char *const words[WORD_COUNT] = {[SEND] = "send",
                                               [RESUME] = "recording resumed",
                                               [ALLOCATED] = "allocated",
                                               [FREED] = "freed",
+                                              [LAUNCH] = "launch",
                                               [TO] = "to",
                                               [FROM] = "from",
                                               [TAG] = "tag",
@@ -95,7 +99,8 @@ static const char *const words[WORD_COUNT] = {[SEND] = "send",
                                               [CALLS] = "calls",
                                               [MEASURED] = "measured",
                                               [INFERRED] = "inferred",
-                                              [POLLS] = "polls"};
+                                              [POLLS] = "polls",
+                                              [DEVICE] = "device"};
 
 enum {
     BATCH_BYTES = 1 << 16
@@ -107,11 +112,11 @@ struct perfetto {
     struct sonde_proto proto;
     size_t packet, body; /* where the open messages start */
     bool *rank_is_declared;
-    struct sonde_map names, locations, counter_tracks;
+    struct sonde_map names, locations, further_tracks;
 };
 
-/* Tracks are numbered from 1: ranks, then streams, then counters. The same numbers serve as process
- * and thread ids, since the real ones repeat from host to host. */
+/* Tracks are numbered from 1: ranks, then streams, then all others. The same numbers serve as
+ * process and thread ids, since the real ones repeat from host to host. */
 static uint64_t rank_track(uint32_t rank)
 {
     return 1 + (uint64_t)rank;
@@ -120,6 +125,23 @@ static uint64_t rank_track(uint32_t rank)
 static uint64_t stream_track(const struct perfetto *perfetto, size_t stream)
 {
     return rank_track(perfetto->timeline.run->size) + stream;
+}
+
+/* The track with that key, which may be new. */
+static uint64_t further_track(struct perfetto *perfetto, const void *owner, uint64_t number,
+                              bool *is_new)
+{
+    size_t known = perfetto->further_tracks.count;
+    uint32_t place = sonde_map_number(&perfetto->further_tracks, (uintptr_t)owner, number);
+    *is_new = place > known;
+    return stream_track(perfetto,
+                        sonde_replay_trace(perfetto->timeline.replay)->stream_count + place);
+}
+
+/* Above those of messages. */
+static uint64_t launch_flow(const struct sonde_process *process, uint64_t launch)
+{
+    return sonde_hash_add(process->header.id, launch) | UINT64_C(1) << 63;
 }
 
 static void open_packet(struct perfetto *perfetto, unsigned flags)
@@ -348,6 +370,11 @@ static void other(void *context, const struct sonde_lane *lane, const struct son
         put_block(context, lane, event, from);
     } else if (event->type == SONDE_EVENT_PAUSE || event->type == SONDE_EVENT_RESUME) {
         put_event(context, lane, INSTANT, event->type == SONDE_EVENT_PAUSE ? PAUSE : RESUME, from);
+    } else if (event->type == SONDE_EVENT_LAUNCH) {
+        struct perfetto *perfetto = context;
+        open_event(perfetto, stream_track(perfetto, lane->stream), INSTANT, LAUNCH, from);
+        sonde_proto_fixed(&perfetto->proto, EVENT_FLOW, launch_flow(lane->process, event->id));
+        close_packet(perfetto);
     }
 }
 
@@ -370,16 +397,55 @@ static void declare_counter(struct perfetto *perfetto, const struct sonde_readin
 static void put_reading(void *context, const struct sonde_reading *reading)
 {
     struct perfetto *perfetto = context;
-    size_t known = perfetto->counter_tracks.count;
-    uint32_t number =
-        sonde_map_number(&perfetto->counter_tracks, (uintptr_t)reading->process, reading->counter);
-    size_t stream_count = sonde_replay_trace(perfetto->timeline.replay)->stream_count;
-    uint64_t track = stream_track(perfetto, stream_count + number);
-    if (number > known)
+    bool is_new = false;
+    uint64_t track = further_track(perfetto, reading->process, reading->counter, &is_new);
+    if (is_new)
         declare_counter(perfetto, reading, track);
     open_event(perfetto, track, COUNTER, 0, reading->time);
     sonde_proto_real(&perfetto->proto, EVENT_REAL_VALUE, reading->value);
     close_packet(perfetto);
+}
+
+/* Frees `name`. */
+static void declare_child(struct perfetto *perfetto, uint64_t track, uint64_t parent, char *name)
+{
+    open_body(perfetto, PACKET_TRACK);
+    sonde_proto_number(&perfetto->proto, TRACK_ID, track);
+    sonde_proto_number(&perfetto->proto, TRACK_PARENT, parent);
+    sonde_proto_text(&perfetto->proto, TRACK_NAME, name);
+    close_packet(perfetto);
+    free(name);
+}
+
+/* The flow does not end here, since a graph's launch has several pieces of work. */
+static void put_work(struct perfetto *perfetto, uint64_t track, const struct sonde_process *process,
+                     const struct sonde_device_slice *slice)
+{
+    uint64_t name = intern_name(perfetto, (struct sonde_slice){SONDE_SLICE_CALL, slice->node, 0});
+    open_event(perfetto, track, SLICE_BEGIN, name, slice->start);
+    sonde_proto_number(&perfetto->proto, EVENT_CATEGORY, DEVICE);
+    if (slice->launch)
+        sonde_proto_fixed(&perfetto->proto, EVENT_FLOW, launch_flow(process, slice->launch));
+    if (slice->bytes)
+        put_argument(&perfetto->proto, BYTES, slice->bytes);
+    close_packet(perfetto);
+    open_event(perfetto, track, SLICE_END, 0, slice->end);
+    close_packet(perfetto);
+}
+
+static void put_device_track(void *context, const struct sonde_device_track *work)
+{
+    struct perfetto *perfetto = context;
+    declare_rank(perfetto, work->process->rank);
+    bool is_new = false;
+    uint64_t device = further_track(perfetto, work->device, 0, &is_new);
+    if (is_new)
+        declare_child(perfetto, device, rank_track(work->process->rank->number),
+                      sonde_device_label(work->device));
+    uint64_t track = further_track(perfetto, work->stream, work->slices->row, &is_new);
+    declare_child(perfetto, track, device, sonde_device_track_label(work));
+    for (size_t i = 0; i < work->count; i++)
+        put_work(perfetto, track, work->process, &work->slices[i]);
 }
 
 bool sonde_export_perfetto(const struct sonde_export_job *job, struct sonde_error *error)
@@ -396,6 +462,7 @@ bool sonde_export_perfetto(const struct sonde_export_job *job, struct sonde_erro
                                                                              .begin = begin,
                                                                              .end = end,
                                                                              .event = other});
+    sonde_timeline_device_tracks(&perfetto.timeline, put_device_track, &perfetto);
     bool read = sonde_timeline_readings(&perfetto.timeline, put_reading, &perfetto, error);
     write_batch(&perfetto);
 
@@ -403,7 +470,7 @@ bool sonde_export_perfetto(const struct sonde_export_job *job, struct sonde_erro
     free(perfetto.rank_is_declared);
     sonde_map_free(&perfetto.names);
     sonde_map_free(&perfetto.locations);
-    sonde_map_free(&perfetto.counter_tracks);
+    sonde_map_free(&perfetto.further_tracks);
     sonde_timeline_close(&perfetto.timeline);
     return read;
 }
