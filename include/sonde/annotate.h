@@ -42,7 +42,8 @@ SONDE_INLINE const struct sonde_abi *sonde_abi_get(void)
 {
     static uintptr_t found; /* the table's address, with its lowest bit set once it was sought */
     uintptr_t table = __atomic_load_n(&found, __ATOMIC_RELAXED);
-    return (const struct sonde_abi *)(__builtin_expect(table != 0, 1) ? table - 1 : sonde_abi_seek(&found));
+    return (const struct sonde_abi *)(__builtin_expect(table != 0, 1) ? table - 1
+                                                                      : sonde_abi_seek(&found));
 }
 
 /* sonde_region(name, flags) defines a region, to be entered and left as often as need be. `flags`

@@ -69,7 +69,8 @@ static bool is_value(const struct sonde_stretch *stretch)
 
 static bool is_measured(const struct sonde_thread *thread, const struct sonde_stretch *stretch)
 {
-    return stretch->scope <= thread->scope && stretch->scope->node == stretch->path->node;
+    return stretch->path && stretch->scope <= thread->scope &&
+           stretch->scope->node == stretch->path->node;
 }
 
 static void remove_remains(struct sonde_thread *thread, struct sonde_scope *scope)
@@ -166,7 +167,7 @@ static void open_stretch(struct sonde_thread *thread, const struct sonde_region 
 {
     struct sonde_scope *scope = sonde_stretch_push(thread, region, path);
     if (!thread->paused) {
-        sonde_stretch_start_clock(thread, scope, path);
+        sonde_observe_enter(thread, path, SONDE_TIME_ALL);
         return;
     }
     top_of(thread)->dormant = thread->observers;
@@ -199,7 +200,7 @@ void sonde_stretch_begin_slowly(const struct sonde_region *region, struct sonde_
 
 void sonde_stretch_begin(const struct sonde_region *region, struct sonde_frame from)
 {
-    if (region && !sonde_stretch_begin_quickly(region, from))
+    if (region && !(sonde_clock.uses_counter && sonde_stretch_begin_quickly(region, from)))
         sonde_stretch_begin_slowly(region, from);
 }
 
@@ -295,14 +296,15 @@ void sonde_stretch_end_slowly(const struct sonde_region *region)
 
 void sonde_stretch_end(const struct sonde_region *region)
 {
-    if (region && !sonde_stretch_end_quickly(region))
+    if (region && !(sonde_clock.uses_counter && sonde_stretch_end_quickly(region)))
         sonde_stretch_end_slowly(region);
 }
 
 void sonde_stretch_pop(enum sonde_region_kind kind)
 {
     const struct sonde_stretch *top = top_of(sonde_local.thread);
-    if (!top || top->region->kind != kind || !sonde_stretch_end_quickly(top->region))
+    if (!top || top->region->kind != kind || !sonde_clock.uses_counter ||
+        !sonde_stretch_end_quickly(top->region))
         end_innermost(NULL, kind);
 }
 
@@ -359,21 +361,25 @@ bool sonde_stretch_is_open(const struct sonde_region *region)
 }
 
 static void split(struct sonde_thread *thread, const struct sonde_region *parameter,
-                  sonde_value_chooser *choose, void *context)
+                  const struct sonde_scope *function, sonde_value_chooser *choose, void *context)
 {
     struct sonde_stretch *top = top_of(thread);
     if (top->repeats)
         return;
-    if (top->region == &whole_thread || top->scope != thread->scope) {
+    bool in_stretch = top->region != &whole_thread && top->scope == thread->scope;
+    if (!in_stretch && thread->scope != function) {
         sonde_store_note("The parameter \"%.*s\" was ignored where it was not set directly inside "
                          "a region.",
                          QUOTED_BYTES, parameter->name);
         return;
     }
-    while (is_value(top) && top->region != parameter)
-        top--;
-    if (is_value(top))
-        end_from(thread, top);
+    for (const struct sonde_scope *scope = thread->scope; is_value(top) && top->scope == scope;
+         top--, scope--) {
+        if (top->region == parameter) {
+            end_from(thread, top);
+            break;
+        }
+    }
     const struct sonde_region *value =
         has_room(thread) ? choose(context, thread, thread->scope->node) : NULL;
     struct sonde_path *path = value ? path_below(thread, value) : NULL;
@@ -381,11 +387,11 @@ static void split(struct sonde_thread *thread, const struct sonde_region *parame
         open_stretch(thread, parameter, path);
 }
 
-void sonde_stretch_split(const struct sonde_region *parameter, sonde_value_chooser *choose,
-                         void *context)
+void sonde_stretch_split(const struct sonde_region *parameter, const struct sonde_scope *function,
+                         sonde_value_chooser *choose, void *context)
 {
     struct visit visit = arrive((uintptr_t)__builtin_dwarf_cfa());
     if (visit.thread && parameter)
-        split(visit.thread, parameter, choose, context);
+        split(visit.thread, parameter, function, choose, context);
     depart(visit);
 }

@@ -44,8 +44,10 @@ typedef const struct sonde_region *sonde_value_chooser(void *context, struct son
                                                        uint32_t parent);
 
 /* Puts the rest of the innermost stretch under a value of `parameter`, in place of its last value.
+ * `function` is NULL, or the scope of an instrumented function, which may stand in for the stretch.
  * `choose` runs with the guard busy. */
 SONDE_EXPORT void sonde_stretch_split(const struct sonde_region *parameter,
+                                      const struct sonde_scope *function,
                                       sonde_value_chooser *choose, void *context);
 
 /* Opens the scope, but for its start. The guard is busy. */
@@ -66,15 +68,6 @@ SONDE_HOT struct sonde_scope *sonde_stretch_push(struct sonde_thread *thread,
     return thread->scope = scope;
 }
 
-SONDE_HOT void sonde_stretch_start_clock(struct sonde_thread *thread, struct sonde_scope *scope,
-                                         struct sonde_path *path)
-{
-    if (SONDE_UNLIKELY(thread->observers))
-        sonde_observe_enter(thread, path, SONDE_TIME_ALL);
-    else
-        thread->live->entered = scope->start = sonde_clock_ticks();
-}
-
 SONDE_HOT void sonde_stretch_count(struct sonde_rec_calls *calls, uint64_t start, uint64_t end)
 {
     uint64_t ticks = SONDE_LIKELY(end > start) ? end - start : 0;
@@ -91,52 +84,64 @@ SONDE_HOT void sonde_stretch_leave_scope(struct sonde_thread *thread, struct son
     thread->live->entered = scope[-1].start;
 }
 
-SONDE_HOT bool sonde_stretch_is_undisturbed(const struct sonde_thread *thread)
+/* The thread's innermost stretch, with the guard now busy; or NULL if there is more to see to. */
+SONDE_HOT struct sonde_stretch *sonde_stretch_top(const struct sonde_thread *thread)
 {
-    return SONDE_LIKELY(sonde_local.guard == SONDE_GUARD_OPEN) &&
-           SONDE_LIKELY(!atomic_load_explicit(&thread->attention, memory_order_relaxed)) &&
-           SONDE_LIKELY(thread->parts[SONDE_PART_USER]);
+    if (SONDE_UNLIKELY(sonde_local.guard != SONDE_GUARD_OPEN) ||
+        SONDE_UNLIKELY(atomic_load_explicit(&thread->attention, memory_order_relaxed)))
+        return NULL;
+    sonde_guard_set(SONDE_GUARD_BUSY);
+    struct sonde_stretch *top = thread->parts[SONDE_PART_USER];
+    if (SONDE_UNLIKELY(!top))
+        sonde_guard_set(SONDE_GUARD_OPEN);
+    return top;
 }
 
-/* Each returns false, having done nothing, where its slow counterpart is needed. */
+/* For these two the clock must be the cycle counter. Each returns false, having done nothing, where
+ * its slow counterpart is needed. */
 
 SONDE_HOT bool sonde_stretch_begin_quickly(const struct sonde_region *region,
                                            struct sonde_frame from)
 {
     struct sonde_thread *thread = sonde_local.thread;
-    if (!sonde_stretch_is_undisturbed(thread))
+    const struct sonde_stretch *top = sonde_stretch_top(thread);
+    if (SONDE_UNLIKELY(!top))
         return false;
-    sonde_guard_set(SONDE_GUARD_BUSY);
-    const struct sonde_stretch *top = thread->parts[SONDE_PART_USER];
     const struct sonde_scope *outer = thread->scope;
     struct sonde_path *path = NULL;
     if (SONDE_LIKELY(top->scope <= outer) &&
-        SONDE_LIKELY(outer < &thread->scopes[SONDE_MAX_STRETCH_DEPTH]) &&
-        SONDE_LIKELY(sonde_frame_encloses(outer->frame, outer->return_address, from.sp)))
+        (outer == thread->scopes ||
+         (SONDE_LIKELY(outer < &thread->scopes[SONDE_MAX_STRETCH_DEPTH]) &&
+          SONDE_LIKELY(sonde_frame_encloses(outer->frame, outer->return_address, from.sp)))))
         path = sonde_path_cache_peek(&thread->cache, sonde_call_key(outer, region, from));
-    if (SONDE_LIKELY(path))
-        sonde_stretch_start_clock(thread, sonde_stretch_push(thread, region, path), path);
+    if (SONDE_LIKELY(path)) {
+        struct sonde_rec_thread *live = thread->live;
+        struct sonde_scope *scope = sonde_stretch_push(thread, region, path);
+        if (SONDE_UNLIKELY(thread->observers))
+            sonde_observe_enter(thread, path, SONDE_TIME_ALL);
+        else
+            live->entered = scope->start = sonde_arch_ticks();
+    }
     sonde_guard_set(SONDE_GUARD_OPEN);
     return path;
 }
 
 SONDE_HOT bool sonde_stretch_end_quickly(const struct sonde_region *region)
 {
-    struct sonde_thread *thread = sonde_local.thread;
-    if (!sonde_stretch_is_undisturbed(thread) || SONDE_UNLIKELY(thread->observers) ||
-        SONDE_UNLIKELY(!sonde_clock.uses_counter))
-        return false;
     uint64_t end = sonde_arch_ticks();
-    sonde_guard_set(SONDE_GUARD_BUSY);
-    struct sonde_stretch *top = thread->parts[SONDE_PART_USER];
+    struct sonde_thread *thread = sonde_local.thread;
+    struct sonde_stretch *top = sonde_stretch_top(thread);
+    if (SONDE_UNLIKELY(!top))
+        return false;
     struct sonde_scope *scope = thread->scope;
     bool is_top = SONDE_LIKELY(top->region == region) && SONDE_LIKELY(top->scope == scope) &&
-                  SONDE_LIKELY(top->path->node == scope->node);
+                  SONDE_LIKELY(top->path->node == scope->node) && SONDE_LIKELY(!thread->observers);
     if (is_top) {
-        thread->live->last_ticks = end;
-        sonde_stretch_count(top->path->calls, scope->start, end);
-        sonde_stretch_leave_scope(thread, scope);
+        struct sonde_rec_calls *calls = top->path->calls;
         thread->parts[SONDE_PART_USER] = top - 1;
+        thread->live->last_ticks = end;
+        sonde_stretch_leave_scope(thread, scope);
+        sonde_stretch_count(calls, scope->start, end);
     }
     sonde_guard_set(SONDE_GUARD_OPEN);
     return is_top;

@@ -54,7 +54,8 @@ void sonde_user_call_end(struct sonde_user_call call)
 size_t sonde_user_copy(char *copy, size_t size, const char *text, size_t length)
 {
     length = text ? strnlen(text, length < size ? length : size - 1) : 0;
-    *(char *)mempcpy(copy, text ? text : "", length) = '\0';
+    memcpy(copy, text ? text : "", length);
+    copy[length] = '\0';
     return length;
 }
 
@@ -114,7 +115,7 @@ static void set_metadata(const char *name, size_t length, const char *value, siz
     struct sonde_user_call call = sonde_user_call_begin();
     if (call.thread) {
         char property[sizeof SONDE_METADATA_PREFIX + METADATA_NAME_SIZE] = SONDE_METADATA_PREFIX;
-        char text[METADATA_VALUE_SIZE];
+        char text[METADATA_VALUE_SIZE] = "";
         sonde_user_copy(property + strlen(property), METADATA_NAME_SIZE, name, length);
         sonde_user_copy(text, sizeof text, value, value_length);
         sonde_user_lock();

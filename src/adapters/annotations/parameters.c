@@ -1,6 +1,7 @@
 /* Parameters, whose values split a path, and the limits on those values. */
 #include "adapters/annotations/annotations.h"
 
+#include "adapters/functions/calls.h"
 #include "runtime/process.h"
 #include "runtime/store.h"
 #include "runtime/stretch_stack.h"
@@ -86,6 +87,15 @@ static const struct sonde_region *choose(void *context, struct sonde_thread *thr
     return region;
 }
 
+static const struct sonde_scope *innermost_function(void)
+{
+    const struct sonde_thread *thread = sonde_local.thread;
+    const struct sonde_function_thread *functions = thread->parts[SONDE_PART_FUNCTIONS];
+    if (!functions || functions->top == functions->calls)
+        return NULL;
+    return sonde_function_has_scope(thread, functions->top) ? functions->top->scope : NULL;
+}
+
 void sonde_user_text_parameter(const char *name, size_t length, const char *value,
                                size_t value_length)
 {
@@ -93,7 +103,7 @@ void sonde_user_text_parameter(const char *name, size_t length, const char *valu
         return;
     struct setting setting = {sonde_stretch_named_by(name, length, SONDE_KIND_PARAMETER), value,
                               value_length};
-    sonde_stretch_split(setting.parameter, choose, &setting);
+    sonde_stretch_split(setting.parameter, innermost_function(), choose, &setting);
 }
 
 /* Not snprintf, which costs several times as much as all the rest. */
@@ -111,14 +121,14 @@ static const char *in_decimal(char text[NUMBER_SIZE], uint64_t magnitude, bool i
 
 void sonde_user_signed_parameter(const char *name, size_t length, int64_t value)
 {
-    char text[NUMBER_SIZE];
+    char text[NUMBER_SIZE] = "";
     uint64_t magnitude = value < 0 ? -(uint64_t)value : (uint64_t)value;
     sonde_user_text_parameter(name, length, in_decimal(text, magnitude, value < 0), SIZE_MAX);
 }
 
 void sonde_user_unsigned_parameter(const char *name, size_t length, uint64_t value)
 {
-    char text[NUMBER_SIZE];
+    char text[NUMBER_SIZE] = "";
     sonde_user_text_parameter(name, length, in_decimal(text, value, false), SIZE_MAX);
 }
 
@@ -129,14 +139,14 @@ static const struct sonde_region *choose_instance(void *context, struct sonde_th
 {
     uint64_t number = sonde_map_get(&instances, (uintptr_t)context, 0);
     sonde_map_put(&instances, (uintptr_t)context, 0, number + 1);
-    char text[NUMBER_SIZE];
+    char text[NUMBER_SIZE] = "";
     struct setting setting = {&instance, in_decimal(text, number, false), SIZE_MAX};
     return choose(&setting, thread, parent);
 }
 
 void sonde_user_next_instance(const struct sonde_region *region)
 {
-    sonde_stretch_split(&instance, choose_instance, (void *)region);
+    sonde_stretch_split(&instance, NULL, choose_instance, (void *)region);
 }
 
 void sonde_user_parameters_thread_end(void)

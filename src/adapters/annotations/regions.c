@@ -124,11 +124,11 @@ static void enter_special(const struct sonde_abi_region *calls)
 }
 
 /* With a selection, any region's end may end the selected one with it. */
-static void leave_selectively(const struct sonde_abi_region *calls)
+static void leave_special(const struct sonde_abi_region *calls)
 {
     if (sonde_local.guard == SONDE_GUARD_BUSY)
         return;
-    leave_plain(calls);
+    sonde_stretch_end(own(calls)->region);
     if (hold.region == own(calls)->region ? --hold.depth == 0
                                           : hold.region && !sonde_stretch_is_open(hold.region))
         release();
@@ -148,8 +148,10 @@ static struct user_region *find_or_add(const struct sonde_region *region, unsign
     user->name_length = strlen(region->name);
     user->flags = flags;
     user->is_listed = sonde_selection_lists(&regions.selection, region->name);
-    user->calls.enter = flags || user->is_listed ? enter_special : enter_plain;
-    user->calls.leave = regions.selection.count ? leave_selectively : leave_plain;
+    user->calls.enter =
+        flags || user->is_listed || !sonde_clock.uses_counter ? enter_special : enter_plain;
+    user->calls.leave =
+        regions.selection.count || !sonde_clock.uses_counter ? leave_special : leave_plain;
     if (flags & EXCLUDED)
         user->calls = (struct sonde_abi_region){pass, pass};
     if (!(user->first = known_as(region, FIRST_OF_NAME))) {
@@ -204,8 +206,10 @@ static __attribute__((noinline)) const struct user_region *look_up(const char *n
 static bool has_name(const struct user_region *user, const char *name, size_t length)
 {
     size_t own_length = user->name_length;
-    return own_length <= length && strncmp(name, user->region->name, own_length) == 0 &&
-           (own_length == length || !name[own_length]);
+    enum sonde_guard guard = sonde_guard_enter(); /* or samples would show strncmp as work */
+    bool agrees = own_length <= length && strncmp(name, user->region->name, own_length) == 0;
+    sonde_guard_set(guard);
+    return agrees && (own_length == length || !name[own_length]);
 }
 
 const struct sonde_abi_region *sonde_user_find(const char *name, size_t length, unsigned flags,
