@@ -123,6 +123,13 @@ def test_beside_mpi(sonde, order):
     assert not run.report("summary")["warnings"]
 
 
+def test_turned_off_it_still_tells_the_span(sonde):
+    run = sonde.run(launch(2, "mixed.c", "shmem-first"), "--disable", "shmem")
+    assert {kind for kind, _, _ in matrix(run)} == {"p2p"}
+    assert [rank["state"] for rank in run.rows("ranks")] == ["finished"] * 2
+    assert "OpenSHMEM" not in run.result.stderr
+
+
 def test_a_program_without_openshmem_sees_none(sonde, build):
     library = build("shmem/namesake.c", "-DLIBRARY", "-shared", "-fPIC", name="libnamesake.so")
     run = sonde.run_unchanged([build("shmem/namesake.c", "-D_GNU_SOURCE", library)])

@@ -63,7 +63,8 @@ void sonde_shmem_started(const struct sonde_shmem_call *call)
     struct sonde_rec_header *header = sonde_store_header();
     life.started = true;
     life.owns_span = !is_span_open();
-    sonde_shmem_groups_start(call, pe, pe_count);
+    if (sonde_process_options()->features & SONDE_FEATURE_SHMEM)
+        sonde_shmem_groups_start(call, pe, pe_count);
     if (life.owns_span) {
         header->world_size = pe_count;
         header->rank = pe;

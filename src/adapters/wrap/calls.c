@@ -5,6 +5,7 @@
 #include "runtime/load.h"
 #include "runtime/next.h"
 #include "runtime/store.h"
+#include "runtime/stretch.h"
 #include "runtime/unwind/memory.h"
 
 #include <dlfcn.h>
@@ -172,6 +173,8 @@ void sonde_wrap_leave(uintptr_t *record)
         release(call.thread->parts[SONDE_PART_WRAP], frame);
     if (SONDE_LIKELY(is_own && call.scope->frame.record == record &&
                      call.scope->node == call.path->node)) {
+        if (SONDE_UNLIKELY(call.thread->scope > call.scope))
+            sonde_stretches_end_within(call.thread, call.scope);
         sonde_call_stop(&call);
         sonde_call_end(&call);
         return;
