@@ -5,6 +5,7 @@
 #include "record/format_device.h"
 #include "record/format_fpe.h"
 #include "record/format_function.h"
+#include "record/format_io.h"
 #include "record/format_memory.h"
 #include "record/format_openmp.h"
 
@@ -13,7 +14,7 @@
 
 /* What the entries so far have defined. */
 struct seen {
-    uint32_t modules, regions, nodes, threads, comms;
+    uint32_t modules, regions, nodes, threads, comms, files;
     uint32_t devices, device_streams, device_spaces;
     uint8_t *node_kinds; /* by id - 1 */
     const struct sonde_rec_header *header;
@@ -200,6 +201,29 @@ static bool check_device_work(struct seen *seen, const void *entry)
            sonde_work_key_place(key) <= places && sonde_work_key_thread(key) <= seen->threads;
 }
 
+static bool check_file(struct seen *seen, const void *entry)
+{
+    const struct sonde_rec_file *file = entry;
+    return file->id == ++seen->files && file->kind <= SONDE_FILE_NONE &&
+           after_text(entry, file->path);
+}
+
+static bool check_file_system(struct seen *seen, const void *entry)
+{
+    const struct sonde_rec_file_system *system = entry;
+    return system->file && system->file <= seen->files &&
+           after_text(entry, after_text(entry, system->text));
+}
+
+static bool check_file_use(struct seen *seen, const void *entry)
+{
+    const struct sonde_rec_tally *tally = entry;
+    union sonde_io_key key = {tally->key};
+    return key.file && key.file <= seen->files && key.operation < SONDE_IO_OPERATIONS &&
+           (key.operation < SONDE_IO_DIRECTIONS) == (tally->entry.type == SONDE_REC_FILE_DATA) &&
+           key.interface < SONDE_IO_INTERFACES && key.manner < SONDE_IO_MANNERS;
+}
+
 /* A tally of a type without a row is checked for its common start alone. */
 static const struct rule {
     size_t size;
@@ -233,6 +257,13 @@ static const struct rule {
                                "a count of device work is damaged"},
     [SONDE_REC_DEVICE_WAIT] = {sizeof(struct sonde_rec_device_wait), check_at_region,
                                "a wait for a device is damaged"},
+    [SONDE_REC_FILE] = {sizeof(struct sonde_rec_file), check_file, "a file is damaged"},
+    [SONDE_REC_FILE_SYSTEM] = {sizeof(struct sonde_rec_file_system), check_file_system,
+                               "a file system is damaged"},
+    [SONDE_REC_FILE_DATA] = {sizeof(struct sonde_rec_file_data), check_file_use,
+                             "a count of reads or writes is damaged"},
+    [SONDE_REC_FILE_CALLS] = {sizeof(struct sonde_rec_file_calls), check_file_use,
+                              "a count of calls on a file is damaged"},
     [SONDE_REC_SAMPLES] = {sizeof(struct sonde_rec_samples), check_samples,
                            "a count of samples is damaged"},
     [SONDE_REC_CALLS] = {sizeof(struct sonde_rec_calls), check_calls,

@@ -8,6 +8,7 @@
 #ifndef SONDE_ANALYSIS_RUN_H
 #define SONDE_ANALYSIS_RUN_H
 
+#include "analysis/io_times.h"
 #include "analysis/symbols.h"
 #include "base/diag.h"
 #include "record/format_comm.h"
@@ -129,6 +130,7 @@ struct sonde_times {
 enum sonde_occupation {
     SONDE_COMPUTING,
     SONDE_IN_MPI,
+    SONDE_IN_IO, /* of the C library */
     SONDE_ON_LOCKS,
     SONDE_ON_THREADS, /* at barriers, conditions and joins, or idle */
     SONDE_ON_DEVICES, /* in calls of an accelerator's interface */
@@ -161,6 +163,7 @@ struct sonde_rank {
     uint32_t inside;               /* the node of the call in progress, or 0 */
     struct sonde_times times;
     struct sonde_thread_times threads;
+    struct sonde_io_times io;
 };
 
 struct sonde_world {

@@ -43,6 +43,8 @@ enum sonde_occupation sonde_occupation_of(const struct sonde_function *function)
 {
     if (sonde_kind_communicates(function->kind))
         return SONDE_IN_MPI;
+    if (function->kind == SONDE_KIND_IO)
+        return SONDE_IN_IO;
     if (function->node_kind == SONDE_NODE_OFF_CPU)
         return SONDE_OFF_CPU;
     if (!function->kind || function->kind == SONDE_KIND_MEMORY ||

@@ -149,6 +149,7 @@ void sonde_measure_rank(void *run, const struct sonde_rank_data *data)
     rank->times = busiest_thread(data);
     measure_span(run, rank);
     fit_into_span(&rank->times);
+    rank->io = sonde_measure_io(data);
     rank->threads = sonde_measure_threads(run, data);
     if (rank->state != SONDE_RANK_FINISHED)
         rank->inside = call_in_progress(data);

@@ -190,6 +190,10 @@ static struct position after_region(struct sonde_run *run, struct position at,
                                     struct sonde_node region)
 {
     region.parent = at.node;
+    /* With _FORTIFY_SOURCE, the C library's headers put a function of the same name in between. */
+    if (run->functions[region.function].kind == SONDE_KIND_IO && run->nodes[at.node].inlined &&
+        sonde_node_function(run, at.node)->name == run->functions[region.function].name)
+        region.parent = run->nodes[at.node].parent;
     struct position next = {.node = node_id(run, region, 0)};
     const struct sonde_function *function = &run->functions[region.function];
     if (sonde_kind_is_stretch(function->kind))

@@ -81,6 +81,7 @@ void sonde_doctor_features(void)
                       SONDE_CAN_WRAP ? "calls into any shared library" : "it needs x86-64");
     sonde_doctor_line("consumers", true, "plugins built with sonde/consumer.h");
     sonde_doctor_annotations();
+    sonde_doctor_line("I/O", true, "POSIX, C and C++ streams, Fortran units and MPI-IO");
     check_ucx();
     sonde_doctor_companions();
     check_exports();

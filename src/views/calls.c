@@ -23,15 +23,27 @@ static bool is_standard_library(const char *name)
     return false;
 }
 
+/* Whether the frame only passes on a call of this kind for the language that the program is in. */
+static bool is_go_between(const struct sonde_run *run, uint32_t frame, uint8_t kind)
+{
+    uint32_t module = run->nodes[frame].module;
+    if (kind == SONDE_KIND_IO && module) {
+        const char *path = sonde_symbols_module_path(run->symbols, module);
+        if (strstr(path, "/libgfortran") || strstr(path, "/libstdc++"))
+            return true;
+    }
+    return (kind == SONDE_KIND_THREAD || kind == SONDE_KIND_IO) &&
+           is_standard_library(sonde_node_function(run, frame)->name);
+}
+
 const struct sonde_node *sonde_call_site(const struct sonde_run *run, uint32_t node)
 {
     uint32_t caller = run->nodes[node].parent;
     while (sonde_node_is_on_device(run, node) &&
            sonde_node_function(run, caller)->kind == SONDE_KIND_DEVICE_API)
         caller = run->nodes[caller].parent;
-    bool is_of_threads = sonde_node_function(run, node)->kind == SONDE_KIND_THREAD;
-    while (is_of_threads && run->nodes[caller].parent &&
-           is_standard_library(sonde_node_function(run, caller)->name))
+    uint8_t kind = sonde_node_function(run, node)->kind;
+    while (run->nodes[caller].parent && is_go_between(run, caller, kind))
         caller = run->nodes[caller].parent;
     return &run->nodes[caller];
 }
@@ -148,7 +160,8 @@ static void put_row(const struct sonde_groups *groups, struct sonde_table *table
     const struct sonde_node *node = &table->run->nodes[row->node];
     const struct sonde_function *function = sonde_node_function(table->run, row->node);
     const struct sonde_calls *sum = &row->sum;
-    bool counts_bytes = !request->for_text && sonde_kind_communicates(function->kind);
+    bool counts_bytes = !request->for_text && (sonde_kind_communicates(function->kind) ||
+                                               function->kind == SONDE_KIND_IO);
     sonde_put_part(request, table, row);
     put_name(request, table, function);
     if (groups->key == sonde_key_by_path)

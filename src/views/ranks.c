@@ -1,3 +1,4 @@
+#include "views/files.h"
 #include "views/view.h"
 
 #include <math.h>
@@ -41,6 +42,7 @@ bool sonde_build_ranks(const struct sonde_request *request, struct sonde_table *
         {"compute_s", "compute", SONDE_SECONDS, true},
         {"mpi_s", "MPI", SONDE_SECONDS, false},
         {"outside_s", "start+end", SONDE_SECONDS, true},
+        {"io_s", "I/O", SONDE_SECONDS, true},
         {"threads", "threads", SONDE_COUNT, true},
         {"threads_computing_s", "computing", SONDE_SECONDS, true},
         {"threads_waiting_s", "waiting", SONDE_SECONDS, true},
@@ -66,6 +68,7 @@ bool sonde_build_ranks(const struct sonde_request *request, struct sonde_table *
         sonde_put_real(table, run->uses_mpi ? rank->times.mpi : NAN)->estimated =
             rank->times.estimated;
         sonde_put_real(table, run->uses_mpi ? rank->times.outside : NAN);
+        sonde_put_real(table, sonde_io_seconds(rank));
         put_threads(table, &rank->threads);
         sonde_put_integer(table, rank->world);
         sonde_put_integer(table, rank->world_rank);

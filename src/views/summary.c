@@ -6,6 +6,7 @@
 #include "views/annotations.h"
 #include "views/counters.h"
 #include "views/devices.h"
+#include "views/files.h"
 #include "views/fpe.h"
 #include "views/memory.h"
 #include "views/openmp.h"
@@ -146,7 +147,6 @@ static void time_fields(const struct sonde_summary *summary, struct sonde_table 
     double with_mpi = summary->request->run->uses_mpi ? 1 : NAN;
     sonde_add_real_field(table, "compute_s", sum->compute);
     sonde_add_real_field(table, "mpi_s", with_mpi * sum->mpi);
-    sonde_add_real_field(table, "io_s", NAN);
     sonde_add_real_field(table, "outside_s", with_mpi * sum->outside);
     for (size_t i = 0; i < SONDE_CLASS_COUNT; i++) {
         if (classes[i])
@@ -204,6 +204,7 @@ static const struct section {
     {sonde_print_devices, sonde_add_device_fields},
     {sonde_print_hottest, NULL},
     {sonde_print_costliest, NULL},
+    {sonde_print_io, sonde_add_io_fields},
     {sonde_print_locks, NULL},
     {sonde_print_binding, sonde_add_binding_fields},
     {sonde_print_transports, sonde_add_transport_fields},

@@ -17,6 +17,7 @@ bool sonde_print_threads(const struct sonde_summary *summary, const struct sonde
     (void)error;
     static const char *const labels[] = {[SONDE_COMPUTING] = "Computing",
                                          [SONDE_IN_MPI] = "In MPI",
+                                         [SONDE_IN_IO] = "I/O",
                                          [SONDE_ON_LOCKS] = "Waiting for locks",
                                          [SONDE_ON_THREADS] = "Waiting for other threads",
                                          [SONDE_ON_DEVICES] = "In calls for accelerators",

@@ -2,6 +2,7 @@
 #include "analysis/shmem.h"
 #include "base/alloc.h"
 #include "views/calls.h"
+#include "views/files.h"
 #include "views/places.h"
 #include "views/summary.h"
 
@@ -119,7 +120,9 @@ bool sonde_print_times(const struct sonde_summary *summary, const struct sonde_p
     if (!summary->request->run->uses_mpi)
         return true;
     sonde_print_title(page, "Time of the average rank");
-    sonde_print_share(summary, page, "Computation", sum->compute);
+    struct sonde_io_times io = sonde_io_of(summary->request);
+    sonde_print_share(summary, page, "Computation", sum->compute - io.in_compute);
+    sonde_print_share(summary, page, "I/O", io.in_compute);
     const char *name = sonde_communication_name(summary->request->run);
     bool only_mpi = strcmp(name, "MPI") == 0;
     char label[64];
@@ -142,6 +145,7 @@ bool sonde_print_times(const struct sonde_summary *summary, const struct sonde_p
     sonde_print_share(summary, page, "  calls in progress", sum->unfinished);
     sonde_print_share(summary, page, only_mpi ? "Start and end of MPI" : "Start and end",
                       sum->outside);
+    sonde_print_share(summary, page, "  I/O", io.in_outside);
     if (summary->ranks > 1)
         sonde_page_line(page, SONDE_FAINT, "  %s time by rank: %s to %s, variance %.2g s^2", name,
                         sonde_read_seconds(summary->least.mpi).text,

@@ -4,6 +4,7 @@
 #include "views/annotations.h"
 #include "views/counters.h"
 #include "views/devices.h"
+#include "views/files.h"
 #include "views/fpe.h"
 #include "views/memory.h"
 #include "views/openmp.h"
@@ -57,6 +58,8 @@ const struct sonde_view sonde_views[] = {
      .if_empty = no_allocations},
     {"fpe", "Where floating-point exceptions arose, in order of time", BY_PART,
      .build = sonde_build_fpe},
+    {"files", "Bytes, calls and time by file", SONDE_BY_RANK, .build = sonde_build_files,
+     .if_empty = "no I/O was recorded; see --enable and --pcontrol of 'sonde run'"},
     {"waits", "Who waited for whom, and why", SONDE_BY_RANK, .build = sonde_build_waits,
      .print = sonde_print_waits_view},
     {"estimated-waits", "The same from the profile, without reading a trace", SONDE_BY_RANK,
