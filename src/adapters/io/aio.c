@@ -68,7 +68,7 @@ static int first_descriptor(struct aiocb *const *requests, int count)
 #define START_LIST(symbol)                                                                         \
     AWAIT(int, symbol, lio_listio, (int mode, struct aiocb *const *list, int count, void *event),  \
           (mode, list, count, event), first_descriptor(list, count),                               \
-          end_start(&call, list, mode == LIO_WAIT || !event ? count : 0))
+          end_start(&call, list, count))
 
 #define SUSPEND(symbol)                                                                            \
     AWAIT(int, symbol, aio_suspend, (struct aiocb *const *list, int count, const void *timeout),   \

@@ -1,15 +1,12 @@
 #include "adapters/io/calls.h"
 
-#include "adapters/io/mpi_io.h"
-#include "adapters/sampling/life.h"
-#include "adapters/threads/calls.h"
+#include "adapters/io/housekeeping.h"
 #include "runtime/next.h"
 #include "runtime/process_record.h"
 
 #include <dlfcn.h>
 #include <errno.h>
 #include <pthread.h>
-#include <signal.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -46,25 +43,6 @@ bool sonde_io_is_own_process(void)
     return sonde_process_own_header();
 }
 
-bool sonde_io_is_housekeeping(uintptr_t sp)
-{
-    if (sonde_life_serves_mpi() || sonde_io_mpi_name())
-        return true;
-    const struct sonde_thread *thread = sonde_local.thread;
-    const struct sonde_scope *scope = sonde_threads_opaque_scope(thread, sp);
-    const struct sonde_path *path =
-        scope ? (struct sonde_path *)sonde_map_get(&thread->paths, scope->node, 0) : NULL;
-    return path && (path->kind == SONDE_KIND_MPI || path->kind == SONDE_KIND_SHMEM ||
-                    path->kind == SONDE_KIND_DEVICE_API);
-}
-
-/* A signal stack may be too small for a walk, and says nothing about the calls in progress. */
-static bool is_on_signal_stack(void)
-{
-    stack_t stack;
-    return syscall(SYS_sigaltstack, NULL, &stack) == 0 && (stack.ss_flags & SS_ONSTACK);
-}
-
 static __attribute__((noinline)) struct sonde_path *find_path(const struct sonde_region *region,
                                                               struct sonde_frame from)
 {
@@ -73,7 +51,7 @@ static __attribute__((noinline)) struct sonde_path *find_path(const struct sonde
         return NULL;
     int saved_errno = errno;
     struct sonde_path *path = NULL;
-    if (sonde_local.thread->paused || !is_on_signal_stack()) {
+    if (sonde_local.thread->paused || !sonde_io_is_on_signal_stack()) {
         int cancel_state;
         pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
         path = sonde_path_find_guarded(region, from);
@@ -103,14 +81,14 @@ bool sonde_io_enter(struct sonde_io_call *call, const struct sonde_io_function *
 
 /* A file that a library uses for itself stays unexamined, since it may be the program's too. */
 static __attribute__((noinline)) struct sonde_io_file *first_use(struct sonde_io_handle *handle,
-                                                                 uintptr_t sp)
+                                                                 struct sonde_frame from)
 {
     if (sonde_local.guard != SONDE_GUARD_OPEN || !sonde_io_is_own_process())
         return NULL;
     int fd = sonde_io_descriptor(handle);
     int saved_errno = errno;
     sonde_guard_set(SONDE_GUARD_BUSY);
-    if (!sonde_thread_is_known() || sonde_io_is_housekeeping(sp)) {
+    if (!sonde_thread_is_known() || sonde_io_is_housekeeping(from)) {
         sonde_io_is_file(fd);
         handle = NULL;
     } else {
@@ -125,7 +103,7 @@ bool sonde_io_begin(struct sonde_io_call *call, const struct sonde_io_function *
                     struct sonde_io_handle *handle, struct sonde_frame from)
 {
     struct sonde_io_file *file = sonde_io_file_of(handle);
-    if (SONDE_UNLIKELY(!file) && !(file = first_use(handle, from.sp)))
+    if (SONDE_UNLIKELY(!file) && !(file = first_use(handle, from)))
         return false;
     call->handle = handle;
     call->file = file;
@@ -134,6 +112,7 @@ bool sonde_io_begin(struct sonde_io_call *call, const struct sonde_io_function *
     if (SONDE_LIKELY(file->id) && enter(call, function, from))
         return true;
     handle->position = SONDE_IO_NO_OFFSET;
+    handle->unread = 0;
     return false;
 }
 

@@ -32,9 +32,6 @@ SONDE_HOT void *sonde_io_real(struct sonde_io_function *function)
     return SONDE_LIKELY(real) ? real : sonde_io_find_real(function);
 }
 
-/* Whether code at `sp` works for MPI or a like library, whose own files are not the program's. */
-bool sonde_io_is_housekeeping(uintptr_t sp);
-
 /* Starts the clock for a call on a name. The guard is open, and the thread has state. */
 bool sonde_io_enter(struct sonde_io_call *call, const struct sonde_io_function *function,
                     struct sonde_frame from);

@@ -1,6 +1,8 @@
 /* Wrappers of the calls that take a file's name: those that open it, and the rest. */
 #include "adapters/io/calls.h"
+#include "adapters/io/housekeeping.h"
 #include "adapters/io/mpi_io.h"
+#include "runtime/process.h"
 #include "runtime/unwind/memory.h"
 
 #include <errno.h>
@@ -40,19 +42,20 @@ static bool is_file_of_mpi_io(const char *path)
     return name && (strcmp(name, path) == 0 || (colon && strcmp(colon + 1, path) == 0));
 }
 
-static enum fate fate_of(struct named_call *named, uintptr_t sp)
+static enum fate fate_of(struct named_call *named, struct sonde_frame from)
 {
     const char *path = named->name.path;
     if (sonde_local.guard != SONDE_GUARD_OPEN)
         return IGNORED;
-    if (!sonde_thread_is_known())
+    if (!sonde_thread_is_known() || !sonde_io_is_own_process())
         return FORGOTTEN;
-    bool is_housekeeping = sonde_io_is_housekeeping(sp);
+    bool is_housekeeping = sonde_io_is_housekeeping(from);
     if (is_housekeeping && !sonde_io_mpi_name())
         return IGNORED;
-    if (!sonde_io_is_own_process() || !is_readable(path) || sonde_io_path_is_pseudo(path))
+    if (!is_readable(path) || sonde_io_path_is_pseudo(path))
         return FORGOTTEN;
-    named->call.flags = is_housekeeping ? SONDE_IO_BENEATH_MPI : 0;
+    bool counts_mpi_io = sonde_process_options()->mpi_groups & SONDE_MPI_GROUP_IO;
+    named->call.flags = is_housekeeping && counts_mpi_io ? SONDE_IO_BENEATH_MPI : 0;
     return !is_housekeeping || is_file_of_mpi_io(path) ? NAMED : IGNORED;
 }
 
@@ -60,7 +63,7 @@ static void begin(struct named_call *named, const struct sonde_io_function *func
                   const char *path, struct sonde_frame from)
 {
     named->name = (struct sonde_io_name){directory, path};
-    named->fate = sonde_io.descriptors ? fate_of(named, from.sp) : FORGOTTEN;
+    named->fate = sonde_io.descriptors ? fate_of(named, from) : FORGOTTEN;
     named->measured = named->fate == NAMED && sonde_io_enter(&named->call, function, from);
 }
 
