@@ -115,7 +115,9 @@ static const struct sonde_opencl_function *prepare(const struct sonde_opencl_sig
                                                    uintptr_t caller)
 {
     struct sonde_opencl_function *function =
-        sonde_opencl_find_driver(caller) ? malloc(sizeof *function) : NULL;
+        signature->arguments <= SONDE_OPENCL_ARGUMENTS && sonde_opencl_find_driver(caller)
+            ? malloc(sizeof *function)
+            : NULL;
     if (!function)
         return NULL;
     const struct sonde_opencl_meaning *meaning = meaning_of(signature->name);
@@ -127,9 +129,12 @@ static const struct sonde_opencl_function *prepare(const struct sonde_opencl_sig
 
 uintptr_t sonde_opencl_repeat(const struct sonde_opencl_call *call)
 {
-    /* As if those beyond the registers followed a frame record. */
-    return sonde_gate_call(call->gate->real, call->gate->signature->arguments, call->arguments,
-                           call->arguments + SONDE_GATE_REGISTERS - 2);
+    typedef uintptr_t word;
+    const word *a = call->arguments;
+    /* A function ignores the words beyond its last argument. */
+    return ((word(*)(word, word, word, word, word, word, word, word, word, word, word, word, word,
+                     word))call->gate->real)(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8],
+                                             a[9], a[10], a[11], a[12], a[13]);
 }
 
 uintptr_t sonde_opencl_pass(struct sonde_opencl_call *call)
@@ -150,19 +155,30 @@ struct sonde_launch sonde_opencl_launch(const struct sonde_opencl_call *call, ui
     return call->recorded ? sonde_device_launch(stream) : (struct sonde_launch){0};
 }
 
+static void copy_arguments(uintptr_t *arguments, size_t count, const uintptr_t *registers,
+                           const uintptr_t *record)
+{
+    uintptr_t *stacked = arguments + SONDE_GATE_REGISTERS;
+    memcpy(arguments, registers, SONDE_GATE_REGISTERS * sizeof *arguments);
+    memset(stacked, 0, (SONDE_OPENCL_ARGUMENTS - SONDE_GATE_REGISTERS) * sizeof *arguments);
+    for (size_t i = 0; i + SONDE_GATE_REGISTERS < count; i++)
+        stacked[i] = record[2 + i];
+}
+
 static uintptr_t handle(const struct sonde_opencl_gate *gate, const uintptr_t *registers,
                         const uintptr_t *record)
 {
     size_t count = gate->signature->arguments;
     if (sonde_local.guard == SONDE_GUARD_BUSY)
         return sonde_gate_call(gate->real, count, registers, record);
-    struct sonde_opencl_call call = {.gate = gate,
-                                     .meaning = gate->function->meaning,
-                                     .from = sonde_gate_caller(record),
-                                     .saved_errno = errno};
-    for (size_t i = 0; i < count; i++)
-        call.arguments[i] =
-            i < SONDE_GATE_REGISTERS ? registers[i] : record[2 + i - SONDE_GATE_REGISTERS];
+    /* Field by field, which is several times quicker than clearing the whole. */
+    struct sonde_opencl_call call;
+    call.gate = gate;
+    call.meaning = gate->function->meaning;
+    call.from = sonde_gate_caller(record);
+    copy_arguments(call.arguments, count, registers, record);
+    call.saved_errno = errno;
+    call.recorded = false;
     enum sonde_guard guard = sonde_guard_enter();
     uintptr_t result = (call.meaning->work ? sonde_opencl_enqueue : call.meaning->handle)(&call);
     if (call.recorded)

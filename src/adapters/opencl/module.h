@@ -20,11 +20,15 @@
 
 #include <CL/cl.h>
 
+enum {
+    SONDE_OPENCL_ARGUMENTS = 14 /* the most that a function has */
+};
+
 /* One call of the program's. Only the low half of a 32-bit argument has a meaning. */
 struct sonde_opencl_call {
     const struct sonde_opencl_gate *gate;
     const struct sonde_opencl_meaning *meaning;
-    uintptr_t arguments[SONDE_GATE_ARGUMENTS];
+    uintptr_t arguments[SONDE_OPENCL_ARGUMENTS];
     struct sonde_frame from;
     int saved_errno; /* from here on, set by sonde_opencl_pass */
     bool recorded;
