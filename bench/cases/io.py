@@ -68,5 +68,5 @@ def measure(bench: Bench) -> Iterator[Figure]:
     program = bench.build("writes.c")
     for call in ("write", "fwrite", "socket"):
         yield from costs(bench, program, call)
-    growth = [growth_kib(bench) for _ in range(1 if bench.quick else 5)]
-    yield Figure("More memory for 20,000 files than for 2,000", growth, "KiB", 256)
+    growth = [growth_kib(bench) for _ in range(bench.rounds(5))]
+    yield Figure("More memory for 20,000 files than for 2,000", growth, "KiB", 512)

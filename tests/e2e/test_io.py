@@ -41,6 +41,11 @@ def test_each_entry_point_counts_its_bytes_once(forms):
     }
 
 
+def test_nothing_is_lost_or_damaged(forms):
+    assert not forms.report("summary")["warnings"]
+    assert not forms.report("waits")["warnings"]
+
+
 def test_files_have_their_paths_and_sizes(forms):
     folder = forms.directory.parent.resolve()
     for name in [*WRITTEN_AND_READ, "aliases", "copy"]:
@@ -143,6 +148,13 @@ def test_mpi_io_counts_once_and_housekeeping_not_at_all(parallel):
     assert shared["sequential_share"] == pytest.approx(4 / 6)
     beneath = [row for row in parallel.rows("paths", kind="io") if "MPI_File_write" in row["path"]]
     assert sum(row["bytes_sent"] for row in beneath) == 2000
+
+
+def test_without_mpi_calls_the_files_are_still_the_programs(sonde, openmpi):
+    run = sonde.run(openmpi.launch(2, openmpi.build("io/parallel.c")), "--mpi-groups", "p2p")
+    rows = files(run)
+    assert set(rows) == {"shared", "alone", "paused", "late"}
+    assert (*amounts(rows["shared"]), rows["shared"]["interfaces"]) == (4000, 800, "posix")
 
 
 def test_ranks_add_up_with_an_idle_one(parallel):
