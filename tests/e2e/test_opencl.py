@@ -227,3 +227,9 @@ def test_no_driver(sonde, program):
 
 def test_absent_from_other_programs(sonde, build):
     assert sonde.run([build("opencl/absent.c")]).result.stdout == "not found\n"
+
+
+def test_probes_of_hwloc_are_no_use_of_opencl(sonde, mpi, pocl):
+    run = sonde.run([*pocl, *mpi.launch(1, mpi.build("opencl/probed.c", "-O1"))])
+    assert not run.rows("functions", kind="device_api")
+    assert run.row("summary")["device_wait_s"] is None

@@ -4,6 +4,7 @@
 #include "runtime/load.h"
 #include "runtime/local.h"
 #include "runtime/process.h"
+#include "runtime/process_record.h"
 #include "runtime/store.h"
 
 #include <errno.h>
@@ -48,7 +49,8 @@ static bool load_module(void)
 {
     if (module)
         return true;
-    if (!(sonde_process_options()->features & SONDE_FEATURE_GPU) || !sonde_process_start())
+    if (!(sonde_process_options()->features & SONDE_FEATURE_GPU) || sonde_process_is_bystander() ||
+        !sonde_process_start())
         return false;
     struct sonde_error error;
     module = sonde_load_part("opencl", "sonde_opencl_module", &error);
@@ -57,12 +59,22 @@ static bool load_module(void)
     return module;
 }
 
+/* MPI libraries and launchers have hwloc list the devices, which is no use of OpenCL. */
+static bool is_probe(uintptr_t caller)
+{
+    static const char *const probers[] = {"hwloc_opencl*", "libhwloc*", NULL};
+    struct dl_phdr_info calling;
+    return sonde_module_at(caller, &calling) && sonde_module_matches(&calling, probers);
+}
+
 static void *choose_target(struct sonde_opencl_gate *gate, uintptr_t caller)
 {
     gate->signature = &sonde_opencl_signatures[gate - sonde_opencl_gates];
     gate->real = sonde_find_definition(gate->signature->name, caller);
     if (!gate->real)
         return gate->signature->returns_status ? (void *)fail_with_status : (void *)fail_with_null;
+    if (is_probe(caller))
+        return gate->real;
     gate->function = load_module() ? module->prepare(gate->signature, caller) : NULL;
     void *target = gate->function ? (void *)sonde_opencl_target_measured : gate->real;
     __atomic_store_n(&gate->target, target, __ATOMIC_RELEASE);
