@@ -1,6 +1,7 @@
 #include "adapters/io/calls.h"
 
 #include "adapters/io/housekeeping.h"
+#include "adapters/io/positions.h"
 #include "runtime/next.h"
 #include "runtime/process_record.h"
 
@@ -147,23 +148,14 @@ void sonde_io_end(struct sonde_io_call *call)
     end_with(call, SONDE_IO_NO_OFFSET);
 }
 
-/* Duplicates share their position, and a stream's runs ahead of its descriptor's. So a handle knows
- * its position only while nothing else has moved one in the same file. */
-SONDE_HOT const void *mover(const struct sonde_io_call *call)
-{
-    return (const char *)call->handle + call->function->interface;
-}
-
 SONDE_HOT int64_t known_position(const struct sonde_io_call *call)
 {
-    return SONDE_LIKELY(call->file->last_mover == mover(call)) ? call->handle->position
-                                                               : SONDE_IO_NO_OFFSET;
+    return sonde_io_known_position(call->file, call->handle, call->function->interface);
 }
 
 static void set_position(const struct sonde_io_call *call, int64_t position)
 {
-    call->handle->position = position;
-    call->file->last_mover = mover(call);
+    sonde_io_set_position(call->file, call->handle, call->function->interface, position);
 }
 
 int64_t sonde_io_ask_position(const struct sonde_io_handle *handle, FILE *stream)
@@ -203,30 +195,11 @@ void sonde_io_end_at(struct sonde_io_call *call, int64_t result, int64_t offset)
     sonde_call_end(&call->measured);
 }
 
-/* The bytes of a read that are not being read again after ungetc. */
-static uint64_t new_bytes(struct sonde_io_handle *handle, uint64_t bytes)
-{
-    uint32_t again = bytes < handle->unread ? (uint32_t)bytes : handle->unread;
-    handle->unread -= again;
-    return bytes - again;
-}
-
 void sonde_io_end_next(struct sonde_io_call *call, int64_t result, FILE *stream)
 {
     stop(call);
-    struct sonde_io_handle *handle = call->handle;
-    uint64_t bytes = result > 0 ? (uint64_t)result : 0;
-    if (SONDE_UNLIKELY(handle->unread) && call->function->operation == SONDE_IO_READ)
-        bytes = new_bytes(handle, bytes);
-    int64_t offset = known_position(call);
-    if (SONDE_LIKELY(offset >= 0)) {
-        handle->position = offset + (int64_t)bytes;
-    } else {
-        set_position(call, sonde_io_ask_position(handle, stream));
-        offset = handle->position >= (int64_t)bytes ? handle->position - (int64_t)bytes
-                                                    : SONDE_IO_NO_OFFSET;
-    }
-    book_transfer(call, bytes, offset);
+    sonde_io_book_next(&call->measured, call->file, call->handle, call->function->operation,
+                       call->function->interface, result, stream);
     sonde_call_end(&call->measured);
 }
 
@@ -243,7 +216,7 @@ bool sonde_io_count_byte(const struct sonde_io_function *function, struct sonde_
     if (offset < 0 || thread->observers ||
         !(call.measured.path = sonde_path_recall(thread, &function->region, from)))
         return false;
-    uint64_t bytes = function->operation == SONDE_IO_READ ? new_bytes(handle, 1) : 1;
+    uint64_t bytes = function->operation == SONDE_IO_READ ? sonde_io_new_bytes(handle, 1) : 1;
     handle->position = offset + (int64_t)bytes;
     book_transfer(&call, bytes, offset);
     call.measured.path->calls->untimed++;

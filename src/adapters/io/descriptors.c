@@ -1,5 +1,5 @@
 /* Wrappers of the calls on descriptors. */
-#include "adapters/io/calls.h"
+#include "adapters/io/positions.h"
 
 #include <dirent.h>
 #include <limits.h>
@@ -11,8 +11,8 @@
     SONDE_IO_ON_DESCRIPTOR(POSIX, operation, type, symbol, shown, parameters, arguments, fd, ending)
 
 #define NEXT(operation, symbol, shown, parameters, arguments)                                      \
-    POSIX(operation, ssize_t, symbol, shown, parameters, arguments,                                \
-          sonde_io_end_next(&call, result, NULL))
+    SONDE_IO_FREQUENT(POSIX, operation, ssize_t, symbol, shown, parameters, arguments, fd, NULL,   \
+                      result)
 
 #define AT(operation, symbol, shown, parameters, arguments)                                        \
     POSIX(operation, ssize_t, symbol, shown, parameters, arguments, end_at(&call, result, at))

@@ -11,7 +11,7 @@
 struct sonde_io_file {
     uint32_t id;
     bool needs_place;       /* its file system has yet to be recorded */
-    const void *last_mover; /* of its position; see calls.c */
+    const void *last_mover; /* of its position; see positions.h */
 };
 
 /* As in openat. Without `path`, the file that `directory` itself has open. */

@@ -1,6 +1,6 @@
 /* Wrappers of the calls on C streams. The reads and writes that the C library makes for them do
  * not pass through any wrapper, so bytes count where the program hands them over. */
-#include "adapters/io/calls.h"
+#include "adapters/io/positions.h"
 
 #include <stdarg.h>
 #include <string.h>
@@ -14,7 +14,8 @@
           sonde_io_end_next(&call, (int64_t)(bytes), stream))
 
 #define BLOCKS(operation, symbol, shown, parameters, arguments)                                    \
-    MOVE(operation, size_t, symbol, shown, parameters, arguments, stream, result *size)
+    SONDE_IO_FREQUENT(STDIO, operation, size_t, symbol, shown, parameters, arguments,              \
+                      sonde_io_stream_descriptor(stream), stream, result *size)
 
 #define LINE(symbol, parameters, arguments)                                                        \
     MOVE(READ, char *, symbol, fgets, parameters, arguments, stream, result ? strlen(result) : 0)
