@@ -230,6 +230,7 @@ def test_absent_from_other_programs(sonde, build):
 
 
 def test_probes_of_hwloc_are_no_use_of_opencl(sonde, mpi, pocl):
-    run = sonde.run([*pocl, *mpi.launch(1, mpi.build("opencl/probed.c", "-O1"))])
+    command = [*pocl, *mpi.launch(1, mpi.build("opencl/probed.c", "-O1"))]
+    run = sonde.run(command, env={"HWLOC_COMPONENTS": None})
     assert not run.rows("functions", kind="device_api")
     assert run.row("summary")["device_wait_s"] is None
