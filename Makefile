@@ -18,7 +18,7 @@ CTEST = ctest --output-on-failure --no-tests=error -j $(JOBS)
 configure = CMAKE_GENERATOR="$$(command -v ninja >/dev/null && echo Ninja || echo Unix Makefiles)" \
 	cmake -S . -B $(1) $(2) $(CMAKE_FLAGS)
 
-.PHONY: all help install stage demo test test-all test-clang test-sanitized lint format bench clean
+.PHONY: all help install stage demo test test-all test-gpu test-clang test-sanitized lint format bench clean
 .NOTPARALLEL:
 
 all: ## Build, with whatever is installed
@@ -59,6 +59,9 @@ test-all: packages-test-all ## As test, and with Open MPI 5, MPICH 5, Intel MPI 
 	SONDE_TEST_MPIS=all SONDE_TEST_UCX_STATISTICS=$(SONDE_MPI_CACHE)/ucx-statistics \
 		$(MAKE) test BUILD=$(BUILD)/all \
 		CMAKE_FLAGS="$(CMAKE_FLAGS) '-DSONDE_MPI_COMPILERS=$$(tools/install-mpis --compilers)'"
+
+test-gpu: packages-test stage ## Check known kernels and copies on a real NVIDIA GPU; fails without one
+	SONDE_TEST_PREFIX=$(STAGE) $(PYTEST) -n 0 tests/e2e/real_gpu.py $(PYTEST_FLAGS)
 
 test-clang: packages-test packages-lint ## Build with Clang, with warnings as errors
 	@CC=clang $(call configure,$(BUILD)/clang,-DSONDE_TESTS=ON -DSONDE_WERROR=ON \

@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -24,10 +25,18 @@ def passes(*command: str | Path) -> bool:
     return result.returncode == 0
 
 
-def standalone_command(source: Path) -> dict[str, str]:
+def accelerator_headers(build: Path) -> dict[str, str]:
+    """The folder of each model's headers that the build found, by the model's name."""
+    pattern = r"^SONDE_(CUDA|CUPTI|NCCL|NVTX)_INCLUDE_DIR:\w+=(/.*)$"
+    found = re.findall(pattern, (build / "CMakeCache.txt").read_text(), re.MULTILINE)
+    return {**dict(found), "OPENACC": str(build.resolve() / "openacc-headers")}
+
+
+def standalone_command(source: Path, headers: dict[str, str]) -> dict[str, str]:
     """How to compile a program that CMake does not build: a test's, a benchmark's, an example."""
     mpi = subprocess.check_output(["pkg-config", "--cflags-only-I", "mpich"], text=True)
     flags = [*mpi.replace("-I", "-isystem").split(), f"-I{ROOT}/src", f"-I{ROOT}/include"]
+    flags += [f"-idirafter{folder}" for folder in headers.values()]
     command = shlex.join(["cc", *flags, "-c", str(source)])
     return {"directory": str(ROOT), "file": str(source), "command": command}
 
@@ -36,7 +45,11 @@ def tidy(sources: list[Path], build: Path, jobs: int) -> bool:
     # One command for each file: the MPI adapter is built once per MPI, and would be checked so.
     built = json.loads((build / "compile_commands.json").read_text())
     known = {Path(entry["file"]).resolve(): entry for entry in built}
-    commands = [known.get(source) or standalone_command(source) for source in sources]
+    headers = accelerator_headers(build)
+    if not {"CUPTI", "NCCL", "NVTX"} <= set(headers):
+        print("clang-tidy leaves out the files that need the CUDA toolkit and NCCL")
+        sources = [file for file in sources if file.parent.name not in ("cuda", "nccl", "nvtx")]
+    commands = [known.get(source) or standalone_command(source, headers) for source in sources]
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(jobs) as pool:
         Path(folder, "compile_commands.json").write_text(json.dumps(commands))
         checks = [

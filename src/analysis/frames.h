@@ -12,6 +12,8 @@ enum sonde_frame_role {
     SONDE_FRAME_SONDE,   /* from here on, always hidden */
     SONDE_FRAME_MPI,     /* the library or its bindings */
     SONDE_FRAME_OPENMP,
+    SONDE_FRAME_DEVICE, /* the runtime or driver of an accelerator */
+    SONDE_FRAME_KOKKOS, /* what lies between a dispatch and the program's own body */
 };
 
 /* `module_path` is empty for code outside any binary. */

@@ -87,11 +87,11 @@ uint32_t sonde_mark_node(struct sonde_run *run, uint32_t parent, const char *nam
 
 uint32_t sonde_sampled_node(struct sonde_run *run, const struct sonde_id_map *map, uint32_t local)
 {
-    static const char *const names[] = {[SONDE_FRAME_START] = "[C library]",
-                                        [SONDE_FRAME_SYSTEM] = "[C library]",
-                                        [SONDE_FRAME_SONDE] = "[sonde]",
-                                        [SONDE_FRAME_MPI] = "[MPI library]",
-                                        [SONDE_FRAME_OPENMP] = "[OpenMP runtime]"};
+    static const char *const names[] = {
+        [SONDE_FRAME_START] = "[C library]",       [SONDE_FRAME_SYSTEM] = "[C library]",
+        [SONDE_FRAME_SONDE] = "[sonde]",           [SONDE_FRAME_MPI] = "[MPI library]",
+        [SONDE_FRAME_OPENMP] = "[OpenMP runtime]", [SONDE_FRAME_DEVICE] = "[device runtime]",
+        [SONDE_FRAME_KOKKOS] = "[Kokkos]"};
     struct sonde_hiding hiding = map->hidings[local];
     if (local && hiding.role == SONDE_FRAME_SHOWN)
         return map->nodes[local];
@@ -196,7 +196,8 @@ static struct position after_region(struct sonde_run *run, struct position at,
         region.parent = run->nodes[at.node].parent;
     struct position next = {.node = node_id(run, region, 0)};
     const struct sonde_function *function = &run->functions[region.function];
-    if (sonde_kind_is_stretch(function->kind))
+    /* Where callbacks tell of a device's calls, those are measured as stretches. */
+    if (sonde_kind_is_stretch(function->kind) || function->kind == SONDE_KIND_DEVICE_API)
         next.own = at.walked ? at.walked : at.own;
     else if (function->kind == SONDE_KIND_FUNCTION || function->kind == SONDE_KIND_LIBRARY)
         next.own = sonde_chain_extend(&run->loader->walks, 0, function->name);

@@ -84,5 +84,6 @@ void sonde_doctor_features(void)
     sonde_doctor_line("I/O", true, "POSIX, C and C++ streams, Fortran units and MPI-IO");
     check_ucx();
     sonde_doctor_companions();
+    sonde_doctor_accelerators();
     check_exports();
 }

@@ -87,6 +87,7 @@ enum sonde_transfer_flag {
     SONDE_TRANSFER_NO_DATA = 1 << 0,        /* a barrier, probe or fence: it has no size */
     SONDE_TRANSFER_INBOUND = 1 << 1,        /* a receive, get or read */
     SONDE_TRANSFER_OVER_THRESHOLD = 1 << 2, /* the size is at least the option size-threshold */
+    SONDE_TRANSFER_ON_DEVICE = 1 << 3,      /* a buffer of the call is in a device's memory */
 };
 
 /* The successful operations of one REGION node, by communicator and size. A non-blocking receive

@@ -2,6 +2,10 @@
 
 #include <stdlib.h>
 
+enum {
+    ON_DEVICE = 1 << 8 /* beside the size bin */
+};
+
 static void take(struct sonde_totals *totals, const struct sonde_tally *tally)
 {
     struct sonde_transfers transfers;
@@ -9,8 +13,18 @@ static void take(struct sonde_totals *totals, const struct sonde_tally *tally)
         return;
     struct sonde_calls calls = {
         .calls = transfers.count, .time = transfers.time, .bytes_sent = transfers.size};
+    uint32_t place = transfers.flags & SONDE_TRANSFER_ON_DEVICE ? ON_DEVICE : 0;
     sonde_totals_add(totals, tally, totals->request->run->nodes[tally->node].function,
-                     sonde_pair(transfers.comm_size, transfers.size_bin), &calls);
+                     sonde_pair(transfers.comm_size, transfers.size_bin | place), &calls);
+}
+
+static bool has_device_buffers(const struct sonde_totals *totals)
+{
+    for (size_t i = 0; i < totals->count; i++) {
+        if (totals->rows[i].b & ON_DEVICE)
+            return true;
+    }
+    return false;
 }
 
 bool sonde_build_sizes(const struct sonde_request *request, struct sonde_table *table,
@@ -22,10 +36,13 @@ bool sonde_build_sizes(const struct sonde_request *request, struct sonde_table *
         {"calls", "calls", SONDE_COUNT, false},          {"time_s", "time", SONDE_SECONDS, false},
         {"bytes", "bytes", SONDE_BYTES, true},
     };
+    static const struct sonde_column memory = {"memory", "memory", SONDE_CODE, false};
     struct sonde_totals totals = {.request = request, .take = take};
     bool read = sonde_totals_collect(&totals, error);
     sonde_part_columns(request, table);
     sonde_table_columns(table, columns, SONDE_COUNT_OF(columns));
+    bool shows_memory = has_device_buffers(&totals);
+    sonde_table_columns(table, &memory, shows_memory);
     sonde_spread_columns(request, table);
     for (size_t i = 0; i < totals.count; i++) {
         const struct sonde_total *row = &totals.rows[i];
@@ -37,6 +54,8 @@ bool sonde_build_sizes(const struct sonde_request *request, struct sonde_table *
         sonde_put_integer(table, row->sum.calls);
         sonde_put_real(table, row->sum.time);
         sonde_put_integer(table, row->sum.bytes_sent);
+        if (shows_memory)
+            sonde_put_text(table, row->b & ON_DEVICE ? "device" : "host");
         sonde_put_spread(&totals, table, row);
     }
     free(totals.rows);

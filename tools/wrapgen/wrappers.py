@@ -95,6 +95,13 @@ def _operation_steps(name: str, names: list[str], kind: Kind, operation: str) ->
     return {"before": own_status, "after": f"{done}, status)"}
 
 
+def _with_buffers(operation: str, names: list[str]) -> str:
+    buffers = [name for name in names if name in ("buf", "sendbuf", "recvbuf", "origin")]
+    if not buffers:
+        return operation
+    return f"sonde_with_buffers({operation}, {', '.join([*buffers, 'NULL'][:2])})"
+
+
 def _sync_steps(comm: str) -> dict[str, str]:
     wanted = "SONDE_UNLIKELY(sonde_mpi.sync_time)"
     return {
@@ -114,8 +121,10 @@ def _measure(parts: list[dict[str, str]], fields: dict[str, str]) -> str:
 def _wrapper(name: str, prototype: Prototype, kind: Kind, meaning: Meaning) -> str:
     names = _parameter_names(prototype, meaning)
     parts = [{step: meaning.steps.get(step, "") for step in ("before", "after", "finally")}]
-    if "operation" in meaning.steps:
-        parts.append(_operation_steps(name, names, kind, meaning.steps["operation"]))
+    general_parts = list(parts)
+    if operation := meaning.steps.get("operation"):
+        parts.append(_operation_steps(name, names, kind, operation))
+        general_parts.append(_operation_steps(name, names, kind, _with_buffers(operation, names)))
     syncs = "sync" in meaning.steps and "request" not in names
     sync_parts = [_sync_steps(meaning.steps["sync"])] if syncs else []
     declared = ", ".join(p.declare(names[i]) for i, p in enumerate(prototype.parameters)) or "void"
@@ -126,7 +135,7 @@ def _wrapper(name: str, prototype: Prototype, kind: Kind, meaning: Meaning) -> s
         "next": f"((int (*)({declared}))link_{name}.next)",
         "timing": kind.timing,
     }
-    general = _GENERAL.format(measure=_measure(parts + sync_parts, fields), **fields)
+    general = _GENERAL.format(measure=_measure(general_parts + sync_parts, fields), **fields)
     if not _is_frequent(name):
         return _WRAPPER.format(general=general, **fields)
     fields["call_general"] = _CALL_GENERAL.format(**fields)

@@ -3,11 +3,35 @@
 #include "adapters/cuda/calls.h"
 #include "adapters/cuda/library.h"
 #include "adapters/inject/inject.h"
+#include "adapters/mpi/buffers.h"
+#include "runtime/load.h"
 #include "runtime/store.h"
 
 #include <errno.h>
 
 SONDE_EXPORT int InitializeInjection(void);
+
+static __typeof__(&cuPointerGetAttributes) get_attributes;
+
+/* Unlike the runtime's, this query accepts any address and leaves no error for the program. */
+static bool is_on_device(const void *buffer)
+{
+    CUpointer_attribute attribute = CU_POINTER_ATTRIBUTE_MEMORY_TYPE;
+    unsigned type = 0;
+    void *value = &type;
+    int saved_errno = errno;
+    bool known = buffer && get_attributes(1, &attribute, &value, (uintptr_t)buffer) == CUDA_SUCCESS;
+    errno = saved_errno;
+    return known && type == CU_MEMORYTYPE_DEVICE;
+}
+
+static void watch_buffers(uintptr_t driver)
+{
+    get_attributes =
+        (__typeof__(get_attributes))sonde_find_definition("cuPointerGetAttributes", driver);
+    if (get_attributes)
+        sonde_mpi_watch_buffers(is_on_device);
+}
 
 static bool attach(struct sonde_error *error)
 {
@@ -38,8 +62,11 @@ int InitializeInjection(void)
     int saved_errno = errno;
     enum sonde_guard guard = sonde_guard_enter();
     struct sonde_error error;
-    if (!atomic_exchange(&started, true) && !attach(&error))
-        sonde_store_note("CUDA was not measured: %s", error.text);
+    if (!atomic_exchange(&started, true)) {
+        if (!attach(&error))
+            sonde_store_note("CUDA was not measured: %s", error.text);
+        watch_buffers((uintptr_t)__builtin_return_address(0));
+    }
     sonde_guard_set(guard);
     errno = saved_errno;
     return 1;

@@ -4,6 +4,7 @@
 #define SONDE_ADAPTERS_MPI_ABI_OPERATION_H
 
 #include "adapters/mpi/abi/identity.h"
+#include "adapters/mpi/buffers.h"
 
 /* What only the status of the finished operation can tell. */
 enum sonde_outcome {
@@ -55,6 +56,16 @@ SONDE_HOT struct sonde_operation sonde_without_data(const struct sonde_comm *com
 {
     struct sonde_operation operation = sonde_operation(comm, 0, 0, 0);
     operation.flags = SONDE_TRANSFER_NO_DATA;
+    return operation;
+}
+
+/* `other` is NULL in a call with one buffer. */
+SONDE_HOT struct sonde_operation sonde_with_buffers(struct sonde_operation operation,
+                                                    const void *buffer, const void *other)
+{
+    sonde_buffer_test *is_on_device = sonde_mpi_is_on_device;
+    if (SONDE_UNLIKELY(is_on_device) && (is_on_device(buffer) || is_on_device(other)))
+        operation.flags |= SONDE_TRANSFER_ON_DEVICE;
     return operation;
 }
 

@@ -1,4 +1,5 @@
 /* Gives each gate its target, at its first call. */
+#include "adapters/mpi/buffers.h"
 #include "adapters/mpi/front/gates.h"
 #include "adapters/mpi/front/library.h"
 #include "adapters/mpi/front/linkage.h"
@@ -53,11 +54,23 @@ static const struct sonde_mpi_wrapper *wrapper_named(const struct sonde_mpi_modu
     return NULL;
 }
 
+sonde_buffer_test *_Atomic sonde_mpi_is_on_device;
+
+void sonde_mpi_watch_buffers(sonde_buffer_test *test)
+{
+    sonde_mpi_is_on_device = test;
+    for (size_t i = 0; i < sonde_mpi_symbol_count; i++) {
+        if (!sonde_mpi_symbols[i].fortran)
+            __atomic_store_n(&sonde_mpi_gates[i].target, (void *)sonde_mpi_target_unbound,
+                             __ATOMIC_RELEASE);
+    }
+}
+
 static void *quickest_code(const struct sonde_mpi_wrapper *wrapper)
 {
     const struct sonde_options *options = sonde_process_options();
     void *quick = wrapper->code[options->trace ? SONDE_OBSERVERS_TRACE_ONLY : SONDE_OBSERVERS_NONE];
-    bool fits = quick && sonde_clock.uses_counter && !options->sync_time;
+    bool fits = quick && sonde_clock.uses_counter && !options->sync_time && !sonde_mpi_is_on_device;
     return fits ? quick : wrapper->code[SONDE_OBSERVERS_UNKNOWN];
 }
 

@@ -46,7 +46,8 @@ static void *route(void *handle, const char *name, uintptr_t caller)
 static bool is_of_optional_library(const char *name)
 {
     static const char *const prefixes[] = {"shmem", "shmalloc", "shrealloc", "shfree", "start_pes",
-                                           "GOMP_", "omp_set_", "uct_",      "ucp_",   "ucs_"};
+                                           "GOMP_", "omp_set_", "uct_",      "ucp_",   "ucs_",
+                                           "hip",   "__hip",    "nccl",      "roctx"};
     for (size_t i = 0; i < SONDE_COUNT_OF(prefixes); i++) {
         if (name[0] == prefixes[i][0] && strncmp(name, prefixes[i], strlen(prefixes[i])) == 0)
             return true;
