@@ -67,6 +67,7 @@ void __hipRegisterFunction(void *modules, const void *kernel, char *device_funct
     WRAP(name, SONDE_CLASS_WAIT, parameters, arguments, effect, )
 #define TRACK(name, parameters, arguments, step)                                                   \
     WRAP(name, SONDE_CLASS_OTHER, parameters, arguments, , if (!result) step)
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): `wrap` is a macro */
 #define WITH_SPT(wrap, name, ...) wrap(name, __VA_ARGS__) wrap(name##_spt, __VA_ARGS__)
 
 /* NOLINTBEGIN(readability-redundant-declaration,readability-inconsistent-declaration-parameter-name)

@@ -4,6 +4,8 @@ sonde_find_model(OpenACC acc_prof.h HINTS ${CMAKE_C_IMPLICIT_INCLUDE_DIRECTORIES
 if(SONDE_HAS_OPENACC)
   sonde_module(openacc openacc.c)
   target_compile_options(openacc PRIVATE -fno-optimize-sibling-calls) # stretches begin at its frames
-  # Last, since the folder also has GCC's own stdatomic.h and the like.
-  target_compile_options(openacc PRIVATE "SHELL:-idirafter ${SONDE_OPENACC_INCLUDE_DIR}")
+  # The folder also has GCC's own stdatomic.h and the like, which Clang must not find.
+  file(COPY ${SONDE_OPENACC_INCLUDE_DIR}/acc_prof.h ${SONDE_OPENACC_INCLUDE_DIR}/openacc.h
+       DESTINATION ${PROJECT_BINARY_DIR}/openacc-headers)
+  target_include_directories(openacc SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/openacc-headers)
 endif()

@@ -31,7 +31,7 @@ static _Thread_local struct {
 
 static void end_construct(const acc_prof_info *profile)
 {
-    static const struct sonde_region fallback = {"acc compute (on the host)", SONDE_KIND_DEVICE,
+    static const struct sonde_region fallback = {"acc compute on the host", SONDE_KIND_DEVICE,
                                                  SONDE_CLASS_OTHER};
     if (profile->device_type == acc_device_host)
         sonde_device_work(&construct.launch,
