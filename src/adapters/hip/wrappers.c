@@ -66,8 +66,7 @@ void __hipRegisterFunction(void *modules, const void *kernel, char *device_funct
 #define WAIT(name, parameters, arguments, effect)                                                  \
     WRAP(name, SONDE_CLASS_WAIT, parameters, arguments, effect, )
 #define TRACK(name, parameters, arguments, step)                                                   \
-    WRAP(name, SONDE_CLASS_OTHER, parameters, arguments, , if (!result) step)
-/* NOLINTNEXTLINE(bugprone-macro-parentheses): `wrap` is a macro */
+    WRAP(name, SONDE_CLASS_OTHER, parameters, arguments, , if (!result)(step))
 #define WITH_SPT(wrap, name, ...) wrap(name, __VA_ARGS__) wrap(name##_spt, __VA_ARGS__)
 
 /* NOLINTBEGIN(readability-redundant-declaration,readability-inconsistent-declaration-parameter-name)
