@@ -1,0 +1,15 @@
+/* What the stand-in for CUDA's driver and runtime tells the stand-in for CUPTI. */
+#ifndef STAND_IN_H
+#define STAND_IN_H
+
+#include <cupti.h>
+
+struct stand_in_hooks {
+    void (*call)(CUpti_CallbackDomain domain, CUpti_CallbackId id, const CUpti_CallbackData *data);
+    void (*record)(const void *record, size_t size);
+    uint64_t (*clock)(void);
+};
+
+extern struct stand_in_hooks stand_in_hooks;
+
+#endif
