@@ -1,6 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(sonde ${sources})
-target_link_libraries(sonde PRIVATE sonde_export sonde_views sonde_counter_rehearsal)
+target_link_libraries(sonde PRIVATE sonde_html sonde_export sonde_views sonde_counter_rehearsal)
 install(TARGETS sonde RUNTIME DESTINATION bin)
 set_property(SOURCE doctor_features.c PROPERTY COMPILE_DEFINITIONS
              SONDE_HAS_SHMEM=$<BOOL:${SONDE_SHMEM_FOUND}>

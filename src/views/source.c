@@ -1,4 +1,6 @@
 /* The source of one function, with the time of each line. */
+#include "views/source.h"
+
 #include "base/alloc.h"
 #include "views/groups.h"
 
@@ -51,14 +53,23 @@ static const char *source_fault(const struct sonde_run *run, const struct sonde_
     return edited > latest_edit(run, node) ? "it has changed since the program was built" : NULL;
 }
 
+FILE *sonde_source_open(const struct sonde_run *run, const struct sonde_node *node,
+                        const char **fault)
+{
+    *fault = source_fault(run, node);
+    FILE *file = *fault ? NULL : fopen(node->location.file, "re");
+    if (!file && !*fault)
+        *fault = strerror(errno);
+    return file;
+}
+
 /* NULL after a warning. */
 static FILE *open_source(struct sonde_run *run, const struct sonde_node *node)
 {
-    const char *fault = source_fault(run, node);
-    FILE *file = fault ? NULL : fopen(node->location.file, "re");
+    const char *fault = NULL;
+    FILE *file = sonde_source_open(run, node, &fault);
     if (!file)
-        sonde_run_warn(run, "the text of %s is not shown: %s", node->location.file,
-                       fault ? fault : strerror(errno));
+        sonde_run_warn(run, "the text of %s is not shown: %s", node->location.file, fault);
     return file;
 }
 
@@ -82,19 +93,21 @@ static bool read_up_to(struct listing *listing, uint64_t line)
     return listing->file;
 }
 
-static void put_code(struct sonde_table *table, const char *text, bool for_text)
+char *sonde_source_without_tabs(const char *text)
 {
-    if (!text || !for_text) {
-        sonde_put_text(table, text);
-        return;
-    }
     char *spaced = sonde_calloc(strlen(text) + 1, TAB);
     for (size_t column = 0; *text; text++) {
         do
             spaced[column++] = (char)(*text == '\t' ? ' ' : *text);
         while (*text == '\t' && column % TAB);
     }
-    sonde_put_text(table, spaced);
+    return spaced;
+}
+
+static void put_code(struct sonde_table *table, const char *text, bool for_text)
+{
+    char *spaced = text && for_text ? sonde_source_without_tabs(text) : NULL;
+    sonde_put_text(table, spaced ? spaced : text);
     free(spaced);
 }
 

@@ -1,5 +1,6 @@
 #include "analysis/waits/timeline.h"
 
+#include "analysis/waits/route.h"
 #include "base/alloc.h"
 
 #include <stdlib.h>
@@ -79,6 +80,8 @@ static void join_trail(struct sonde_books *books, uint32_t stream, const struct 
     uint32_t own = books->trail_ends[stream];
     books->trail_ends[stream] = sonde_trail_hold(&books->trails, mark->trail);
     sonde_trail_release(&books->trails, own);
+    if (books->waits->route)
+        sonde_route_join(books->waits->route, stream, mark->stream, mark->time);
 }
 
 static void book(struct sonde_books *books, struct sonde_ledger *timeline,

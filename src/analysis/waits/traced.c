@@ -1,6 +1,7 @@
 /* Opens the books for a trace, has them kept, and draws the result from them. */
 #include "analysis/waits/follower.h"
 
+#include "analysis/waits/route.h"
 #include "base/alloc.h"
 
 #include <math.h>
@@ -53,6 +54,9 @@ static void mark_critical_path(struct sonde_books *books)
         const struct sonde_trail_step *step = &books->trails.steps[id];
         books->places.all[step->place].amount[SONDE_CRITICAL] += step->amount;
     }
+    if (books->waits->route)
+        sonde_route_finish(books->waits->route, books, (uint32_t)last,
+                           last_moment(&books->timelines[last]));
 }
 
 static double ideal_span(const struct sonde_books *books, const struct sonde_trace_files *trace)

@@ -84,6 +84,7 @@ struct sonde_waits {
     /* The longest span of a selected rank if messages took no time; 0 unless the trace is whole. */
     double ideal_span;
     struct sonde_replay_counts counts;
+    struct sonde_route *route; /* if the caller sets it, a replay fills it in; see route.h */
     struct sonde_map wait_keys, cause_keys, effort_keys, numbers; /* private */
 };
 
