@@ -1,0 +1,3 @@
+# Not installed: only the benchmarks and the tests use it.
+add_executable(generate-run main.c model.c record.c)
+target_link_libraries(generate-run PRIVATE sonde_analysis)
