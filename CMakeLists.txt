@@ -35,6 +35,8 @@ foreach(layer base record runtime adapters analysis views export html cli)
   endif()
 endforeach()
 
+add_subdirectory(bench/generator)
+
 if(SONDE_TESTS)
   enable_testing()
   add_subdirectory(tests/unit)
