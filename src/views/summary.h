@@ -8,6 +8,10 @@
     "MPI_Pcontrol was called and ignored; 'sonde run --pcontrol paused' or '--pcontrol "           \
     "recording' obeys it"
 
+enum {
+    SONDE_SUMMARY_TRACE_MIB = 8 /* the summary does not keep the user waiting for a larger trace */
+};
+
 /* Of the selected ranks. A ratio is NAN where it has no meaning. */
 struct sonde_summary {
     const struct sonde_request *request;
