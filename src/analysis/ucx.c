@@ -64,11 +64,13 @@ static bool find_tcp_users(struct sonde_run *run, bool *used_tcp, struct sonde_e
 }
 
 /* A lane alone proves nothing, since an MPI may have shared memory of its own beside UCX. */
-static bool warn_of_local_tcp(struct sonde_run *run, struct sonde_error *error)
+bool sonde_ucx_find_local_tcp(struct sonde_run *run, struct sonde_rank_list *ranks,
+                              struct sonde_error *error)
 {
+    if (!sonde_ucx_version(run))
+        return true;
     bool *used_tcp = sonde_calloc(run->rank_count, sizeof *used_tcp);
     struct sonde_ucx_endpoints endpoints = {0};
-    struct sonde_rank_list ranks = {0};
     bool read =
         find_tcp_users(run, used_tcp, error) && sonde_ucx_endpoints_read(&endpoints, run, error);
     for (size_t i = 0; read && i < endpoints.count; i++) {
@@ -76,10 +78,19 @@ static bool warn_of_local_tcp(struct sonde_run *run, struct sonde_error *error)
         bool *is_candidate = &used_tcp[group->rank - run->ranks];
         if (*is_candidate && group->reach == SONDE_UCX_SAME_HOST &&
             (is_tcp(group->setup->transport) || is_tcp(group->setup->bulk_transport))) {
-            sonde_rank_list_add(&ranks, group->rank->number, group->rank->number);
+            sonde_rank_list_add(ranks, group->rank->number, group->rank->number);
             *is_candidate = false;
         }
     }
+    sonde_ucx_endpoints_free(&endpoints);
+    free(used_tcp);
+    return read;
+}
+
+static bool warn_of_local_tcp(struct sonde_run *run, struct sonde_error *error)
+{
+    struct sonde_rank_list ranks = {0};
+    bool read = sonde_ucx_find_local_tcp(run, &ranks, error);
     if (ranks.count) {
         char *phrase = sonde_rank_list_phrase(&ranks);
         sonde_run_warn(run,
@@ -89,8 +100,6 @@ static bool warn_of_local_tcp(struct sonde_run *run, struct sonde_error *error)
         free(phrase);
     }
     free(ranks.ranges);
-    sonde_ucx_endpoints_free(&endpoints);
-    free(used_tcp);
     return read;
 }
 

@@ -12,7 +12,6 @@ enum {
     TEXT_WAITS = 10,
     TEXT_CAUSES = 3,
     SUMMARY_WAITS = 3,
-    SUMMARY_TRACE_MIB = 8, /* the summary does not keep the user waiting for a larger trace */
     INDENT = 13
 };
 
@@ -193,11 +192,11 @@ bool sonde_print_waits(const struct sonde_summary *summary, const struct sonde_p
     uint64_t size = sonde_trace_size(run);
     struct sonde_wait_rows rows = {0};
     bool found = true;
-    if (size > (uint64_t)SUMMARY_TRACE_MIB << 20) {
+    if (size > (uint64_t)SONDE_SUMMARY_TRACE_MIB << 20) {
         sonde_print_title(page, "Waits");
         sonde_page_line(page, SONDE_PLAIN,
                         "  The trace has %s, and the summary reads at most %d MiB. For the waits:",
-                        sonde_read_bytes(size).text, SUMMARY_TRACE_MIB);
+                        sonde_read_bytes(size).text, SONDE_SUMMARY_TRACE_MIB);
         sonde_page_line(page, SONDE_PLAIN, "  sonde report %s --view waits", run->directory);
     } else if (size) {
         found = sonde_wait_rows_collect(summary->request, &rows, error);
