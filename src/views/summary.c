@@ -7,6 +7,7 @@
 #include "views/counters.h"
 #include "views/devices.h"
 #include "views/files.h"
+#include "views/findings/findings.h"
 #include "views/fpe.h"
 #include "views/memory.h"
 #include "views/openmp.h"
@@ -212,6 +213,7 @@ static const struct section {
     {sonde_print_memory, sonde_add_memory_fields},
     {sonde_print_fpe, sonde_add_fpe_fields},
     {sonde_print_hints, NULL},
+    {sonde_print_top_findings, NULL},
 };
 
 /* Opening a trace warns of one that is damaged or was cut short. */

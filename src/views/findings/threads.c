@@ -1,0 +1,164 @@
+/* The rules on threads and their cores. */
+#include "base/alloc.h"
+#include "views/findings/rules.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* The crowd's CPUs need this long for its work; with one each, only as long as the busiest thread.
+ * CPU times decide, so that threads which sleep or wait do not count as competing. */
+static double queueing_time(const struct sonde_survey *survey, struct sonde_crowd crowd)
+{
+    const struct sonde_run *run = survey->run;
+    double work = 0, threads = 0, longest = 0;
+    for (size_t i = 0; i < run->rank_count; i++) {
+        if (run->ranks[i].host != crowd.widest->rank->host)
+            continue;
+        work += run->ranks[i].threads.by_occupation[SONDE_COMPUTING];
+        threads += round(survey->ranks[i].width);
+        longest = fmax(longest, survey->ranks[i].thread_work);
+    }
+    return fmax(work * crowd.threads / threads / crowd.cpus - longest, 0);
+}
+
+void sonde_find_crowding(struct sonde_inquiry *inquiry, struct sonde_finding *finding)
+{
+    struct sonde_survey *survey = &inquiry->survey;
+    struct sonde_crowd crowd = sonde_binding_finish(&survey->binding);
+    if (!crowd.widest)
+        return;
+    /* Where no rank computes, those that spin in MPI keep the others from answering. */
+    double stalled = sonde_standstill(survey) * (1 - (double)crowd.cpus / crowd.threads);
+    double lost = fmin(queueing_time(survey, crowd) + stalled,
+                       survey->span * (1 - (double)crowd.cpus / crowd.threads));
+    if (!sonde_is_notable(inquiry, lost))
+        return;
+    inquiry->crowded = true;
+    inquiry->scale = 1 - lost / survey->span;
+    const char *noun = survey->binding.count > survey->run->rank_count ? "threads" : "ranks";
+    char *cpus = sonde_cpus_text(crowd.widest->cpus);
+    finding->lost = lost;
+    finding->title = sonde_format("Oversubscription: %u %s take turns on %u CPU%s", crowd.threads,
+                                  noun, crowd.cpus, crowd.cpus == 1 ? "" : "s");
+    finding->evidence = sonde_format("On %s they are all bound to CPU%s %s, and have more work "
+                                     "than fits there.",
+                                     survey->run->hosts[crowd.widest->rank->host],
+                                     crowd.cpus == 1 ? "" : "s", cpus);
+    finding->advice = sonde_strdup(
+        "Give each a core: ask for more, or correct the binding (mpirun --map-by slot:PE=N, srun "
+        "--cpus-per-task, OMP_PLACES). If there are no more cores, start fewer ranks or threads.");
+    free(cpus);
+}
+
+/* Threads that pass a lock one by one also reach the next barrier one by one. */
+static double barrier_time_from_locks(const struct sonde_rank_facts *facts)
+{
+    return fmin(facts->sum[SONDE_BARRIER_TIME], facts->sum[SONDE_LOCK_TIME]);
+}
+
+static double without_locks(const struct sonde_rank *rank, const struct sonde_rank_facts *facts,
+                            const void *context)
+{
+    (void)rank, (void)context;
+    return (facts->sum[SONDE_LOCK_TIME] + barrier_time_from_locks(facts)) / facts->width;
+}
+
+void sonde_find_locks(struct sonde_inquiry *inquiry, struct sonde_finding *finding)
+{
+    const struct sonde_survey *survey = &inquiry->survey;
+    double lost = sonde_take_computing(inquiry, without_locks, NULL);
+    if (!sonde_is_notable(inquiry, lost))
+        return;
+    struct sonde_spot spot = sonde_heaviest(survey, survey->by_node[SONDE_LOCK_TIME]);
+    double waited = survey->total[SONDE_LOCK_TIME];
+    finding->lost = lost;
+    finding->node = spot.node;
+    finding->title =
+        sonde_format("Lock contention in %s", sonde_caller_at(survey->run, spot.node).text);
+    finding->evidence =
+        sonde_format("Threads wait %s in all for locks that others hold, %.0f%% of it in this %s.",
+                     sonde_read_seconds(waited).text, 100 * spot.weight / waited,
+                     sonde_name_at(survey->run, spot.node).text);
+    finding->advice = sonde_strdup("Do less while the lock is held, or let each thread work on its "
+                                   "own copy of the data and combine the copies at the end.");
+}
+
+/* While one thread is in MPI the others wait for the network, which is not the region's fault. */
+static double without_barriers(const struct sonde_rank *rank, const struct sonde_rank_facts *facts,
+                               const void *context)
+{
+    (void)rank, (void)context;
+    return (facts->sum[SONDE_BARRIER_TIME] - barrier_time_from_locks(facts) -
+            facts->team_mpi * (facts->width - 1)) /
+           facts->width;
+}
+
+void sonde_find_barrier_waits(struct sonde_inquiry *inquiry, struct sonde_finding *finding)
+{
+    const struct sonde_survey *survey = &inquiry->survey;
+    const struct sonde_run *run = survey->run;
+    double lost = sonde_take_computing(inquiry, without_barriers, NULL);
+    if (inquiry->crowded || !sonde_is_notable(inquiry, lost))
+        return;
+    struct sonde_spot spot = sonde_heaviest(survey, survey->by_node[SONDE_BARRIER_TIME]);
+    double waited = survey->total[SONDE_BARRIER_TIME];
+    double passages = fmax(survey->by_node[SONDE_MEASURED_CALLS][spot.node], 1);
+    double each = survey->by_node[SONDE_BARRIER_TIME][spot.node] / passages;
+    finding->lost = lost;
+    finding->node = spot.node;
+    finding->title = sonde_format("OpenMP threads wait at a barrier of %s",
+                                  sonde_caller_at(run, spot.node).text);
+    finding->evidence = sonde_format(
+        "Threads wait %s in all for the last of their team, %.0f%% of it here, at %s a time.",
+        sonde_read_seconds(waited).text, 100 * spot.weight / waited, sonde_read_seconds(each).text);
+    finding->advice = sonde_strdup(
+        each < sonde_limits.brief_barrier
+            ? "The pieces of work are too small for a barrier each: merge parallel loops, add "
+              "nowait, or use fewer threads and more ranks."
+            : "Share the work before the barrier evenly, as with schedule(dynamic) or "
+              "schedule(guided). --view openmp --by thread shows who has most.");
+}
+
+static double serial_code(const struct sonde_rank *rank, const struct sonde_rank_facts *facts)
+{
+    return fmax(facts->serial - rank->io.in_compute - facts->sum[SONDE_DEVICE_TIME], 0);
+}
+
+/* Earlier rules may have taken some of the serial code already. */
+static double in_parallel(const struct sonde_rank *rank, const struct sonde_rank_facts *facts,
+                          const void *context)
+{
+    const struct sonde_inquiry *inquiry = context;
+    double left = inquiry->busy[facts - inquiry->survey.ranks];
+    double serial = fmin(serial_code(rank, facts), left);
+    return serial * (1 - 1 / facts->width);
+}
+
+void sonde_find_serial_code(struct sonde_inquiry *inquiry, struct sonde_finding *finding)
+{
+    const struct sonde_survey *survey = &inquiry->survey;
+    const struct sonde_run *run = survey->run;
+    double lost = sonde_take_computing(inquiry, in_parallel, inquiry);
+    if (!sonde_is_notable(inquiry, lost))
+        return;
+    double serial = 0, width = 0;
+    for (size_t i = 0; i < run->rank_count; i++) {
+        serial += serial_code(&run->ranks[i], &survey->ranks[i]) / (double)run->rank_count;
+        width = fmax(width, survey->ranks[i].width);
+    }
+    struct sonde_spot spot = sonde_heaviest(survey, survey->by_node[SONDE_SERIAL_TIME]);
+    struct sonde_words name = sonde_caller_at(run, spot.node);
+    finding->lost = lost;
+    finding->node = spot.node;
+    finding->title = sonde_format("Serial code%s%s leaves OpenMP threads idle",
+                                  spot.node ? " in " : "", spot.node ? name.text : "");
+    finding->evidence = sonde_format(
+        "For %s, one thread of %.0f works alone outside any parallel region; %s of that is in %s.",
+        sonde_read_seconds(serial).text, width,
+        sonde_read_seconds(spot.node ? fmin(spot.weight / (double)run->rank_count, serial) : serial)
+            .text,
+        name.text);
+    finding->advice =
+        sonde_format("Put that code into a parallel region%s.",
+                     run->uses_mpi ? ", or run more ranks with fewer threads each" : "");
+}
