@@ -5,6 +5,7 @@
 #include "views/counters.h"
 #include "views/devices.h"
 #include "views/files.h"
+#include "views/findings/findings.h"
 #include "views/fpe.h"
 #include "views/memory.h"
 #include "views/openmp.h"
@@ -30,6 +31,8 @@ static const char no_messages[] =
 const struct sonde_view sonde_views[] = {
     {"summary", "The run on one screen", .build = sonde_build_summary,
      .print = sonde_print_summary},
+    {"findings", "What to fix first, and the time that it could win", .build = sonde_build_findings,
+     .print = sonde_print_findings},
     {"ranks", "Each rank's state and times", SONDE_BY_RANK, .build = sonde_build_ranks},
     {"functions", "Time, calls and bytes by function", BY_PART, .build = sonde_build_functions,
      .if_empty = no_calls},
