@@ -29,7 +29,7 @@ find_package(PkgConfig REQUIRED)
 find_package(Python3 3.8 REQUIRED COMPONENTS Interpreter)
 include(cmake/Layers.cmake)
 
-foreach(layer base record runtime adapters analysis views export html cli)
+foreach(layer base record keeper runtime adapters analysis views export html cli)
   if(EXISTS ${PROJECT_SOURCE_DIR}/src/${layer}/CMakeLists.txt)
     add_subdirectory(src/${layer})
   endif()

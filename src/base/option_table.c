@@ -65,6 +65,18 @@ static const struct sonde_option_word clocks[] = {
     {0},
 };
 
+static const struct sonde_option_word storages[] = {
+    {"auto", SONDE_STORAGE_AUTO},
+    {"local", SONDE_STORAGE_LOCAL},
+    {"network", SONDE_STORAGE_NETWORK},
+    {0},
+};
+
+static bool check_absolute(const char *path, struct sonde_error *error)
+{
+    return path[0] == '/' || sonde_fail(error, "'%s' is not an absolute path", path);
+}
+
 const struct sonde_option sonde_option_table[] = {
     {"output", 'o', SONDE_OPTION_TEXT, FIELD(output), "DIR",
      .help = "The run directory, which must be new or empty; by default PROGRAM-DATE-TIME.sonde"},
@@ -134,6 +146,14 @@ const struct sonde_option sonde_option_table[] = {
     {"record-limit", 0, SONDE_OPTION_SIZE, FIELD(record_limit), "BYTES", "64M",
      .help = "The most that one process records, from 16K to 1G", .least = 16 << 10,
      .most = 1 << 30},
+    {"storage", 0, SONDE_OPTION_CHOICE, FIELD(storage), "KIND", "auto",
+     .help = "The kind of file system that the run directory is on", .words = storages},
+    {"checkpoint-interval", 0, SONDE_OPTION_NUMBER, FIELD(checkpoint_interval), "SECONDS", "10",
+     .help = "How often a host saves its records to a network file system, from 1 to 3600",
+     .least = 1, .most = 3600},
+    {"spool-dir", 0, SONDE_OPTION_TEXT, FIELD(spool_dir), "DIR", "/dev/shm",
+     .help = "Where each host keeps the live records of a run on a network file system",
+     .check = check_absolute},
     {0},
 };
 

@@ -57,6 +57,12 @@ enum sonde_clock_choice {
     SONDE_CLOCK_MONOTONIC,
 };
 
+enum sonde_storage {
+    SONDE_STORAGE_AUTO,
+    SONDE_STORAGE_LOCAL,
+    SONDE_STORAGE_NETWORK,
+};
+
 struct sonde_options {
     const char *output; /* NULL for the default name */
     bool quiet;
@@ -73,6 +79,9 @@ struct sonde_options {
     bool trace;
     uint64_t trace_limit; /* the most bytes in one host's trace */
     enum sonde_clock_choice clock;
+    enum sonde_storage storage;   /* the kind of file system that the run directory is on */
+    uint64_t checkpoint_interval; /* seconds */
+    const char *spool_dir;        /* host-local, for the live records of a run on a network */
 
     /* Each text may be NULL. Lists have commas. */
     const char *counters;
