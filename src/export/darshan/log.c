@@ -1,9 +1,9 @@
 /* The container of a Darshan log, format 3.41: a header, then compressed regions for the job, the
  * names of the records, and each module. */
 #include "base/alloc.h"
+#include "base/printable.h"
 #include "export/darshan/module.h"
 #include "export/export.h"
-#include "export/text.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -13,16 +13,19 @@
 static const struct {
     unsigned id; /* ascending */
     uint32_t version;
-    bool (*write)(struct sonde_run *run, const struct sonde_darshan_output *output,
-                  struct sonde_error *error);
+    sonde_darshan_module *write;
 } modules[] = {
+    {1, 4, sonde_darshan_posix},
+    {2, 3, sonde_darshan_mpi_io},
+    {9, 2, sonde_darshan_stdio},
     {14, 1, sonde_darshan_apmpi},
 };
 
 enum {
     LOG_MAGIC = 6567223,
     MODULE_SLOTS = 64,
-    MAX_COMMAND = 2900, /* with the mount table, the job region must fit 4096 bytes */
+    MAX_JOB_TEXT = 3000, /* the command and the mounts; the job region must fit 4096 bytes */
+    MAX_MOUNTS = 1500,
     JOB_REGION = 0,
     NAME_REGION,
     FIRST_MODULE_REGION,
@@ -57,6 +60,10 @@ struct job {
     char metadata[1024];
 };
 
+struct sonde_darshan_mounts {
+    char text[MAX_MOUNTS]; /* a line for each, between newlines */
+};
+
 struct region {
     FILE *stream;
     char *bytes;
@@ -69,6 +76,20 @@ void sonde_darshan_name(const struct sonde_darshan_output *output, uint64_t id, 
     fwrite(name, strlen(name) + 1, 1, output->names);
 }
 
+void sonde_darshan_mount(const struct sonde_darshan_output *output, const char *type,
+                         const char *path)
+{
+    char *text = output->mounts->text;
+    char *clean[] = {sonde_printable(type), sonde_printable(path)};
+    char *line = sonde_format("\n%s\t%s\n", clean[0], clean[1]);
+    size_t end = strlen(text) - 1;
+    if (!strstr(text, line) && end + strlen(line) < MAX_MOUNTS)
+        memcpy(text + end, line, strlen(line) + 1);
+    free(line);
+    free(clean[0]);
+    free(clean[1]);
+}
+
 static struct instant instant_of(double time)
 {
     if (!(time > 0 && time < 1e15))
@@ -76,27 +97,39 @@ static struct instant instant_of(double time)
     return (struct instant){(int64_t)time, (int64_t)((time - floor(time)) * 1e9)};
 }
 
-static void write_job(const struct sonde_run *run, FILE *out)
+struct span {
+    double start, end;
+};
+
+static struct span span_of(const struct sonde_run *run)
+{
+    struct span span = {INFINITY, 0};
+    for (size_t i = 0; i < run->rank_count; i++) {
+        for (const struct sonde_process *each = run->ranks[i].process; each; each = each->next) {
+            span.start = fmin(span.start, sonde_process_realtime(each, each->header.start_ticks));
+            span.end = fmax(span.end, sonde_process_realtime(each, each->end_ticks));
+        }
+    }
+    return span;
+}
+
+static void write_job(const struct sonde_run *run, struct span span, const char *mounts, FILE *out)
 {
     const struct sonde_process *first = run->ranks[0].process;
-    double start = INFINITY;
-    double end = 0;
-    for (size_t i = 0; i < run->rank_count; i++) {
-        const struct sonde_process *process = run->ranks[i].process;
-        start = fmin(start, sonde_process_realtime(process, process->header.start_ticks));
-        end = fmax(end, sonde_process_realtime(process, process->end_ticks));
-    }
-    struct job job = {first->header.uid, instant_of(start),
-                      instant_of(end),   run->size,
-                      first->header.pid, "lib_ver=3.5.0\nwriter=sonde " SONDE_VERSION "\n"};
+    struct job job = {first->header.uid,    instant_of(span.start),
+                      instant_of(span.end), run->size,
+                      first->header.pid,    "lib_ver=3.5.0\nwriter=sonde " SONDE_VERSION "\n"};
     fwrite(&job, sizeof job, 1, out);
 
     const char *command = sonde_process_property(first, "command");
-    char *shortened = sonde_format("%.*s", MAX_COMMAND, command ? command : "unknown");
-    sonde_export_text(out, shortened, 0);
+    if (!mounts[1])
+        mounts = "\nUNKNOWN\t/\n"; /* Darshan's reader drops the command unless a mount follows */
+    int length = (int)strlen(mounts) - 1;
+    char *shortened = sonde_format("%.*s", MAX_JOB_TEXT - length, command ? command : "unknown");
+    char *clean = sonde_printable(shortened);
+    fprintf(out, "%s%.*s%c", clean, length, mounts, '\0');
+    free(clean);
     free(shortened);
-    fputs("\nUNKNOWN\t/", out); /* Darshan's reader drops the command unless a mount follows */
-    fputc('\0', out);
 }
 
 /* Closes the stream and compresses what it got. An empty region stays empty. */
@@ -143,19 +176,22 @@ bool sonde_export_darshan(const struct sonde_export_job *job, struct sonde_error
         if (!regions[i].stream)
             sonde_out_of_memory();
     }
-    write_job(job->run, regions[JOB_REGION].stream);
+    struct span span = span_of(job->run);
+    struct sonde_darshan_mounts mounts = {"\n"};
     bool good = true;
     for (size_t i = 0; good && i < SONDE_COUNT_OF(modules); i++) {
         struct sonde_darshan_output output = {regions[FIRST_MODULE_REGION + i].stream,
-                                              regions[NAME_REGION].stream};
+                                              regions[NAME_REGION].stream, &mounts, span.start};
         good = modules[i].write(job->run, &output, error);
     }
+    write_job(job->run, span, mounts.text, regions[JOB_REGION].stream);
     for (size_t i = 0; i < REGION_COUNT; i++)
         finish_region(&regions[i]);
 
     if (good && !regions[NAME_REGION].size)
-        good = sonde_fail(error, "%s has nothing that a Darshan log holds: it made no MPI calls",
-                          job->run->directory);
+        good = sonde_fail(
+            error, "%s has nothing that a Darshan log holds: it made no MPI calls and used no file",
+            job->run->directory);
     if (good)
         write_log(job->run, regions, job->out);
     for (size_t i = 0; i < REGION_COUNT; i++)
