@@ -40,7 +40,8 @@ struct sonde_timeline_writer {
                   int64_t time);
     void (*end)(void *context, const struct sonde_lane *lane, const struct sonde_part *part,
                 int64_t time);
-    /* As in the replay, but for POLLS and SAMPLE, which become slices. */
+    /* As in the replay, but for POLLS and SAMPLE, which become slices. A FILE event comes
+     * at the start of its call, whatever else lies in that. */
     void (*event)(void *context, const struct sonde_lane *lane, const struct sonde_event *event,
                   int64_t start, int64_t end);
 };

@@ -14,6 +14,12 @@ struct strip {
     int64_t now; /* of the last thing written */
 };
 
+/* A FILE event is recorded after those within its call, like the POSIX calls beneath MPI-IO. */
+struct late_event {
+    struct sonde_event event;
+    size_t next; /* 1 + the index of the same call's next, or 0 */
+};
+
 struct slicer {
     struct sonde_timeline *timeline;
     const struct sonde_timeline_writer *writer;
@@ -21,7 +27,10 @@ struct slicer {
     uint64_t *left_out;   /* a bit for each meeting */
     size_t word_count;
     struct sonde_map fruitful; /* the launches that have work, by process and id */
-    uint32_t *frames;          /* scratch */
+    struct late_event *late;
+    size_t late_count;
+    struct sonde_map first_late; /* 1 + an index, by stream and node, and the call's start */
+    uint32_t *frames;            /* scratch */
     size_t frame_capacity;
 };
 
@@ -57,11 +66,38 @@ static bool is_shown(const struct slicer *slicer, const struct sonde_part *part)
     return serial / 64 >= slicer->word_count || !(slicer->left_out[serial / 64] >> serial % 64 & 1);
 }
 
+static bool is_late(const struct sonde_lane *lane, const struct sonde_event *event, int64_t time)
+{
+    return event->type == SONDE_EVENT_FILE && lane->depth &&
+           time > lane->stack[lane->depth - 1].enter;
+}
+
+static void note_late(struct slicer *slicer, const struct sonde_lane *lane,
+                      const struct sonde_event *event)
+{
+    const struct sonde_interval *call = &lane->stack[lane->depth - 1];
+    if (!sonde_timeline_has_time(slicer->timeline, call->enter) ||
+        !sonde_timeline_has_rank(slicer->timeline, lane->rank))
+        return;
+    slicer->late = sonde_grow(slicer->late, slicer->late_count, sizeof *slicer->late);
+    slicer->late[slicer->late_count++].event = *event;
+    uint64_t place = sonde_pair(lane->stream, call->node);
+    size_t last = sonde_map_get(&slicer->first_late, place, (uint64_t)call->enter);
+    while (last && slicer->late[last - 1].next)
+        last = slicer->late[last - 1].next;
+    if (last)
+        slicer->late[last - 1].next = slicer->late_count;
+    else
+        sonde_map_set(&slicer->first_late, place, (uint64_t)call->enter, slicer->late_count);
+}
+
 static void survey(void *context, const struct sonde_lane *lane, const struct sonde_event *event,
                    int64_t start, int64_t end)
 {
     (void)end;
-    const struct slicer *slicer = context;
+    struct slicer *slicer = context;
+    if (is_late(lane, event, start))
+        note_late(slicer, lane, event);
     if (slicer->writer->survey && event->type >= SONDE_EVENT_THREAD_CREATE &&
         event->type <= SONDE_EVENT_TEAM_JOIN &&
         sonde_timeline_has_rank(slicer->timeline, lane->rank))
@@ -161,8 +197,16 @@ static bool show(struct slicer *slicer, const struct sonde_lane *lane, int64_t s
 
 static void enter(void *context, const struct sonde_lane *lane)
 {
-    int64_t time = lane->stack[lane->depth - 1].enter;
-    show(context, lane, time, time);
+    struct slicer *slicer = context;
+    const struct sonde_interval *call = &lane->stack[lane->depth - 1];
+    if (!show(slicer, lane, call->enter, call->enter))
+        return;
+    int64_t time = slicer->strips[lane->stream].now;
+    size_t next = sonde_map_remove(&slicer->first_late, sonde_pair(lane->stream, call->node),
+                                   (uint64_t)call->enter);
+    for (; next; next = slicer->late[next - 1].next)
+        slicer->writer->event(slicer->writer->context, lane, &slicer->late[next - 1].event, time,
+                              time);
 }
 
 static void begin(void *context, const struct sonde_lane *lane, struct sonde_part *part)
@@ -209,7 +253,7 @@ static void other(void *context, const struct sonde_lane *lane, const struct son
                   int64_t start, int64_t end)
 {
     struct slicer *slicer = context;
-    if (!show(slicer, lane, start, end) ||
+    if (is_late(lane, event, start) || !show(slicer, lane, start, end) ||
         (event->type == SONDE_EVENT_LAUNCH && !show_launch(slicer, lane, event->id)))
         return;
     if (event->type == SONDE_EVENT_SAMPLE) {
@@ -261,5 +305,7 @@ void sonde_timeline_write(struct sonde_timeline *timeline,
     free(slicer.strips);
     free(slicer.left_out);
     free(slicer.frames);
+    free(slicer.late);
+    sonde_map_free(&slicer.first_late);
     sonde_map_free(&slicer.fruitful);
 }

@@ -88,6 +88,7 @@ void sonde_otf2_close_location(struct sonde_otf2 *otf2, uint32_t rank, uint32_t 
             sonde_otf2_close_files(otf2->archive, sonde_otf2_location_id(rank, thread));
     free(location->accesses);
     free(location->epoch_peers);
+    free(location->io_ends);
     *location =
         (struct sonde_otf2_location){.event_count = location->event_count, .is_closed = true};
 }
@@ -194,7 +195,7 @@ static void set_properties(struct sonde_otf2 *otf2, bool all_teams)
 static void write_archive(struct sonde_otf2 *otf2)
 {
     sonde_otf2_number_comms(otf2);
-    if (!sonde_otf2_write_events(otf2))
+    if (!sonde_otf2_open_io(otf2) || !sonde_otf2_write_events(otf2))
         otf2->failed = true;
     for (uint32_t rank = 0; rank < otf2->timeline.run->size; rank++) {
         for (uint32_t thread = 0; thread < sonde_otf2_thread_count(otf2, rank); thread++)
@@ -220,6 +221,8 @@ static void release(struct sonde_otf2 *otf2)
     }
     sonde_map_free(&otf2->group_numbers);
     sonde_map_free(&otf2->thread_comms);
+    sonde_map_free(&otf2->created_windows);
+    sonde_otf2_free_io(otf2->io);
     sonde_pool_free(&otf2->pool);
     free((void *)otf2->texts);
     free(otf2->groups);

@@ -3,6 +3,7 @@
  *     archive.c        opens and closes the archive and its locations
  *     events.c         regions, counters and the measurement's own events
  *     mpi.c, rma.c     communication
+ *     io.c             files, handles and operations on them
  *     threads.c        threads and teams
  *     devices.c        the work of accelerators
  *     definitions.c    what the events refer to, written after them
@@ -13,6 +14,7 @@
 #define SONDE_EXPORT_OTF2_ARCHIVE_H
 
 #include "analysis/store.h"
+#include "export/scorep_volume.h"
 #include "export/timeline.h"
 
 #include <otf2/otf2.h>
@@ -44,6 +46,14 @@ struct sonde_otf2_access {
     uint32_t target;
 };
 
+/* What is written of I/O when the call at `node` returns. */
+struct sonde_otf2_io_end {
+    uint32_t node;
+    OTF2_IoHandleRef handle;
+    uint64_t operation; /* that completes; 0 if it is the handle that ends */
+    uint64_t bytes;
+};
+
 /* Each rank has one for each of its threads, and then one for its counters. */
 struct sonde_otf2_location {
     OTF2_EvtWriter *writer; /* NULL before its first event and after its last */
@@ -53,8 +63,10 @@ struct sonde_otf2_location {
     size_t access_count;
     uint64_t *epoch_peers; /* of the call in progress */
     size_t epoch_peer_count;
-    struct sonde_event sync; /* likewise; its type is 0 if there is none */
-    uint64_t launch;         /* likewise, or 0 */
+    struct sonde_event sync;           /* likewise; its type is 0 if there is none */
+    uint64_t launch;                   /* likewise, or 0 */
+    struct sonde_otf2_io_end *io_ends; /* of the calls in progress, the innermost last */
+    size_t io_end_count;
 };
 
 struct sonde_otf2_group {
@@ -91,7 +103,9 @@ struct sonde_otf2 {
     struct sonde_map group_numbers, thread_comms;
     struct sonde_otf2_comm *comms;
     uint32_t comm_count;
-    OTF2_CommRef *mpi_comms; /* by run-wide id; undefined where a member is not known */
+    OTF2_CommRef *mpi_comms;          /* by run-wide id; undefined where a member is not known */
+    struct sonde_map created_windows; /* those that the trace shows being made or freed */
+    struct sonde_otf2_io *io;
     struct sonde_otf2_teams *teams;
     struct sonde_otf2_track *tracks;
     uint32_t track_count;
@@ -117,6 +131,7 @@ struct sonde_otf2_call {
     uint8_t code;
     OTF2_RegionRole role;
     OTF2_Paradigm paradigm;
+    enum sonde_fanout fanout;
 };
 
 static inline OTF2_LocationRef sonde_otf2_location_id(uint32_t rank, uint32_t thread)
@@ -165,6 +180,14 @@ void sonde_otf2_define_devices(struct sonde_otf2 *otf2, OTF2_SystemTreeNodeRef f
 /* events.c */
 bool sonde_otf2_write_events(struct sonde_otf2 *otf2);
 
+/* io.c */
+bool sonde_otf2_open_io(struct sonde_otf2 *otf2);
+void sonde_otf2_io_event(struct sonde_otf2 *otf2, const struct sonde_lane *lane,
+                         const struct sonde_event *event, OTF2_TimeStamp time);
+void sonde_otf2_io_return(struct sonde_otf2_location *location, uint32_t node, OTF2_TimeStamp time);
+void sonde_otf2_define_io(struct sonde_otf2 *otf2, OTF2_SystemTreeNodeRef machine);
+void sonde_otf2_free_io(struct sonde_otf2_io *io);
+
 /* mpi.c and rma.c */
 void sonde_otf2_mpi_begin(struct sonde_otf2 *otf2, const struct sonde_lane *lane,
                           const struct sonde_part *part, OTF2_TimeStamp time);
@@ -174,6 +197,10 @@ void sonde_otf2_rma_begin(struct sonde_otf2 *otf2, const struct sonde_lane *lane
                           const struct sonde_part *part, OTF2_TimeStamp time);
 void sonde_otf2_rma_end(struct sonde_otf2 *otf2, const struct sonde_lane *lane,
                         const struct sonde_part *part, OTF2_TimeStamp time);
+/* OpenSHMEM's collectives are one-sided ones, on the window of their group of PEs. */
+void sonde_otf2_rma_end_collective(struct sonde_otf2 *otf2, const struct sonde_lane *lane,
+                                   const struct sonde_part *part, uint32_t root,
+                                   struct sonde_volume volume, OTF2_TimeStamp time);
 /* The call at `node` had an RMA_SYNC event, and is about to return. */
 void sonde_otf2_rma_synchronise(struct sonde_otf2 *otf2, const struct sonde_lane *lane,
                                 uint32_t node, OTF2_TimeStamp time);

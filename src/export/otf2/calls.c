@@ -214,6 +214,7 @@ struct sonde_otf2_call *sonde_otf2_calls_of(const struct sonde_run *run)
         if (calls[id].role == OTF2_REGION_ROLE_UNKNOWN)
             calls[id].role = plain_role(function);
         calls[id].paradigm = paradigm_of(function);
+        calls[id].fanout = sonde_fanout_of(function);
     }
     return calls;
 }

@@ -267,4 +267,5 @@ void sonde_otf2_define(struct sonde_otf2 *otf2)
     define_parameters(otf2);
     sonde_otf2_define_comms(otf2);
     define_metrics(otf2);
+    sonde_otf2_define_io(otf2, MACHINE);
 }

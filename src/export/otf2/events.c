@@ -65,6 +65,8 @@ static void close_slice(void *context, const struct sonde_lane *lane, struct son
     struct sonde_otf2 *otf2 = context;
     if (slice.kind == SONDE_SLICE_CALL && sonde_otf2_lane(otf2, lane)->sync.type)
         sonde_otf2_rma_synchronise(otf2, lane, slice.node, (OTF2_TimeStamp)time);
+    if (slice.kind == SONDE_SLICE_CALL)
+        sonde_otf2_io_return(sonde_otf2_lane(otf2, lane), slice.node, (OTF2_TimeStamp)time);
     uint64_t *launch = &sonde_otf2_lane(otf2, lane)->launch;
     if (slice.kind == SONDE_SLICE_CALL && *launch) {
         OTF2_AttributeList_AddUint64(otf2->attributes, SONDE_OTF2_LAUNCH, *launch);
@@ -122,6 +124,9 @@ static void other(void *context, const struct sonde_lane *lane, const struct son
         OTF2_EvtWriter_ParameterUnsignedInt(
             writer, NULL, time, event->received ? SONDE_OTF2_ALLOCATED : SONDE_OTF2_FREED,
             event->received + event->sent);
+        break;
+    case SONDE_EVENT_FILE:
+        sonde_otf2_io_event(otf2, lane, event, time);
         break;
     case SONDE_EVENT_RMA_SYNC:
         if (has_comm(otf2, event->comm))

@@ -208,6 +208,8 @@ void sonde_otf2_define_comms(struct sonde_otf2 *otf2)
     for (uint32_t id = 0; id < otf2->windows.count; id++) {
         OTF2_GlobalDefWriter_WriteRmaWin(otf2->definitions, id, sonde_otf2_string(otf2, "%s", ""),
                                          otf2->mpi_comms[otf2->windows.keys[id].a],
-                                         OTF2_RMA_WIN_FLAG_CREATE_DESTROY_EVENTS);
+                                         sonde_map_get(&otf2->created_windows, id, 0)
+                                             ? OTF2_RMA_WIN_FLAG_CREATE_DESTROY_EVENTS
+                                             : OTF2_RMA_WIN_FLAG_NONE);
     }
 }

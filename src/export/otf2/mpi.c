@@ -1,18 +1,15 @@
 /* The records of messages and collectives. */
 #include "export/otf2/archive.h"
 
-#include "export/scorep_volume.h"
-
 static struct sonde_volume collective_volume(const struct sonde_otf2 *otf2,
                                              const struct sonde_part *part)
 {
     const struct sonde_comm *comm = &otf2->timeline.run->comms[part->meeting->comm];
     uint64_t seat = (uint64_t)(part - part->meeting->parts);
     uint64_t peers = comm->remote_size && seat < comm->size ? comm->remote_size : comm->size;
-    return sonde_scorep_volume(
-        sonde_fanout_of(sonde_node_function(otf2->timeline.run, part->begin.node)),
-        (struct sonde_company){seat, peers, comm->remote_size != 0},
-        (struct sonde_volume){part->sent, part->received});
+    return sonde_scorep_volume(sonde_otf2_call_at(otf2, part->begin.node)->fanout,
+                               (struct sonde_company){seat, peers, comm->remote_size != 0},
+                               (struct sonde_volume){part->sent, part->received});
 }
 
 static uint32_t root_of(const struct sonde_part *part)
@@ -35,6 +32,11 @@ static bool has_operation(const struct sonde_otf2 *otf2, const struct sonde_part
     return sonde_otf2_call_at(otf2, part->begin.node)->action == SONDE_OTF2_COLLECTIVE;
 }
 
+static bool is_of_shmem(const struct sonde_otf2 *otf2, const struct sonde_part *part)
+{
+    return sonde_otf2_call_at(otf2, part->begin.node)->paradigm == OTF2_PARADIGM_SHMEM;
+}
+
 void sonde_otf2_mpi_begin(struct sonde_otf2 *otf2, const struct sonde_lane *lane,
                           const struct sonde_part *part, OTF2_TimeStamp time)
 {
@@ -43,7 +45,9 @@ void sonde_otf2_mpi_begin(struct sonde_otf2 *otf2, const struct sonde_lane *lane
     OTF2_CommRef comm = otf2->mpi_comms[meeting->comm];
     uint32_t peer = (uint32_t)part->peer, tag = (uint32_t)meeting->tag;
     if (meeting->kind == SONDE_MEETING_COLLECTIVE) {
-        if (has_operation(otf2, part) && part->request)
+        if (has_operation(otf2, part) && is_of_shmem(otf2, part))
+            OTF2_EvtWriter_RmaCollectiveBegin(writer, NULL, time);
+        else if (has_operation(otf2, part) && part->request)
             OTF2_EvtWriter_NonBlockingCollectiveRequest(writer, NULL, time, part->request);
         else if (has_operation(otf2, part))
             OTF2_EvtWriter_MpiCollectiveBegin(writer, NULL, time);
@@ -80,7 +84,10 @@ void sonde_otf2_mpi_end(struct sonde_otf2 *otf2, const struct sonde_lane *lane,
     OTF2_CommRef comm = otf2->mpi_comms[meeting->comm];
     uint32_t peer = (uint32_t)part->peer, tag = (uint32_t)meeting->tag;
     if (meeting->kind == SONDE_MEETING_COLLECTIVE) {
-        if (has_operation(otf2, part))
+        if (has_operation(otf2, part) && is_of_shmem(otf2, part))
+            sonde_otf2_rma_end_collective(otf2, lane, part, root_of(part),
+                                          collective_volume(otf2, part), time);
+        else if (has_operation(otf2, part))
             end_collective(otf2, writer, part, time);
     } else if (part == &meeting->parts[SONDE_SENDER]) {
         if (part->request)

@@ -5,6 +5,7 @@
 #include "base/alloc.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define ALL_TARGETS OTF2_UNDEFINED_UINT32
 #define FULL_SYNC (OTF2_RMA_SYNC_LEVEL_PROCESS | OTF2_RMA_SYNC_LEVEL_MEMORY)
@@ -96,8 +97,11 @@ void sonde_otf2_rma_end(struct sonde_otf2 *otf2, const struct sonde_lane *lane,
     const struct sonde_meeting *meeting = part->meeting;
     struct sonde_otf2_location *location = sonde_otf2_lane(otf2, lane);
     OTF2_RmaWinRef window = window_of(otf2, meeting->comm, meeting->tag);
+    OTF2_CollectiveOp operation = sonde_otf2_call_at(otf2, part->begin.node)->code;
+    if (meeting->kind == SONDE_MEETING_WINDOW && operation != OTF2_COLLECTIVE_OP_BARRIER)
+        sonde_map_set(&otf2->created_windows, window, 0, 1);
     if (meeting->kind == SONDE_MEETING_WINDOW)
-        end_collective(location, window, sonde_otf2_call_at(otf2, part->begin.node)->code, time);
+        end_collective(location, window, operation, time);
     else if (meeting->kind == SONDE_MEETING_EPOCH)
         note_epoch_peer(location, part);
     else if (is_blocking(otf2, part))
@@ -105,6 +109,20 @@ void sonde_otf2_rma_end(struct sonde_otf2 *otf2, const struct sonde_lane *lane,
     else if (part->request)
         OTF2_EvtWriter_RmaOpCompleteNonBlocking(location->writer, NULL, time, window,
                                                 meeting->serial);
+}
+
+void sonde_otf2_rma_end_collective(struct sonde_otf2 *otf2, const struct sonde_lane *lane,
+                                   const struct sonde_part *part, uint32_t root,
+                                   struct sonde_volume volume, OTF2_TimeStamp time)
+{
+    OTF2_CollectiveOp operation = sonde_otf2_call_at(otf2, part->begin.node)->code;
+    const char *name = sonde_node_function(otf2->timeline.run, part->begin.node)->name;
+    OTF2_RmaSyncLevel level = operation == OTF2_COLLECTIVE_OP_BARRIER ? OTF2_RMA_SYNC_LEVEL_PROCESS
+                                                                      : OTF2_RMA_SYNC_LEVEL_NONE;
+    OTF2_EvtWriter_RmaCollectiveEnd(sonde_otf2_lane(otf2, lane)->writer, NULL, time, operation,
+                                    strstr(name, "barrier") ? FULL_SYNC : level,
+                                    window_of(otf2, part->meeting->comm, 0), root, volume.sent,
+                                    volume.received);
 }
 
 static int ascending(const void *left, const void *right)
