@@ -34,7 +34,14 @@ const char *sonde_record_fault(const struct sonde_record *record);
 /* Tells whether a record that is read again is still the one that was checked. */
 uint64_t sonde_record_digest(const struct sonde_record *record);
 
-/* Fills in `loader->processes`. */
+/* What a checked record says about its process. */
+struct sonde_process *sonde_read_process(struct sonde_pool *pool,
+                                         const struct sonde_record *record);
+
+/* Fills in `loader->processes`, in the order of the files. */
+bool sonde_load_records(struct sonde_run *run, struct sonde_error *error);
+
+/* The same, but sorted. Fails if there is none. */
 bool sonde_load_processes(struct sonde_run *run, struct sonde_error *error);
 
 /* Decides which processes count, and makes the ranks, worlds and hosts. */

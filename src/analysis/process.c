@@ -111,8 +111,7 @@ static void read_entry(struct reading *reading, const void *entry)
     }
 }
 
-static struct sonde_process *read_process(struct sonde_pool *pool,
-                                          const struct sonde_record *record)
+struct sonde_process *sonde_read_process(struct sonde_pool *pool, const struct sonde_record *record)
 {
     struct sonde_process *process = sonde_pool_alloc(pool, 1, sizeof *process);
     process->header = *record->header;
@@ -132,41 +131,6 @@ static struct sonde_process *read_process(struct sonde_pool *pool,
     return process;
 }
 
-static bool take_record(void *context, const struct sonde_record *record, struct sonde_error *error)
-{
-    (void)error;
-    struct sonde_run *run = context;
-    struct sonde_loader *loader = run->loader;
-    const char *fault = sonde_record_fault(record);
-    if (fault) {
-        sonde_run_warn(run, "%s: the record of process %d was left out: %s", record->file,
-                       record->header->pid, fault);
-        loader->damaged = true;
-        return true;
-    }
-    struct sonde_process *process = read_process(&loader->pool, record);
-    size_t size = record->header->size;
-    /* A live record would be different at the next reading. */
-    process->kept = record->alive || loader->copied_bytes + size <= loader->copy_budget;
-    if (process->kept) {
-        process->copy = memcpy(sonde_calloc(1, size), record->header, size);
-        loader->copied_bytes += size;
-    } else {
-        process->digest = sonde_record_digest(record);
-    }
-    loader->processes = sonde_grow(loader->processes, loader->process_count, sizeof(void *));
-    loader->processes[loader->process_count++] = process;
-    sonde_map_set_pointer(&loader->process_by_id, process->header.id, size, process);
-    return true;
-}
-
-static void take_damage(void *context, const char *message)
-{
-    struct sonde_run *run = context;
-    sonde_run_warn(run, "%s", message);
-    run->loader->damaged = true;
-}
-
 /* The snapshots of a process come before its own record, the oldest first. */
 static int by_start(const void *left, const void *right)
 {
@@ -184,9 +148,7 @@ static int by_start(const void *left, const void *right)
 bool sonde_load_processes(struct sonde_run *run, struct sonde_error *error)
 {
     struct sonde_loader *loader = run->loader;
-    struct sonde_record_visitor visitor = {
-        .record = take_record, .damage = take_damage, .context = run};
-    if (!sonde_records_read(run->directory, &visitor, error))
+    if (!sonde_load_records(run, error))
         return false;
     if (!loader->process_count && run->warning_count)
         return sonde_fail(error, "%s holds no usable record: %s", run->directory, run->warnings[0]);

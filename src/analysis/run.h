@@ -85,6 +85,12 @@ struct sonde_process {
     const char *host;
     bool alive;
     uint64_t end_ticks; /* its end, its last sign of life, or the present if it is alive */
+    /* Of a record that was copied to a network file system while its process ran; else all 0. Its
+     * `end_ticks` is the time of that copy. */
+    struct {
+        uint64_t interval; /* seconds between copies */
+        double age;
+    } checkpoint;
     struct sonde_property *properties;
     size_t property_count;
     const char **notes;

@@ -234,7 +234,8 @@ bool sonde_trace_open(struct sonde_run *run, struct sonde_trace_files *trace,
         for (const struct sonde_process *p = run->ranks[i].process; p; p = p->next)
             add_streams(&opening, p);
     }
-    struct sonde_record_visitor visitor = {keep_buffers, ignore_damage, &opening};
+    struct sonde_record_visitor visitor = {
+        .record = keep_buffers, .damage = ignore_damage, .context = &opening};
     bool opened = sonde_run_visit(run, keep_node_maps, &opening, error) &&
                   sonde_records_read(run->directory, &visitor, error);
     if (opened) {

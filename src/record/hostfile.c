@@ -11,7 +11,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-static uint64_t checksum(const struct sonde_section *section, const void *stored)
+uint64_t sonde_section_checksum(const struct sonde_section *section, const void *stored)
 {
     uint64_t hash = sonde_hash_bytes(0, section, offsetof(struct sonde_section, checksum));
     return sonde_hash_bytes(hash, stored, section->stored_size);
@@ -28,7 +28,7 @@ void sonde_hostfile_write_section(struct sonde_atomic *file, const struct sonde_
                                   const void *stored)
 {
     struct sonde_section sealed = *section;
-    sealed.checksum = checksum(section, stored);
+    sealed.checksum = sonde_section_checksum(section, stored);
     sonde_atomic_write(file, &sealed, sizeof sealed);
     sonde_atomic_write(file, stored, section->stored_size);
 }
@@ -106,7 +106,7 @@ bool sonde_hostfile_next(struct sonde_hostfile *file, struct sonde_error *error)
         file->ended = true;
         return sonde_fail_to_read(file->path, error);
     }
-    if (file->section.checksum != checksum(&file->section, file->stored)) {
+    if (file->section.checksum != sonde_section_checksum(&file->section, file->stored)) {
         /* An empty section that is wrong is more likely a stretch of zeros than a section. */
         file->ended = file->offset == file->size || !file->section.stored_size;
         return sonde_fail(error, "%s is damaged: wrong checksum in the section at byte %" PRIu64,

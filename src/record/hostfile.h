@@ -28,6 +28,8 @@ struct sonde_section {
     uint64_t checksum; /* of the fields above and the stored bytes */
 };
 
+uint64_t sonde_section_checksum(const struct sonde_section *section, const void *stored);
+
 void sonde_hostfile_write_start(struct sonde_atomic *file);
 void sonde_hostfile_write_record(struct sonde_atomic *file, const struct sonde_rec_header *record,
                                  bool compress);

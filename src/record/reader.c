@@ -84,6 +84,9 @@ static bool read_hostfile(struct reading *reading, const char *path)
 {
     struct sonde_error damage;
     struct sonde_hostfile file;
+    const struct sonde_record_visitor *visitor = reading->visitor;
+    if (visitor->host_file && visitor->host_file(visitor->context, path))
+        return true;
     if (!sonde_hostfile_open(&file, path, &damage)) {
         report_damage(reading, &damage);
         return true;

@@ -21,6 +21,8 @@ struct sonde_record_visitor {
     bool (*record)(void *context, const struct sonde_record *record, struct sonde_error *error);
     /* Called for a file, or a part of one, that is damaged and was left out. */
     void (*damage)(void *context, const char *message);
+    /* If set, it is offered each host file, and returns whether it has dealt with that itself. */
+    bool (*host_file)(void *context, const char *path);
     void *context;
 };
 

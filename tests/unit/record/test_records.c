@@ -48,7 +48,8 @@ static void on_damage(void *context, const char *message)
 static struct found read_run(void)
 {
     struct found found = {0};
-    struct sonde_record_visitor visitor = {on_record, on_damage, &found};
+    struct sonde_record_visitor visitor = {
+        .record = on_record, .damage = on_damage, .context = &found};
     assert_true(sonde_records_read(run, &visitor, &error));
     assert_int_equal(found.wrong, 0);
     return found;
