@@ -108,8 +108,12 @@ def test_otf2_has_accesses_and_collectives(sonde, traffic, tmp_path):
         "RMA_ATOMIC": 3 * 4,
         "RMA_OP_COMPLETE_BLOCKING": 3 * 16,
         "RMA_OP_COMPLETE_NON_BLOCKING": 3,
-        "MPI_COLLECTIVE_END": 3 * 7 + 2,
+        "RMA_COLLECTIVE_BEGIN": 3 * 7 + 2,
+        "RMA_COLLECTIVE_END": 3 * 7 + 2,
+        "MPI_COLLECTIVE_END": 0,
     }
+    defined = execute(["otf2-print", "-G", tmp_path / "otf2/traces.otf2"]).stdout
+    assert "RMA_WIN" in defined and "CREATE_DESTROY_EVENTS" not in defined
     assert {name: events.count(name) for name in expected} == expected
 
 
