@@ -1,4 +1,4 @@
-"""Runs clang-format, clang-tidy, ruff and mypy over the project, or over the files named."""
+"""Runs clang-format, clang-tidy, ruff, mypy, tsc and eslint over the project, or the files named."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-FOLDERS = ("src", "include", "tools", "tests", "bench", "examples")
+FOLDERS = ("src", "include", "tools", "tests", "bench", "examples", "web")
 
 
 def passes(*command: str | Path) -> bool:
@@ -59,6 +59,12 @@ def tidy(sources: list[Path], build: Path, jobs: int) -> bool:
     return all(check.result() for check in checks)
 
 
+def eslint(scripts: list[Path]) -> bool:
+    # Debian's eslint finds its own modules only under Debian's node, unless it is told where.
+    modules = "NODE_PATH=/usr/share/nodejs"
+    return passes("env", modules, "eslint", "--format", "unix", *scripts)
+
+
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="*", type=Path)
@@ -74,6 +80,7 @@ def main() -> int:
     files = files or sorted(file for folder in FOLDERS for file in (ROOT / folder).rglob("*"))
     native = [file for file in files if file.suffix in (".c", ".h", ".cpp", ".hpp")]
     python = [file for file in files if file.suffix == ".py"]
+    scripts = [file for file in files if file.suffix == ".js"]
     typed = [file for file in python if ROOT / "tests" not in file.parents]
 
     def check(subjects: list[Path], *tool: str) -> bool:
@@ -88,6 +95,8 @@ def main() -> int:
         "ruff format": check(python, *ruff, "format", "--check"),
         "ruff check": check(python, *ruff, "check"),
         "mypy": check(typed, *mypy),
+        "tsc": not scripts or passes("tsc", "--project", ROOT / "web"),
+        "eslint": not scripts or eslint(scripts),
         "clang-tidy": not sources or tidy(sources, options.build, options.jobs),
     }
     for name, passed in results.items():

@@ -45,7 +45,10 @@ export function rowsOf(table) {
   return table.rows.map((cells) => new Row(indices, cells));
 }
 
-/** Without parameters and template arguments. @param {number} name */
+/**
+ * Without parameters and template arguments.
+ * @param {number} name
+ */
 export const briefName = (name) => data.names[name][0];
 
 /** @param {number} name */
@@ -60,7 +63,10 @@ export const nameOf = (path) => data.paths[path - 1][1];
 /** @param {number} path */
 export const kindOf = (path) => data.paths[path - 1][2];
 
-/** The paths that lead to this one, outermost first, and itself. @param {number} path */
+/**
+ * The paths that lead to this one, outermost first, and itself.
+ * @param {number} path
+ */
 export function stepsTo(path) {
   const steps = [];
   for (let step = path; step; step = parentOf(step)) steps.push(step);

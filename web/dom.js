@@ -41,13 +41,19 @@ export function card(title, ...children) {
 /** @param {string} text */
 export const remark = (text) => h("p", { class: "remark" }, text);
 
-/** sonde's messages are clauses. @param {string} text */
+/**
+ * sonde's messages are clauses.
+ * @param {string} text
+ */
 export function sentence(text) {
   const start = /^(sonde\b|\w*[_(])/.test(text) ? text[0] : text.charAt(0).toUpperCase();
   return start + text.slice(1) + (/[.?!]$/.test(text) ? "" : ".");
 }
 
-/** Says why there is nothing to show. @param {string} text */
+/**
+ * Says why there is nothing to show.
+ * @param {string} text
+ */
 export const absent = (text) => h("p", { class: "absent" }, sentence(text));
 
 /** @param {string[]} warnings */

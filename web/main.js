@@ -2,7 +2,8 @@
 
 import { data } from "./data.js";
 import { h, warningList } from "./dom.js";
-import { go, setting } from "./state.js";
+import { pageOfRun } from "./pages.js";
+import { go, remember, setting } from "./state.js";
 import { tableCard } from "./table.js";
 
 function themeButton() {
@@ -18,21 +19,35 @@ function listOfTables() {
   return {
     title: data.title ?? "",
     facts: "",
-    body: [h("main", { class: "alone" }, warningList(data.warnings), tables)],
+    body: [h("main", { class: "alone" }, warningList(data.warnings ?? []), tables)],
   };
 }
+
+let pageShown = setting("page");
 
 function drawPage() {
   const focused = document.activeElement?.id ?? "";
   const theme = themeButton();
-  const { title, facts, body } = listOfTables();
+  const { title, facts, body } = data.run ? pageOfRun(data.run) : listOfTables();
   document.title = `${title} – sonde`;
   const brand = h("span", { class: "brand", title: `sonde ${data.version}` }, "sonde");
   const header = h("header", {}, brand, h("h1", {}, title), h("p", {}, facts), theme);
   document.body.replaceChildren(header, ...body);
   document.getElementById(focused)?.focus({ preventScroll: true });
+  if (pageShown !== setting("page")) scrollTo(0, 0);
+  pageShown = setting("page");
 }
 
+/** @param {KeyboardEvent} event */
+function focusSearch(event) {
+  const box = document.querySelector("input");
+  if (event.key !== "/" || !box || event.target instanceof HTMLInputElement) return;
+  event.preventDefault();
+  box.focus();
+}
+
+if (!location.hash && data.run?.opened === "functions") remember({ mode: "flat" });
+addEventListener("keydown", focusSearch);
 addEventListener("hashchange", drawPage);
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", drawPage);
 drawPage();

@@ -2,7 +2,10 @@
 
 import { h } from "./dom.js";
 
-/** An empty value removes the setting. @typedef {Record<string, string | number>} Changes */
+/**
+ * An empty value removes the setting.
+ * @typedef {Record<string, string | number>} Changes
+ */
 
 /** @param {string} name */
 export const setting = (name) => new URLSearchParams(location.hash.slice(1)).get(name) ?? "";
@@ -17,12 +20,18 @@ export function linkTo(changes) {
   return `#${settings}`;
 }
 
-/** Has the page drawn again. @param {Changes} changes */
+/**
+ * Has the page drawn again.
+ * @param {Changes} changes
+ */
 export function go(changes) {
   location.hash = linkTo(changes);
 }
 
-/** For what the caller draws by itself. Browsers limit how often. @param {Changes} changes */
+/**
+ * For what the caller draws by itself. Browsers limit how often.
+ * @param {Changes} changes
+ */
 export function remember(changes) {
   try {
     history.replaceState(null, "", linkTo(changes));
@@ -31,10 +40,18 @@ export function remember(changes) {
   }
 }
 
-/** The setting if it is one of `values`, else the first. @param {string} name @param {string[]} values */
+/**
+ * The setting if it is one of `values`, else the first.
+ * @param {string} name
+ * @param {string[]} values
+ */
 export const oneOf = (name, values) => (values.includes(setting(name)) ? setting(name) : values[0]);
 
-/** Buttons that choose a setting. @param {string} name @param {Record<string, string>} labels */
+/**
+ * Buttons that choose a setting.
+ * @param {string} name
+ * @param {Record<string, string>} labels
+ */
 export function chooser(name, labels) {
   const chosen = oneOf(name, Object.keys(labels));
   const buttons = Object.entries(labels).map(([value, label]) => {
@@ -44,7 +61,12 @@ export function chooser(name, labels) {
   return h("div", { class: "chooser", role: "group", "aria-label": name }, buttons);
 }
 
-/** A box whose text is a setting. @param {string} name @param {string} label @param {() => void} changed */
+/**
+ * A box whose text is a setting.
+ * @param {string} name
+ * @param {string} label
+ * @param {() => void} changed
+ */
 export function searchBox(name, label, changed) {
   const box = h("input", { id: name, type: "search", placeholder: label, "aria-label": label });
   box.value = setting(name);

@@ -49,7 +49,13 @@ function cellElement(cell, type, path) {
   );
 }
 
-/** Empty cells come last. @param {Cell[][]} rows @param {number} column @param {string} type @param {number} sign */
+/**
+ * Empty cells come last.
+ * @param {Cell[][]} rows
+ * @param {number} column
+ * @param {string} type
+ * @param {number} sign
+ */
 function sortedRows(rows, column, type, sign) {
   const keyed = rows.map((cells) => {
     const value = bare(cells[column]);
@@ -79,14 +85,19 @@ class Grid {
   chosenRows() {
     const words = setting(`${this.id}-filter`).toLowerCase();
     const rows = this.table.rows.filter((cells) =>
-      this.columns.some(({ type, index }) =>
-        !words || wholeText(cells[index], type).toLowerCase().includes(words)));
+      this.columns.some(
+        ({ type, index }) => !words || wholeText(cells[index], type).toLowerCase().includes(words),
+      ),
+    );
     const order = setting(`${this.id}-sort`);
     const column = this.columns.find(({ name }) => name === order.replace(/^-/, ""));
     return column ? sortedRows(rows, column.index, column.type, order[0] === "-" ? -1 : 1) : rows;
   }
 
-  /** An amount is worded with its unit, so it has no order. @param {Grid["columns"][0]} column */
+  /**
+   * An amount is worded with its unit, so it has no order.
+   * @param {Grid["columns"][0]} column
+   */
   header({ name, title, type }) {
     const order = setting(`${this.id}-sort`);
     const [first, second] = WORDS.includes(type) ? [name, `-${name}`] : [`-${name}`, name];
@@ -103,23 +114,44 @@ class Grid {
 
   draw() {
     const rows = this.chosenRows();
-    const path = this.table.columns.findIndex(([name, , type]) => name === "path" && type === "path");
+    const path = this.table.columns.findIndex(
+      ([name, , type]) => name === "path" && type === "path",
+    );
     const body = rows.slice(0, this.limit).map((cells) =>
-      h("tr", {}, this.columns.map(({ name, type, index }) =>
-        cellElement(cells[index], type, name === "name" ? cells[path] : null))));
+      h(
+        "tr",
+        {},
+        this.columns.map(({ name, type, index }) =>
+          cellElement(cells[index], type, name === "name" ? cells[path] : null),
+        ),
+      ),
+    );
     const click = () => {
       this.limit += ROWS_AT_ONCE;
       this.draw();
     };
-    const head = h("thead", {}, h("tr", {}, this.columns.map((column) => this.header(column))));
+    const head = h(
+      "thead",
+      {},
+      h(
+        "tr",
+        {},
+        this.columns.map((column) => this.header(column)),
+      ),
+    );
     this.element.replaceChildren(h("table", {}, head, h("tbody", {}, body)));
     if (rows.length > this.limit) {
-      this.element.append(h("button", { class: "more", click }, `Show more of ${count(rows.length)}`));
+      this.element.append(
+        h("button", { class: "more", click }, `Show more of ${count(rows.length)}`),
+      );
     }
   }
 }
 
-/** What stands above and below a table, or in its place. @param {Table} table */
+/**
+ * What stands above and below a table, or in its place.
+ * @param {Table} table
+ */
 export function notesOf(table) {
   const warnings = warningList(table.warnings ?? []);
   if (!table.rows.length) {
@@ -136,7 +168,7 @@ export function tableCard(table, id = table.view ?? "") {
   const grid = table.rows.length ? new Grid(table, id) : null;
   const isLong = grid && table.rows.length > 10;
   const section = card(
-    table.title,
+    table.title.replace(/ \(needs --\w+\)$/, ""),
     table.heading && h("p", {}, table.heading),
     isLong && searchBox(`${id}-filter`, "Filter rows", () => grid.draw()),
     grid?.element,

@@ -95,10 +95,10 @@ interface Run {
 
 interface PageData {
   version: string;
-  /** A page has either a title, and is a list of tables, or a run. */
+  /** A page has either a title and warnings, and is a list of tables, or a run. */
   title?: string;
   run?: Run;
-  warnings: string[];
+  warnings?: string[];
   tables: Table[];
   timeline?: Timeline;
   names: [brief: string, full?: string][];

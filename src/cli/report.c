@@ -3,12 +3,13 @@
 #include "base/suggest.h"
 #include "cli/args.h"
 #include "cli/commands.h"
-#include "views/view.h"
+#include "html/html.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
     FLAG_VIEW,
@@ -29,9 +30,12 @@ static const struct sonde_flag flags[] = {
     [FLAG_FUNCTION] = {"function", 0, "NAME",
                        "The function that the views callers and source show"},
     [FLAG_SERIES] = {"series", 0, NULL, "In the view counters, the values over time"},
-    [FLAG_FORMAT] = {"format", 0, "FORMAT", "text (the default), json or csv"},
+    [FLAG_FORMAT] = {"format", 0, "FORMAT", "text (the default), json, csv or html"},
     [FLAG_OUTPUT] = {"output", 'o', "FILE", "Write to FILE in place of standard output"},
 };
+
+/* A page shows many views, so it is not made by a renderer of tables. */
+static const struct sonde_renderer html = {.name = "html"};
 
 struct job {
     const char *run, *output, *by;
@@ -67,6 +71,10 @@ static void take_choice(struct job *job, struct sonde_args *args)
         job->renderer = &sonde_renderers[i];
         if (is_typed(&suggestion, job->renderer->name))
             return;
+    }
+    if (args->found == FLAG_FORMAT && is_typed(&suggestion, html.name)) {
+        job->renderer = &html;
+        return;
     }
     for (size_t i = 0; args->found == FLAG_BY && i < SONDE_COUNT_OF(parts); i++) {
         job->by = parts[i];
@@ -125,10 +133,14 @@ static void check_job(const struct job *job, struct sonde_args *args)
         sonde_args_refuse(args, "--function goes with --view callers or --view source");
     else if (job->request.series && !(view->options & SONDE_TAKES_SERIES))
         sonde_args_refuse(args, "--series goes with --view counters");
+    else if (job->renderer == &html && !job->output && isatty(STDOUT_FILENO))
+        sonde_args_refuse(args, "a page is for a browser; write it to a file with -o FILE");
 }
 
 static bool show(const struct job *job, FILE *out, struct sonde_error *error)
 {
+    if (job->renderer == &html)
+        return sonde_html_write_run(job->view, &job->request, out, error);
     struct sonde_page page = sonde_page_for(out);
     return sonde_view_show(job->view, job->renderer, job->request, &page, error);
 }

@@ -113,6 +113,14 @@ static uint32_t known_path(const struct sonde_data *data, const struct sonde_run
     return (uint32_t)sonde_map_get(&data->path_ids, (uintptr_t)run, path);
 }
 
+/* The page colours by kind, and these two are neither the program's work nor its communication. */
+static const char *kind_of(const struct sonde_function *function)
+{
+    if (sonde_kind_communicates(function->kind) && function->call_class == SONDE_CLASS_LIFECYCLE)
+        return "lifecycle";
+    return function->node_kind == SONDE_NODE_LIBRARY ? "mark" : sonde_kind_name(function);
+}
+
 /* The page numbers paths from 1, each after its parent. */
 void sonde_data_path(struct sonde_data *data, const struct sonde_run *run, uint32_t path)
 {
@@ -124,7 +132,7 @@ void sonde_data_path(struct sonde_data *data, const struct sonde_run *run, uint3
         data->paths = sonde_grow(data->paths, data->path_ids.count, sizeof *data->paths);
         data->paths[data->path_ids.count] =
             (struct sonde_data_path){known_path(data, run, run->paths[step].parent),
-                                     name_id(data, function->name), sonde_kind_name(function)};
+                                     name_id(data, function->name), kind_of(function)};
         sonde_map_number(&data->path_ids, (uintptr_t)run, step);
     }
     sonde_data_integer(data, known_path(data, run, path));

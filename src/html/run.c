@@ -10,7 +10,8 @@
 enum {
     MOST_GROUPS = 128,
     USUAL_ROWS = 300,
-    SERIES_RANKS = 8,
+    ROWS_ALONE = 10000,
+    SERIES_RANKS = 6,
     TIMELINE_RANKS = 32
 };
 
@@ -108,19 +109,18 @@ static bool write_series(struct sonde_data *data, const struct sonde_view *view,
     return written;
 }
 
-static bool write_timeline(struct sonde_data *data, const struct sonde_request *request,
-                           struct sonde_error *error)
+/* A trace that cannot be read costs the page only its timeline. */
+static void write_timeline(struct sonde_data *data, const struct sonde_request *request)
 {
+    struct sonde_error error;
     size_t warned = request->run->warning_count;
     struct sonde_rank_list ranks = sonde_html_some_ranks(request, TIMELINE_RANKS, false);
     sonde_data_open(sonde_data_key(data, "timeline"), '{');
-    bool written = sonde_html_timeline(data, request->run, &ranks, error);
-    if (!written)
-        sonde_run_warn(request->run, "%s", error->text);
+    if (!sonde_html_timeline(data, request->run, &ranks, &error))
+        sonde_run_warn(request->run, "%s", error.text);
     write_warnings(data, request->run, warned);
     sonde_data_close(data, '}');
     free(ranks.ranges);
-    return written;
 }
 
 static void write_setting(struct sonde_data *data, const struct sonde_view *opened,
@@ -155,8 +155,7 @@ static bool write_all(struct sonde_data *data, struct sonde_request request,
     }
     sonde_data_close(data, ']');
     if (sonde_trace_size(run))
-        write_timeline(data, &request, error);
-    write_warnings(data, run, 0);
+        write_timeline(data, &request);
     return true;
 }
 
@@ -186,7 +185,7 @@ static bool write_one(const struct sonde_view *view, struct sonde_request reques
     struct sonde_run *run = request.run;
     struct sonde_table table = {.view = view->name, .run = run};
     request.for_text = true;
-    request.top = request.top == SIZE_MAX ? 10000 : request.top;
+    request.top = request.top == SIZE_MAX ? ROWS_ALONE : request.top;
     bool built = view->build(&request, &table, error);
     if (built) {
         if (!table.cell_count && view->if_empty)

@@ -108,8 +108,9 @@ static void keep_slice(struct drawing *drawing, struct slice slice)
 
 static bool communicates(const struct drawing *drawing, struct sonde_slice slice)
 {
-    return slice.kind != SONDE_SLICE_FRAME &&
-           sonde_kind_communicates(sonde_node_function(drawing->run, slice.node)->kind);
+    const struct sonde_function *function = sonde_node_function(drawing->run, slice.node);
+    return slice.kind != SONDE_SLICE_FRAME && sonde_kind_communicates(function->kind) &&
+           function->call_class != SONDE_CLASS_LIFECYCLE;
 }
 
 static void add_load(const struct drawing *drawing, struct lane *lane, int64_t start, int64_t end)
