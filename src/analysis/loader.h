@@ -3,8 +3,9 @@
 #define SONDE_ANALYSIS_LOADER_H
 
 #include "analysis/chains.h"
+#include "analysis/packed.h"
+#include "analysis/profile.h"
 #include "analysis/store.h"
-#include "analysis/tallies.h"
 #include "record/reader.h"
 
 enum {
@@ -21,18 +22,20 @@ struct sonde_loader {
 
     struct sonde_map warnings;
     struct sonde_map functions, nodes, paths;
-    struct sonde_map frames, frame_nodes; /* addresses, and where each leads from a parent */
+    struct sonde_map frames; /* addresses */
     struct sonde_chains walks;
-    struct sonde_map frame_states;
+    /* Most ranks have the same entries, so what each means is worked out once. See tree.c. */
+    struct sonde_map meanings, moves, marks;
+    struct sonde_tree_position *positions;
+    struct sonde_node *regions; /* all but their parents */
+    size_t position_count, region_count;
+    struct sonde_overview overview;
     struct sonde_map comms, comm_members;
 };
 
 /* Says what is wrong with a record's contents, or returns NULL. In a record that passes, strings
  * end, ids count up, references name earlier entries and known types have their full size. */
 const char *sonde_record_fault(const struct sonde_record *record);
-
-/* Tells whether a record that is read again is still the one that was checked. */
-uint64_t sonde_record_digest(const struct sonde_record *record);
 
 /* What a checked record says about its process. */
 struct sonde_process *sonde_read_process(struct sonde_pool *pool,
@@ -54,21 +57,55 @@ void sonde_merge_comms(struct sonde_run *run);
 int64_t sonde_comm_peer(const struct sonde_run *run, const struct sonde_process *process,
                         uint32_t local_comm, uint32_t rank);
 
+/* A rank on its way to a visitor. While it is `shared`, other threads read the run, so nothing may
+ * be added to that: what would have to be sets `missed`, and makes the result void. */
+struct sonde_translation {
+    struct sonde_run *run;
+    bool shared, missed;
+    struct sonde_rank_data data;
+    struct sonde_profile profile; /* worked out ahead, or empty */
+};
+
+/* Fills in `data`, whose rank has all its records in memory. */
+void sonde_translate_rank(struct sonde_translation *translation);
+
+/* Frees the results, and keeps only the run and the rank. */
+void sonde_translation_clear(struct sonde_translation *translation);
+
+struct sonde_visitor {
+    bool wants_profile, wants_only_counters;
+    /* Or NULL. Runs in any thread, and may change nothing but that rank. */
+    void (*prepare)(struct sonde_translation *translation);
+    sonde_rank_visitor *visit;
+    void *context;
+};
+
+bool sonde_visit_ranks(struct sonde_run *run, const struct sonde_visitor *visitor,
+                       struct sonde_error *error);
+
+/* Makes the root of the call tree. */
+void sonde_start_tree(struct sonde_run *run);
+
 /* Adds the record's call tree to the run's. The caller frees the result's arrays. */
-struct sonde_id_map sonde_merge_tree(struct sonde_run *run, const struct sonde_record *record);
+struct sonde_id_map sonde_merge_tree(struct sonde_translation *translation,
+                                     const struct sonde_record *record);
 
 /* The node to charge with a sample that fell on the record's node `local`. */
-uint32_t sonde_sampled_node(struct sonde_run *run, const struct sonde_id_map *map, uint32_t local);
+uint32_t sonde_sampled_node(struct sonde_translation *translation, const struct sonde_id_map *map,
+                            uint32_t local);
 
-/* The mark of this name below `parent`. The first visit of the run must ask for each that a later
- * one does, since readers size their arrays by the count of nodes. */
-uint32_t sonde_mark_node(struct sonde_run *run, uint32_t parent, const char *name,
+/* The mark below `parent` with this name, a constant. The first visit of the run must ask for each
+ * that a later one does, since readers size their arrays by the count of nodes. */
+uint32_t sonde_mark_node(struct sonde_translation *translation, uint32_t parent, const char *name,
                          uint8_t node_kind);
 
-struct sonde_thread_times sonde_measure_threads(struct sonde_run *run,
-                                                const struct sonde_rank_data *data);
+struct sonde_thread_times sonde_measure_threads(const struct sonde_rank_data *data,
+                                                const struct sonde_profile *profile);
 
-/* A rank visitor whose context is the run: sets the rank's `times`, `threads` and `inside`. */
-void sonde_measure_rank(void *run, const struct sonde_rank_data *data);
+/* Sets the rank's `times`, `io`, `threads` and `inside`, from a translation with a profile. */
+void sonde_measure_rank(struct sonde_translation *translation);
+
+/* A rank visitor whose context is the run. */
+void sonde_add_to_overview(void *context, const struct sonde_rank_data *data);
 
 #endif

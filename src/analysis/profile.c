@@ -19,37 +19,71 @@ struct thread {
     const struct sonde_process *process;
     bool of_mpi;
     double lifetime, cpu;
-    double carried; /* the CPU time that samples stand for */
-    double gaps;    /* the self time of its work scopes beyond their samples' */
-    double deficit; /* and the reverse */
-    size_t open;    /* the step of its call that had not returned, or 0 */
+    double carried;  /* the CPU time that samples stand for */
+    double gaps;     /* the self time of its work scopes beyond their samples' */
+    double deficit;  /* and the reverse */
+    double doubtful; /* the part of `gaps` in scopes too short for samples to tell */
+    uint64_t samples;
+    size_t open; /* the step of its call that had not returned, or 0 */
 };
 
 struct making {
     struct sonde_run *run;
+    struct sonde_translation *translation;
     struct sonde_profile profile;
     struct account *accounts; /* one for each step */
-    struct sonde_map indexes; /* 1 + a step's, by thread and node */
-    struct thread *threads;   /* thread N has step N */
+    uint32_t
+        *slots; /* 1 + a step's index, hashed by thread and node; four for each step that fits */
+    unsigned slot_bits;
+    struct thread *threads; /* thread N has step N */
     uint32_t thread_count;
 };
 
-static size_t append_step(struct making *making, uint32_t thread)
+static size_t capacity(const struct making *making)
 {
-    struct sonde_profile *profile = &making->profile;
-    profile->steps = sonde_grow(profile->steps, profile->count, sizeof *profile->steps);
-    making->accounts = sonde_grow(making->accounts, profile->count, sizeof *making->accounts);
-    profile->steps[profile->count].at =
-        (struct sonde_tally){.process = making->threads[thread].process, .thread = thread};
-    return profile->count++;
+    return ((size_t)1 << making->slot_bits) / 4;
 }
 
-static void place_step(struct making *making, size_t index, uint32_t node, size_t parent)
+/* The slot that has the step, or else the free one where it belongs. */
+static uint32_t *slot_of(const struct making *making, uint32_t thread, uint32_t node)
 {
+    size_t mask = ((size_t)1 << making->slot_bits) - 1;
+    size_t slot = sonde_hash_spread(sonde_pair(thread, node)) >> (64 - making->slot_bits);
+    for (; making->slots[slot]; slot = (slot + 1) & mask) {
+        const struct sonde_tally *at = &making->profile.steps[making->slots[slot] - 1].at;
+        if (at->node == node && at->thread == thread)
+            break;
+    }
+    return &making->slots[slot];
+}
+
+static void make_room(struct making *making, size_t count)
+{
+    struct sonde_profile *profile = &making->profile;
+    if (count <= capacity(making))
+        return;
+    while (capacity(making) < count)
+        making->slot_bits++;
+    profile->steps = reallocarray(profile->steps, capacity(making), sizeof *profile->steps);
+    making->accounts = reallocarray(making->accounts, capacity(making), sizeof *making->accounts);
+    if (!profile->steps || !making->accounts)
+        sonde_out_of_memory();
+    free(making->slots);
+    making->slots = sonde_calloc((size_t)1 << making->slot_bits, sizeof *making->slots);
+    for (size_t i = 0; i < profile->count; i++)
+        *slot_of(making, profile->steps[i].at.thread, profile->steps[i].at.node) = (uint32_t)i + 1;
+}
+
+static void place_step(struct making *making, size_t index, uint32_t thread, uint32_t node,
+                       size_t parent)
+{
+    static const struct sonde_calls nothing; /* copying this is quicker than zeroing */
     struct sonde_step *step = &making->profile.steps[index];
-    step->at.node = node;
+    step->at = (struct sonde_tally){NULL, making->threads[thread].process, node, thread};
     step->parent = parent;
-    sonde_map_set(&making->indexes, step->at.thread, node, index + 1);
+    step->sum = nothing;
+    making->accounts[index] = (struct account){0};
+    *slot_of(making, thread, node) = (uint32_t)index + 1;
 }
 
 /* Adds the step, and those above it, if they are new. */
@@ -57,14 +91,17 @@ static size_t step_at(struct making *making, uint32_t thread, uint32_t node)
 {
     const struct sonde_node *nodes = making->run->nodes;
     size_t first = making->profile.count;
+    size_t end = first;
     size_t known = 0;
-    for (uint32_t up = node; !(known = sonde_map_get(&making->indexes, thread, up));
-         up = nodes[up].parent)
-        append_step(making, thread);
-    size_t end = making->profile.count;
+    for (uint32_t up = node; !(known = *slot_of(making, thread, up)); up = nodes[up].parent)
+        end++;
+    if (end == first)
+        return known - 1;
+    make_room(making, end);
+    making->profile.count = end;
     for (size_t i = end; i-- > first; node = nodes[node].parent)
-        place_step(making, i, node, i > first ? i - 1 : known - 1);
-    return end > first ? end - 1 : known - 1;
+        place_step(making, i, thread, node, i > first ? i - 1 : known - 1);
+    return end - 1;
 }
 
 static void add_to_step(struct making *making, uint32_t thread, uint32_t node,
@@ -89,7 +126,7 @@ static void add_threads(struct making *making, const struct sonde_process *proce
             .of_mpi = life.flags & SONDE_LIFE_OF_MPI,
             .lifetime = (double)sonde_rec_life_ticks(header, &life, end) * header->seconds_per_tick,
             .cpu = (double)life.cpu_ns * 1e-9};
-        place_step(making, append_step(making, thread), 0, thread);
+        place_step(making, making->profile.count++, thread, 0, thread);
     }
 }
 
@@ -113,6 +150,7 @@ static void add_tally(struct making *making, const struct sonde_tally *tally)
         add_to_step(making, tally->thread, tally->node, &calls);
     } else if (sonde_tally_samples(tally, &samples)) {
         making->threads[tally->thread].carried += samples.cpu;
+        making->threads[tally->thread].samples += samples.count;
         if (samples.in_call)
             return;
         size_t index = step_at(making, tally->thread, tally->node);
@@ -167,6 +205,19 @@ static void fit_open_call(struct making *making, size_t thread_index)
     account->nested -= excess;
 }
 
+/* Whether a region may have no sample by chance, so that their lack says nothing about its time
+ * off the CPU. The kernel's tick can make the period longer than was asked for. */
+static bool is_too_short(const struct making *making, size_t index)
+{
+    static const double periods = 3;
+    const struct sonde_step *step = &making->profile.steps[index];
+    const struct thread *thread = &making->threads[step->at.thread];
+    if (index < making->thread_count || making->accounts[index].scope_cpu > 0)
+        return false;
+    double period = thread->samples ? thread->carried / (double)thread->samples : 0;
+    return step->sum.self < periods * fmax(period, 1.0 / thread->process->sample_rate);
+}
+
 /* Leaves each scope's self time in its `self`. */
 static void measure_scope(struct making *making, size_t index)
 {
@@ -187,6 +238,7 @@ static void measure_scope(struct making *making, size_t index)
             account->nested + step->sum.self;
     if (has_work) {
         thread->gaps += fmax(step->sum.self - account->scope_cpu, 0);
+        thread->doubtful += is_too_short(making, index) ? step->sum.self : 0;
         thread->deficit += fmax(account->scope_cpu - step->sum.self, 0);
     }
 }
@@ -196,7 +248,8 @@ static void add_mark(struct making *making, size_t scope, const char *name, uint
 {
     struct sonde_tally at = making->profile.steps[scope].at;
     if (time > 0)
-        add_to_step(making, at.thread, sonde_mark_node(making->run, at.node, name, node_kind),
+        add_to_step(making, at.thread,
+                    sonde_mark_node(making->translation, at.node, name, node_kind),
                     &(struct sonde_calls){.self = time, .estimated = true});
 }
 
@@ -208,12 +261,16 @@ static void divide_scope(struct making *making, size_t index)
     const struct thread *thread = &making->threads[step->at.thread];
     double cpu = making->accounts[index].scope_cpu;
     double self = step->sum.self;
+    if (index >= making->thread_count && cpu == 0 && !is_work_scope(making, index))
+        return;
     double unexplained = fmax(thread->gaps - thread->deficit, 0);
     double uncarried = fmin(fmax(thread->cpu - thread->carried, 0), unexplained);
     double off_cpu = fmin(unexplained - uncarried, fmax(thread->lifetime - thread->cpu, 0));
-    double share = self > cpu && is_work_scope(making, index) ? (self - cpu) / thread->gaps : 0;
-    off_cpu *= share;
-    double unsampled = cpu > 0 ? uncarried * share : fmax(self - off_cpu, 0);
+    double gap =
+        self > cpu && is_work_scope(making, index) && !is_too_short(making, index) ? self - cpu : 0;
+    double share = gap > 0 ? gap / fmax(thread->gaps - thread->doubtful, gap) : 0;
+    off_cpu = fmin(off_cpu * share, gap);
+    double unsampled = cpu > 0 ? fmin(uncarried * share, gap - off_cpu) : fmax(self - off_cpu, 0);
     making->accounts[index].scale = cpu > 0 ? fmax(self - off_cpu - unsampled, 0) / cpu : 0;
     bool is_thread = index < making->thread_count;
     step->sum.self = is_thread ? 0 : unsampled;
@@ -242,12 +299,14 @@ static void add_up(struct making *making)
     }
 }
 
-struct sonde_profile sonde_profile_of(struct sonde_run *run, const struct sonde_rank_data *data)
+static struct sonde_profile make_profile(struct sonde_run *run, const struct sonde_rank_data *data)
 {
     const struct sonde_rank *rank = data->rank;
     struct making making = {.run = run,
+                            .translation = data->translation,
                             .threads = sonde_calloc(rank->thread_count, sizeof *making.threads),
                             .thread_count = rank->thread_count};
+    make_room(&making, rank->thread_count + data->maps[0].node_count);
     for (const struct sonde_process *process = rank->process; process; process = process->next)
         add_threads(&making, process);
     for (size_t i = 0; i < data->tally_count; i++)
@@ -268,8 +327,15 @@ struct sonde_profile sonde_profile_of(struct sonde_run *run, const struct sonde_
             divide_scope(&making, i);
     }
     add_up(&making);
-    sonde_map_free(&making.indexes);
+    free(making.slots);
     free(making.accounts);
     free(making.threads);
     return making.profile;
+}
+
+struct sonde_profile sonde_profile_of(struct sonde_run *run, const struct sonde_rank_data *data)
+{
+    struct sonde_profile ready = data->translation->profile;
+    data->translation->profile = (struct sonde_profile){0};
+    return ready.steps ? ready : make_profile(run, data);
 }

@@ -23,4 +23,25 @@ struct sonde_profile {
 /* For use within a sonde_rank_visitor. */
 struct sonde_profile sonde_profile_of(struct sonde_run *run, const struct sonde_rank_data *data);
 
+/* As sonde_run_visit, for a visitor that calls sonde_profile_of: all cores work the profiles out
+ * ahead of it. */
+bool sonde_run_visit_profiles(struct sonde_run *run, sonde_rank_visitor *visit, void *context,
+                              struct sonde_error *error);
+
+/* The profiles of all ranks and threads, added up. It needs no visit. */
+struct sonde_overview {
+    struct sonde_overview_node {
+        struct sonde_calls sum;
+        bool reached; /* some thread has a step here */
+    } * nodes;
+    struct sonde_overview_function {
+        double most_self; /* the largest self time of one rank */
+        double latest_self;
+        uint32_t latest_rank;
+    } * functions;
+    size_t node_count, function_count;
+};
+
+const struct sonde_overview *sonde_run_overview(const struct sonde_run *run);
+
 #endif

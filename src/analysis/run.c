@@ -3,11 +3,12 @@
 #include "base/alloc.h"
 
 #include <inttypes.h>
+#include <malloc.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-static const size_t default_budget = (size_t)256 << 20;
+static const size_t default_budget = (size_t)128 << 20;
 
 void sonde_run_warn(struct sonde_run *run, const char *format, ...)
 {
@@ -90,15 +91,22 @@ static struct sonde_run *empty_run(const char *directory, size_t budget)
     run->loader = sonde_calloc(1, sizeof *run->loader);
     run->loader->copy_budget = budget;
     run->directory = sonde_pool_text(&run->loader->pool, directory);
-    run->functions = sonde_grow(NULL, run->function_count++, sizeof *run->functions);
-    run->nodes = sonde_grow(NULL, run->node_count++, sizeof *run->nodes);
-    run->paths = sonde_grow(NULL, run->path_count++, sizeof *run->paths);
+    sonde_start_tree(run);
     run->comms = sonde_grow(NULL, run->comm_count++, sizeof *run->comms);
     return run;
 }
 
+/* Each batch of ranks takes megabytes and frees them. By default malloc would return them to the
+ * kernel every time, and the page faults would cost more than the work. */
+static void keep_freed_memory(void)
+{
+    mallopt(M_MMAP_THRESHOLD, 4 << 20);
+    mallopt(M_TRIM_THRESHOLD, 32 << 20);
+}
+
 static bool load(struct sonde_run *run, struct sonde_error *error)
 {
+    keep_freed_memory();
     if (!sonde_load_processes(run, error))
         return false;
     sonde_assign_ranks(run);
@@ -107,7 +115,11 @@ static bool load(struct sonde_run *run, struct sonde_error *error)
     collect_notes(run);
     run->symbols = sonde_symbols_open(run->directory, warn_of_symbols, run);
     /* This first visit also builds the call tree. */
-    return sonde_run_visit(run, sonde_measure_rank, run, error);
+    struct sonde_visitor visitor = {.wants_profile = true,
+                                    .prepare = sonde_measure_rank,
+                                    .visit = sonde_add_to_overview,
+                                    .context = run};
+    return sonde_visit_ranks(run, &visitor, error);
 }
 
 struct sonde_run *sonde_run_open_within(const char *directory, size_t budget,
@@ -134,12 +146,17 @@ static void free_loader(struct sonde_loader *loader)
         free(process->comms);
         free(process->lives);
         free(process->copy);
+        free(process->counters);
     }
     free(loader->processes);
+    free(loader->positions);
+    free(loader->regions);
+    free(loader->overview.nodes);
+    free(loader->overview.functions);
     struct sonde_map *maps[] = {&loader->process_by_id, &loader->warnings, &loader->functions,
                                 &loader->nodes,         &loader->paths,    &loader->frames,
-                                &loader->frame_nodes,   &loader->comms,    &loader->comm_members,
-                                &loader->frame_states};
+                                &loader->moves,         &loader->marks,    &loader->comms,
+                                &loader->comm_members,  &loader->meanings};
     for (size_t i = 0; i < SONDE_COUNT_OF(maps); i++)
         sonde_map_free(maps[i]);
     sonde_chains_free(&loader->walks);

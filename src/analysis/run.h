@@ -98,14 +98,17 @@ struct sonde_process {
     struct sonde_local_comm *comms; /* the record's communicator N is element N - 1 */
     size_t comm_count;
     uint32_t thread_count;
-    struct sonde_rec_life *lives; /* its thread N is element N - 1, all 0 if not recorded */
-    uint32_t sample_rate;         /* asked for; 0 if sampling was off */
-    uint32_t first_thread;        /* its thread N is thread first_thread + N - 1 of its rank */
-    struct sonde_rank *rank;      /* NULL if the process does not count */
-    struct sonde_process *next;   /* of the same rank */
-    bool kept;                    /* `copy` stays; otherwise it is read again for each visit */
-    uint64_t digest;              /* of a record that is not kept */
-    void *copy;                   /* the record, while it is in memory */
+    struct sonde_rec_life *lives;      /* its thread N is element N - 1, all 0 if not recorded */
+    uint32_t sample_rate;              /* asked for; 0 if sampling was off */
+    uint32_t first_thread;             /* its thread N is thread first_thread + N - 1 of its rank */
+    struct sonde_rank *rank;           /* NULL if the process does not count */
+    struct sonde_process *next;        /* of the same rank */
+    bool kept;                         /* `copy` stays; otherwise it is read again for each visit */
+    uint64_t digest;                   /* of a record that is not kept */
+    const struct sonde_packed *packed; /* where that lies, or NULL if it must be searched for */
+    size_t arrival;                    /* its place in the order of the files */
+    void *counters; /* of a record that is not kept, its header and COUNTER entries alone */
+    void *copy;     /* the record, while it is in memory */
 };
 
 enum sonde_rank_state {

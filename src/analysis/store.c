@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 void *sonde_pool_alloc(struct sonde_pool *pool, size_t count, size_t size)
@@ -36,6 +37,14 @@ void sonde_pool_free(struct sonde_pool *pool)
 {
     sonde_arena_free(&pool->arena);
     sonde_map_free(&pool->strings);
+}
+
+void *sonde_allocate(size_t count, size_t size)
+{
+    void *memory = reallocarray(NULL, count ? count : 1, size);
+    if (!memory)
+        sonde_out_of_memory();
+    return memory;
 }
 
 void sonde_map_set(struct sonde_map *map, uint64_t a, uint64_t b, uint64_t value)

@@ -21,6 +21,9 @@ const char *sonde_pool_text(struct sonde_pool *pool, const char *text);
 
 void sonde_pool_free(struct sonde_pool *pool);
 
+/* Memory that is not zeroed, for arrays that are filled only in part. Release it with free. */
+void *sonde_allocate(size_t count, size_t size) __attribute__((returns_nonnull));
+
 void sonde_map_set(struct sonde_map *map, uint64_t a, uint64_t b, uint64_t value);
 
 /* Pointers as a map's values. */

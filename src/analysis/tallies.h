@@ -25,7 +25,7 @@ struct sonde_id_map {
     const struct sonde_process *process;
     uint32_t *nodes; /* a hidden frame has the id of the nearest node above it, or 0 */
     size_t node_count;
-    struct sonde_hiding *hidings; /* private */
+    uint32_t *positions; /* private */
 };
 
 struct sonde_rank_data {
@@ -37,15 +37,22 @@ struct sonde_rank_data {
     size_t open_call_count;
     struct sonde_id_map *maps; /* one for each of the rank's processes */
     size_t map_count;
+    struct sonde_translation *translation; /* private */
 };
 
 /* `data` is valid during the call only. */
 typedef void sonde_rank_visitor(void *context, const struct sonde_rank_data *data);
 
-/* Calls `visit` once for each element of `run->ranks`, IN NO PARTICULAR ORDER. May be called any
- * number of times, with the same data each time. Fails if the run's files have changed. */
+/* Calls `visit` once for each element of `run->ranks`, IN NO PARTICULAR ORDER, from the calling
+ * thread. May be called any number of times, with the same data each time; but in a large run, each
+ * time unpacks every record. Fails if the run's files have changed. */
 bool sonde_run_visit(struct sonde_run *run, sonde_rank_visitor *visit, void *context,
                      struct sonde_error *error);
+
+/* The same, for a visitor that reads nothing but COUNTER entries and CHARGE tallies. As a rule this
+ * unpacks no record. */
+bool sonde_run_visit_counters(struct sonde_run *run, sonde_rank_visitor *visit, void *context,
+                              struct sonde_error *error);
 
 /* The tally's entry if it is of this type and holds `size` bytes, else NULL. */
 const void *sonde_tally_as(const struct sonde_tally *tally, enum sonde_rec_type type, size_t size);

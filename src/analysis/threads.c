@@ -1,8 +1,5 @@
 /* Sums up each rank's threads, as struct sonde_thread_times describes. */
 #include "analysis/loader.h"
-#include "analysis/profile.h"
-
-#include <stdlib.h>
 
 static bool is_partial(const struct sonde_run *run, uint32_t node)
 {
@@ -59,20 +56,18 @@ enum sonde_occupation sonde_occupation_of(const struct sonde_function *function)
     return waits ? SONDE_ON_THREADS : SONDE_IN_OTHER_CALLS;
 }
 
-struct sonde_thread_times sonde_measure_threads(struct sonde_run *run,
-                                                const struct sonde_rank_data *data)
+struct sonde_thread_times sonde_measure_threads(const struct sonde_rank_data *data,
+                                                const struct sonde_profile *profile)
 {
     struct sonde_thread_times times = {0};
     count_samples(data, &times);
     for (const struct sonde_process *p = data->rank->process; p; p = p->next)
         count_threads(p, &times);
-    struct sonde_profile profile = sonde_profile_of(run, data);
-    for (size_t i = 0; i < profile.count; i++) {
-        const struct sonde_step *step = &profile.steps[i];
+    for (size_t i = 0; i < profile->count; i++) {
+        const struct sonde_step *step = &profile->steps[i];
         times.total += step->sum.self;
-        times.by_occupation[sonde_occupation_of(sonde_node_function(run, step->at.node))] +=
+        times.by_occupation[sonde_occupation_of(sonde_node_function(data->run, step->at.node))] +=
             step->sum.self;
     }
-    free(profile.steps);
     return times;
 }

@@ -54,8 +54,8 @@ static bool is_outermost_mpi(const struct sonde_run *run, uint32_t node)
     const struct sonde_function *function = sonde_node_function(run, node);
     return sonde_kind_communicates(function->kind) &&
            function->call_class != SONDE_CLASS_LIFECYCLE &&
-           !sonde_node_is_within(run, node, SONDE_KIND_MPI) &&
-           !sonde_node_is_within(run, node, SONDE_KIND_SHMEM);
+           (!run->nodes[node].enclosing || (!sonde_node_is_within(run, node, SONDE_KIND_MPI) &&
+                                            !sonde_node_is_within(run, node, SONDE_KIND_SHMEM)));
 }
 
 static void add_tally(const struct sonde_run *run, struct sonde_times *times,
@@ -143,14 +143,16 @@ static uint32_t call_in_progress(const struct sonde_rank_data *data)
     return other;
 }
 
-void sonde_measure_rank(void *run, const struct sonde_rank_data *data)
+void sonde_measure_rank(struct sonde_translation *translation)
 {
-    struct sonde_rank *rank = &((struct sonde_run *)run)->ranks[data->rank - data->run->ranks];
+    struct sonde_run *run = translation->run;
+    const struct sonde_rank_data *data = &translation->data;
+    struct sonde_rank *rank = &run->ranks[data->rank - run->ranks];
     rank->times = busiest_thread(data);
     measure_span(run, rank);
     fit_into_span(&rank->times);
     rank->io = sonde_measure_io(data);
-    rank->threads = sonde_measure_threads(run, data);
+    rank->threads = sonde_measure_threads(data, &translation->profile);
     if (rank->state != SONDE_RANK_FINISHED)
         rank->inside = call_in_progress(data);
 }

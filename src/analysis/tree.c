@@ -1,4 +1,8 @@
-/* Merges the call trees of the processes into the run's. */
+/* Merges the call trees of the processes into the run's.
+ *
+ * Three maps remember what earlier records led to, so that a further one costs a look-up for each
+ * entry: `meanings` has modules and regions by their contents, `moves` the position that a node's
+ * entry leads to from its parent's, and `marks` the marks below nodes. */
 #include "analysis/demangle.h"
 #include "analysis/frames.h"
 #include "analysis/loader.h"
@@ -24,13 +28,24 @@ struct position {
     uint32_t own;    /* that region's own frames, for as long as `walked` follows them */
 };
 
+struct sonde_tree_position {
+    struct position at;
+    uint32_t sampled; /* the node for samples that fall here, once one has */
+};
+
 /* A record's modules and regions in the run's terms, by its own ids. */
 struct definitions {
     uint32_t *modules;
-    struct sonde_node *regions; /* all but their parents */
-    struct position *positions; /* after each node */
+    uint32_t *regions; /* indexes into the loader's */
     size_t module_count, region_count;
 };
+
+/* Asks for leave to add to the run. */
+static bool may_add(struct sonde_translation *translation)
+{
+    translation->missed |= translation->shared;
+    return !translation->shared;
+}
 
 static uint32_t function_id(struct sonde_run *run, struct sonde_function function)
 {
@@ -79,24 +94,38 @@ static uint32_t mark_node(struct sonde_run *run, struct sonde_node node, const c
     return node_id(run, node, node.module);
 }
 
-uint32_t sonde_mark_node(struct sonde_run *run, uint32_t parent, const char *name,
+uint32_t sonde_mark_node(struct sonde_translation *translation, uint32_t parent, const char *name,
                          uint8_t node_kind)
 {
-    return mark_node(run, (struct sonde_node){.parent = parent}, name, node_kind);
+    struct sonde_map *marks = &translation->run->loader->marks;
+    uint32_t node = (uint32_t)sonde_map_get(marks, parent, (uintptr_t)name);
+    if (!node && may_add(translation)) {
+        node = mark_node(translation->run, (struct sonde_node){.parent = parent}, name, node_kind);
+        sonde_map_set(marks, parent, (uintptr_t)name, node);
+    }
+    return node;
 }
 
-uint32_t sonde_sampled_node(struct sonde_run *run, const struct sonde_id_map *map, uint32_t local)
+uint32_t sonde_sampled_node(struct sonde_translation *translation, const struct sonde_id_map *map,
+                            uint32_t local)
 {
     static const char *const names[] = {
         [SONDE_FRAME_START] = "[C library]",       [SONDE_FRAME_SYSTEM] = "[C library]",
         [SONDE_FRAME_SONDE] = "[sonde]",           [SONDE_FRAME_MPI] = "[MPI library]",
         [SONDE_FRAME_OPENMP] = "[OpenMP runtime]", [SONDE_FRAME_DEVICE] = "[device runtime]",
         [SONDE_FRAME_KOKKOS] = "[Kokkos]"};
-    struct sonde_hiding hiding = map->hidings[local];
+    struct sonde_tree_position *position =
+        &translation->run->loader->positions[map->positions[local]];
+    struct sonde_hiding hiding = position->at.hiding;
     if (local && hiding.role == SONDE_FRAME_SHOWN)
         return map->nodes[local];
-    struct sonde_node node = {.parent = map->nodes[local], .module = hiding.module};
-    return mark_node(run, node, names[local ? hiding.role : SONDE_FRAME_SONDE], SONDE_NODE_LIBRARY);
+    if (!position->sampled && may_add(translation)) {
+        struct sonde_node node = {.parent = map->nodes[local], .module = hiding.module};
+        position->sampled =
+            mark_node(translation->run, node, names[local ? hiding.role : SONDE_FRAME_SONDE],
+                      SONDE_NODE_LIBRARY);
+    }
+    return position->sampled;
 }
 
 /* Whether a frame in this role is left out at the position, which then takes note of it. */
@@ -141,8 +170,8 @@ static void enter_own_frame(struct sonde_run *run, struct position *at, struct s
 }
 
 /* Adds a node for each function at the address that is to be shown. */
-static struct position expand_frame(struct sonde_run *run, struct position at, uint32_t module,
-                                    uint64_t address)
+static struct position after_frame(struct sonde_run *run, struct position at, uint32_t module,
+                                   uint64_t address)
 {
     const struct sonde_location *locations = NULL;
     size_t count = sonde_symbols_resolve(run->symbols, module, address, &locations);
@@ -168,24 +197,6 @@ static struct position expand_frame(struct sonde_run *run, struct position at, u
     return at;
 }
 
-/* Most ranks have the same frames, so each is expanded once. */
-static struct position after_frame(struct sonde_run *run, struct position at, uint32_t module,
-                                   uint64_t address)
-{
-    struct sonde_loader *loader = run->loader;
-    uint64_t from = sonde_pair(at.node, sonde_map_number(&loader->frames, module, address));
-    uint64_t state =
-        sonde_map_number(&loader->frame_states, sonde_pair(at.hiding.module, at.hiding.role),
-                         sonde_pair(at.walked, at.own));
-    struct position *next = sonde_map_get_pointer(&loader->frame_nodes, from, state);
-    if (!next) {
-        next = sonde_pool_alloc(&loader->pool, 1, sizeof *next);
-        *next = expand_frame(run, at, module, address);
-        sonde_map_set_pointer(&loader->frame_nodes, from, state, next);
-    }
-    return *next;
-}
-
 static struct position after_region(struct sonde_run *run, struct position at,
                                     struct sonde_node region)
 {
@@ -204,18 +215,20 @@ static struct position after_region(struct sonde_run *run, struct position at,
     return next;
 }
 
-static struct position after_node(struct sonde_run *run, const struct definitions *defined,
-                                  struct position at, const struct sonde_rec_node *entry)
+/* `ref` is in the run's terms. */
+static struct position after_node(struct sonde_run *run, struct position at,
+                                  const struct sonde_rec_node *entry, uint32_t ref)
 {
     if (entry->kind == SONDE_NODE_FRAME)
-        return after_frame(run, at, defined->modules[entry->ref], entry->address);
+        return after_frame(run, at, ref, entry->address);
     if (entry->kind == SONDE_NODE_REGION)
-        return after_region(run, at, defined->regions[entry->ref]);
+        return after_region(run, at, run->loader->regions[ref]);
     const char *name = entry->kind == SONDE_NODE_CUT ? "[cut]" : "[broken]";
     if (walk(run, &at, name))
         return at;
-    return (struct position){.node = sonde_mark_node(run, at.node, name, entry->kind),
-                             .walked = at.walked};
+    return (struct position){
+        .node = mark_node(run, (struct sonde_node){.parent = at.node}, name, entry->kind),
+        .walked = at.walked};
 }
 
 /* Names a region after the function at an address. */
@@ -263,63 +276,139 @@ static const char *region_name(struct sonde_run *run, const struct sonde_rec_reg
     return name;
 }
 
-static void add_module(struct definitions *defined, uint32_t module)
+static uint32_t new_region(struct sonde_loader *loader, struct sonde_node region)
 {
-    defined->modules = sonde_grow(defined->modules, defined->module_count, sizeof module);
-    defined->modules[defined->module_count++] = module;
+    loader->regions = sonde_grow(loader->regions, loader->region_count, sizeof region);
+    loader->regions[loader->region_count] = region;
+    return (uint32_t)loader->region_count++;
 }
 
-static void add_region(struct definitions *defined, uint32_t function)
+static uint32_t new_position(struct sonde_loader *loader, struct position at)
 {
-    defined->regions =
-        sonde_grow(defined->regions, defined->region_count, sizeof *defined->regions);
-    defined->regions[defined->region_count++].function = function;
+    loader->positions =
+        sonde_grow(loader->positions, loader->position_count, sizeof *loader->positions);
+    loader->positions[loader->position_count].at = at;
+    return (uint32_t)loader->position_count++;
 }
 
-static void add_position(struct definitions *defined, struct sonde_id_map *map, struct position at)
+void sonde_start_tree(struct sonde_run *run)
 {
-    defined->positions = sonde_grow(defined->positions, map->node_count, sizeof at);
-    defined->positions[map->node_count] = at;
-    map->nodes = sonde_grow(map->nodes, map->node_count, sizeof *map->nodes);
-    map->hidings = sonde_grow(map->hidings, map->node_count, sizeof *map->hidings);
-    map->nodes[map->node_count] = at.node;
-    map->hidings[map->node_count++] = at.hiding;
+    run->functions = sonde_grow(NULL, run->function_count++, sizeof *run->functions);
+    run->nodes = sonde_grow(NULL, run->node_count++, sizeof *run->nodes);
+    run->paths = sonde_grow(NULL, run->path_count++, sizeof *run->paths);
+    new_region(run->loader, (struct sonde_node){0});
+    new_position(run->loader, (struct position){0});
 }
 
-struct sonde_id_map sonde_merge_tree(struct sonde_run *run, const struct sonde_record *record)
+static uint32_t define(struct sonde_run *run, const struct sonde_rec_entry *entry)
 {
-    struct definitions defined = {0};
-    struct sonde_id_map map = {0};
-    add_module(&defined, 0);
-    add_region(&defined, 0);
-    add_position(&defined, &map, (struct position){0});
-    for (const struct sonde_rec_entry *entry = NULL; (entry = sonde_record_next(record, entry));) {
-        if (entry->type == SONDE_REC_MODULE) {
-            add_module(&defined, sonde_symbols_module(run->symbols, (const void *)entry));
-        } else if (entry->type == SONDE_REC_REGION) {
-            const struct sonde_rec_region *region = (const void *)entry;
-            struct sonde_function function = {region_name(run, region), SONDE_NODE_REGION,
-                                              region->kind, region->call_class, false};
-            add_region(&defined, function_id(run, function));
-        } else if (entry->type == SONDE_REC_OPENMP_SITE) {
-            const struct sonde_rec_openmp_site *site = (const void *)entry;
-            place_region(run, &defined.regions[site->region], defined.modules[site->module],
-                         site->address);
-        } else if (entry->type == SONDE_REC_FUNCTION_SITE) {
-            const struct sonde_rec_function_site *site = (const void *)entry;
-            name_region(run, &defined.regions[site->region], defined.modules[site->module],
-                        site->address);
-            if (site->flags & SONDE_FUNCTION_CALLS_MISSED)
-                run->functions[defined.regions[site->region].function].calls_missed = true;
-        } else if (entry->type == SONDE_REC_NODE) {
-            const struct sonde_rec_node *node = (const void *)entry;
-            add_position(&defined, &map,
-                         after_node(run, &defined, defined.positions[node->parent], node));
-        }
+    if (entry->type == SONDE_REC_MODULE)
+        return sonde_symbols_module(run->symbols, (const void *)entry);
+    const struct sonde_rec_region *region = (const void *)entry;
+    struct sonde_function function = {region_name(run, region), SONDE_NODE_REGION, region->kind,
+                                      region->call_class, false};
+    return new_region(run->loader, (struct sonde_node){.function = function_id(run, function)});
+}
+
+/* Of a module or a region, whose first word holds its type, size and id. */
+static void add_definition(struct sonde_translation *translation, uint32_t **ids, size_t *count,
+                           const struct sonde_rec_entry *entry)
+{
+    struct sonde_map *meanings = &translation->run->loader->meanings;
+    uint64_t contents = 0;
+    for (size_t i = 1; i < entry->words; i++)
+        contents = sonde_hash_add(contents, ((const uint64_t *)(const void *)entry)[i]);
+    uint32_t id = (uint32_t)sonde_map_get(meanings, entry->type, contents);
+    if (!id && may_add(translation)) {
+        id = define(translation->run, entry);
+        sonde_map_set(meanings, entry->type, contents, id);
     }
+    *ids = sonde_grow(*ids, *count, sizeof id);
+    (*ids)[(*count)++] = id;
+}
+
+/* What either type of entry says about a region's place. */
+struct site {
+    uint32_t region, module;
+    uint64_t address;
+    bool is_construct, calls_missed;
+};
+
+static void add_site(struct sonde_translation *translation, struct definitions *defined,
+                     struct site site)
+{
+    struct sonde_run *run = translation->run;
+    uint32_t module = defined->modules[site.module];
+    uint64_t subject = sonde_pair(defined->regions[site.region], module);
+    uint64_t place = sonde_hash_add(site.address, sonde_pair(site.is_construct, site.calls_missed));
+    uint32_t id = (uint32_t)sonde_map_get(&run->loader->meanings, subject, place);
+    if (!id && may_add(translation)) {
+        struct sonde_node region = run->loader->regions[defined->regions[site.region]];
+        (site.is_construct ? place_region : name_region)(run, &region, module, site.address);
+        run->functions[region.function].calls_missed |= site.calls_missed;
+        id = new_region(run->loader, region);
+        sonde_map_set(&run->loader->meanings, subject, place, id);
+    }
+    defined->regions[site.region] = id;
+}
+
+static void add_node(struct sonde_translation *translation, const struct definitions *defined,
+                     struct sonde_id_map *map, const struct sonde_rec_node *entry)
+{
+    struct sonde_loader *loader = translation->run->loader;
+    bool is_frame = entry->kind == SONDE_NODE_FRAME;
+    uint32_t ref = is_frame                           ? defined->modules[entry->ref]
+                   : entry->kind == SONDE_NODE_REGION ? defined->regions[entry->ref]
+                                                      : 0;
+    uint32_t from = map->positions[entry->parent];
+    uint64_t move = sonde_pair(from, ref << 4U | entry->kind);
+    uint64_t address = is_frame ? entry->address : 0;
+    uint32_t to = (uint32_t)sonde_map_get(&loader->moves, move, address);
+    if (!to && may_add(translation)) {
+        to = new_position(loader,
+                          after_node(translation->run, loader->positions[from].at, entry, ref));
+        sonde_map_set(&loader->moves, move, address, to);
+    }
+    map->positions[map->node_count] = to;
+    map->nodes[map->node_count++] = loader->positions[to].at.node;
+}
+
+static void add_entry(struct sonde_translation *translation, struct definitions *defined,
+                      struct sonde_id_map *map, const struct sonde_rec_entry *entry)
+{
+    if (entry->type == SONDE_REC_NODE) {
+        add_node(translation, defined, map, (const void *)entry);
+    } else if (entry->type == SONDE_REC_MODULE) {
+        add_definition(translation, &defined->modules, &defined->module_count, entry);
+    } else if (entry->type == SONDE_REC_REGION) {
+        add_definition(translation, &defined->regions, &defined->region_count, entry);
+    } else if (entry->type == SONDE_REC_OPENMP_SITE) {
+        const struct sonde_rec_openmp_site *site = (const void *)entry;
+        add_site(translation, defined,
+                 (struct site){site->region, site->module, site->address, true, false});
+    } else if (entry->type == SONDE_REC_FUNCTION_SITE) {
+        const struct sonde_rec_function_site *site = (const void *)entry;
+        add_site(translation, defined,
+                 (struct site){site->region, site->module, site->address, false,
+                               site->flags & SONDE_FUNCTION_CALLS_MISSED});
+    }
+}
+
+struct sonde_id_map sonde_merge_tree(struct sonde_translation *translation,
+                                     const struct sonde_record *record)
+{
+    struct definitions defined = {sonde_grow(NULL, 0, sizeof(uint32_t)),
+                                  sonde_grow(NULL, 0, sizeof(uint32_t)), 1, 1};
+    size_t most_nodes = 1 + record->header->size / sizeof(struct sonde_rec_node);
+    struct sonde_id_map map = {.nodes = sonde_allocate(most_nodes, sizeof *map.nodes),
+                               .positions = sonde_allocate(most_nodes, sizeof *map.positions),
+                               .node_count = 1};
+    map.nodes[0] = map.positions[0] = 0;
+    for (const struct sonde_rec_entry *entry = NULL;
+         !translation->missed && (entry = sonde_record_next(record, entry));)
+        add_entry(translation, &defined, &map, entry);
     free(defined.modules);
     free(defined.regions);
-    free(defined.positions);
     return map;
 }
 

@@ -1,97 +1,200 @@
-/* Hands out the records of a run, rank by rank, with their ids translated. */
+/* Hands out the ranks of a run in batches. All cores unpack and translate a batch, and then the
+ * calling thread alone visits it in order, while the others unpack the next. Only that thread ever
+ * adds to the run, so neither ids nor sums depend on the number of cores. */
+#include "analysis/crew.h"
 #include "analysis/loader.h"
-
 #include "base/alloc.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 
-struct visit {
-    struct sonde_run *run;
-    sonde_rank_visitor *visit;
-    void *context;
-    bool *visited; /* by index of rank */
+/* A record on its way into memory. */
+struct fetch {
+    struct sonde_process *process;
+    void *stored;
 };
 
-static void add_open_call(struct sonde_rank_data *data, const struct sonde_id_map *map,
-                          const struct sonde_rec_thread *thread)
-{
-    const struct sonde_process *process = map->process;
-    const struct sonde_rec_header *header = &process->header;
-    /* A live thread can be inside a node that was added after the record was copied. */
-    uint32_t node = thread->inside < map->node_count ? map->nodes[thread->inside] : 0;
-    if (!sonde_node_is_region(data->run, node))
-        return;
-    uint64_t begin = sonde_rec_active_ticks(header, thread->entered);
-    uint64_t end = sonde_rec_active_ticks(header, process->end_ticks);
-    if (begin < header->reset_at)
-        begin = header->reset_at;
-    data->open_calls =
-        sonde_grow(data->open_calls, data->open_call_count, sizeof *data->open_calls);
-    data->open_calls[data->open_call_count++] = (struct sonde_open_call){
-        .node = node,
-        .thread = process->first_thread + thread->id - 1,
-        .time =
-            thread->entered && end > begin ? (double)(end - begin) * header->seconds_per_tick : 0};
-}
+struct batch {
+    const struct sonde_visitor *visitor;
+    struct sonde_translation *ranks;
+    size_t rank_count;
+    struct fetch *fetches;
+    size_t fetch_count, bytes;
+};
 
-static void add_tally(struct sonde_run *run, struct sonde_rank_data *data,
-                      const struct sonde_id_map *map, const struct sonde_rec_tally *entry)
-{
-    bool credits_another = entry->entry.type == SONDE_REC_CALLS && entry->key;
-    uint32_t thread = credits_another ? (uint32_t)entry->key : entry->thread;
-    bool is_work = entry->entry.type == SONDE_REC_SAMPLES && entry->key == SONDE_SAMPLE_WORK;
-    uint32_t node = is_work ? sonde_sampled_node(run, map, entry->node) : map->nodes[entry->node];
-    data->tallies = sonde_grow(data->tallies, data->tally_count, sizeof *data->tallies);
-    data->tallies[data->tally_count++] =
-        (struct sonde_tally){entry, map->process, node, map->process->first_thread + thread - 1};
-}
+struct visit {
+    struct sonde_run *run;
+    const struct sonde_visitor *visitor;
+    bool *visited; /* by index of rank */
+    size_t visited_count;
+    const struct sonde_rank **order;
+    size_t order_count, next;
+    const char *file; /* that `fd` is open on */
+    int fd;
+};
 
-static void add_process(struct sonde_run *run, struct sonde_rank_data *data,
-                        const struct sonde_process *process, const struct sonde_rec_header *header)
-{
-    struct sonde_record record = {.header = header, .file = process->file};
-    struct sonde_id_map map = sonde_merge_tree(run, &record);
-    map.process = process;
-    data->maps = sonde_grow(data->maps, data->map_count, sizeof map);
-    data->maps[data->map_count++] = map;
-
-    bool *current = sonde_calloc(process->thread_count + 1, sizeof *current);
-    for (const struct sonde_rec_entry *entry = NULL; (entry = sonde_record_next(&record, entry));) {
-        const void *body = entry;
-        if (entry->type == SONDE_REC_THREAD) {
-            const struct sonde_rec_thread *thread = body;
-            current[thread->id] = thread->generation == header->generation;
-            add_open_call(data, &map, thread);
-        } else if (entry->type >= SONDE_REC_FIRST_TALLY) {
-            const struct sonde_rec_tally *tally = body;
-            if (current[tally->thread])
-                add_tally(run, data, &map, tally);
-        }
-    }
-    free(current);
-}
-
-/* Visits the rank if all of its records are in memory. */
-static bool try_rank(struct visit *visit, const struct sonde_rank *rank)
+static bool is_in_memory(const struct sonde_rank *rank)
 {
     for (const struct sonde_process *process = rank->process; process; process = process->next) {
         if (!process->copy)
             return false;
     }
-    struct sonde_rank_data data = {.run = visit->run, .rank = rank};
-    for (const struct sonde_process *process = rank->process; process; process = process->next)
-        add_process(visit->run, &data, process, process->copy);
-    visit->visit(visit->context, &data);
-    visit->visited[rank - visit->run->ranks] = true;
-    for (size_t i = 0; i < data.map_count; i++) {
-        free(data.maps[i].nodes);
-        free(data.maps[i].hidings);
-    }
-    free(data.maps);
-    free(data.tallies);
-    free(data.open_calls);
     return true;
+}
+
+static void release(const struct sonde_rank *rank)
+{
+    for (struct sonde_process *process = rank->process; process; process = process->next) {
+        if (!process->kept) {
+            free(process->copy);
+            process->copy = NULL;
+        }
+    }
+}
+
+static void prepare(const struct sonde_visitor *visitor, struct sonde_translation *translation)
+{
+    sonde_translate_rank(translation);
+    if (visitor->wants_profile && !translation->missed)
+        translation->profile = sonde_profile_of(translation->run, &translation->data);
+    if (visitor->prepare && !translation->missed)
+        visitor->prepare(translation);
+}
+
+/* Clears the translation, which may or may not have been prepared. */
+static void visit_rank(struct visit *visit, struct sonde_translation *translation)
+{
+    if (!translation->shared || translation->missed) {
+        sonde_translation_clear(translation);
+        prepare(visit->visitor, translation);
+    }
+    translation->shared = false;
+    visit->visitor->visit(visit->visitor->context, &translation->data);
+    visit->visited[translation->data.rank - visit->run->ranks] = true;
+    visit->visited_count++;
+    sonde_translation_clear(translation);
+}
+
+static struct sonde_translation translation_of(struct sonde_run *run, const struct sonde_rank *rank)
+{
+    return (struct sonde_translation){.run = run, .data = {.run = run, .rank = rank}};
+}
+
+static void *read_stored(struct visit *visit, const struct sonde_process *process)
+{
+    if (visit->file != process->file) {
+        if (visit->fd >= 0)
+            sonde_file_close(visit->fd);
+        visit->file = process->file;
+        visit->fd = sonde_file_open(process->file, O_RDONLY, 0);
+    }
+    return sonde_packed_read(process->packed, visit->fd);
+}
+
+static void add_rank(struct visit *visit, struct batch *batch, const struct sonde_rank *rank)
+{
+    batch->ranks = sonde_grow(batch->ranks, batch->rank_count, sizeof *batch->ranks);
+    batch->ranks[batch->rank_count++] = translation_of(visit->run, rank);
+    for (struct sonde_process *process = rank->process; process; process = process->next) {
+        batch->bytes += process->header.size;
+        if (!process->packed)
+            continue;
+        batch->fetches = sonde_grow(batch->fetches, batch->fetch_count, sizeof *batch->fetches);
+        batch->fetches[batch->fetch_count++] = (struct fetch){process, read_stored(visit, process)};
+    }
+}
+
+/* Returns false unless the extracts from the rank's records are all that the visitor needs. */
+static bool visit_extracts(struct visit *visit, const struct sonde_rank *rank)
+{
+    for (const struct sonde_process *process = rank->process; process; process = process->next) {
+        if (!visit->visitor->wants_only_counters || !process->counters)
+            return false;
+    }
+    for (struct sonde_process *process = rank->process; process; process = process->next)
+        process->copy = process->counters;
+    struct sonde_translation translation = translation_of(visit->run, rank);
+    visit_rank(visit, &translation);
+    for (struct sonde_process *process = rank->process; process; process = process->next)
+        process->copy = NULL;
+    return true;
+}
+
+static struct batch next_batch(struct visit *visit)
+{
+    struct batch batch = {.visitor = visit->visitor};
+    while (visit->next < visit->order_count && !sonde_batch_is_full(batch.rank_count, batch.bytes))
+        add_rank(visit, &batch, visit->order[visit->next++]);
+    return batch;
+}
+
+static void unpack_task(void *fetches, size_t index)
+{
+    const struct fetch *fetch = &((const struct fetch *)fetches)[index];
+    struct sonde_process *process = fetch->process;
+    struct sonde_rec_header *record = sonde_packed_open(process->packed, fetch->stored);
+    if (record && sonde_record_digest(record, process->header.size) == process->digest)
+        process->copy = record;
+    else
+        free(record);
+}
+
+static void prepare_task(void *context, size_t index)
+{
+    const struct batch *batch = context;
+    struct sonde_translation *translation = &batch->ranks[index];
+    translation->shared = is_in_memory(translation->data.rank);
+    if (translation->shared)
+        prepare(batch->visitor, translation);
+}
+
+static void visit_batch(struct visit *visit, const struct batch *batch)
+{
+    for (size_t i = 0; i < batch->rank_count; i++) {
+        const struct sonde_rank *rank = batch->ranks[i].data.rank;
+        if (is_in_memory(rank))
+            visit_rank(visit, &batch->ranks[i]);
+        release(rank);
+    }
+    free(batch->ranks);
+    free(batch->fetches);
+}
+
+/* Ranks in memory come first, and then the others as they lie in the files. */
+static int by_place(const void *left, const void *right)
+{
+    const struct sonde_rank *a = *(const struct sonde_rank *const *)left;
+    const struct sonde_rank *b = *(const struct sonde_rank *const *)right;
+    if (a->process->kept != b->process->kept)
+        return a->process->kept ? -1 : 1;
+    return a->process->kept ? SONDE_COMPARE(a->number, b->number)
+                            : SONDE_COMPARE(a->process->arrival, b->process->arrival);
+}
+
+/* Leaves out the ranks with a record that is not where it was, or whose place is unknown. */
+static void visit_in_batches(struct visit *visit)
+{
+    const struct sonde_run *run = visit->run;
+    visit->order = sonde_calloc(run->rank_count, sizeof(void *));
+    for (size_t i = 0; i < run->rank_count; i++) {
+        if (!visit_extracts(visit, &run->ranks[i]))
+            visit->order[visit->order_count++] = &run->ranks[i];
+    }
+    qsort(visit->order, visit->order_count, sizeof(void *), by_place);
+    struct batch ready = {0};
+    do {
+        struct batch coming = next_batch(visit);
+        struct sonde_crew crew;
+        sonde_crew_start(&crew, unpack_task, coming.fetches, coming.fetch_count);
+        visit_batch(visit, &ready);
+        sonde_crew_finish(&crew);
+        ready = coming;
+        sonde_crew_run(prepare_task, &ready, ready.rank_count);
+    } while (ready.rank_count);
+    if (visit->fd >= 0)
+        sonde_file_close(visit->fd);
+    free(visit->order);
 }
 
 static bool take_record(void *context, const struct sonde_record *record, struct sonde_error *error)
@@ -103,16 +206,13 @@ static bool take_record(void *context, const struct sonde_record *record, struct
         sonde_map_get_pointer(&visit->run->loader->process_by_id, header->id, header->size);
     if (!process || !process->rank || process->copy ||
         visit->visited[process->rank - visit->run->ranks] ||
-        process->digest != sonde_record_digest(record))
+        process->digest != sonde_record_digest(header, header->size))
         return true;
     process->copy = memcpy(sonde_calloc(1, header->size), header, header->size);
-    if (!try_rank(visit, process->rank))
-        return true;
-    for (process = process->rank->process; process; process = process->next) {
-        if (!process->kept) {
-            free(process->copy);
-            process->copy = NULL;
-        }
+    if (is_in_memory(process->rank)) {
+        struct sonde_translation translation = translation_of(visit->run, process->rank);
+        visit_rank(visit, &translation);
+        release(process->rank);
     }
     return true;
 }
@@ -124,38 +224,49 @@ static void ignore_damage(void *context, const char *message)
     (void)message;
 }
 
-static bool visit_from_files(struct visit *visit, struct sonde_error *error)
+static bool search_files(struct visit *visit, struct sonde_error *error)
 {
     const struct sonde_run *run = visit->run;
     struct sonde_record_visitor visitor = {
         .record = take_record, .damage = ignore_damage, .context = visit};
-    if (!sonde_records_read(run->directory, &visitor, error))
-        return false;
+    bool found = sonde_records_read(run->directory, &visitor, error);
     for (size_t i = 0; i < run->rank_count; i++) {
-        if (!visit->visited[i])
-            return sonde_fail(error, "%s changed while it was being read; try again",
-                              run->ranks[i].process->file);
+        release(&run->ranks[i]);
+        if (found && !visit->visited[i])
+            found = sonde_fail(error, "%s changed while it was being read; try again",
+                               run->ranks[i].process->file);
     }
-    return true;
+    return found;
+}
+
+bool sonde_visit_ranks(struct sonde_run *run, const struct sonde_visitor *visitor,
+                       struct sonde_error *error)
+{
+    struct visit visit = {run, visitor, sonde_calloc(run->rank_count, sizeof(bool)), .fd = -1};
+    visit_in_batches(&visit);
+    bool done = visit.visited_count == run->rank_count || search_files(&visit, error);
+    free(visit.visited);
+    return done;
 }
 
 bool sonde_run_visit(struct sonde_run *run, sonde_rank_visitor *visit, void *context,
                      struct sonde_error *error)
 {
-    struct visit state = {run, visit, context, sonde_calloc(run->rank_count, sizeof(bool))};
-    bool done = true;
-    for (size_t i = 0; i < run->rank_count; i++)
-        done &= try_rank(&state, &run->ranks[i]);
-    done = done || visit_from_files(&state, error);
-    free(state.visited);
-    return done;
+    return sonde_visit_ranks(run, &(struct sonde_visitor){.visit = visit, .context = context},
+                             error);
 }
 
-uint64_t sonde_record_digest(const struct sonde_record *record)
+bool sonde_run_visit_profiles(struct sonde_run *run, sonde_rank_visitor *visit, void *context,
+                              struct sonde_error *error)
 {
-    const uint64_t *words = (const void *)record->header;
-    uint64_t digest = 0;
-    for (size_t i = 0; i < record->header->size / sizeof *words; i++)
-        digest = sonde_hash_spread(digest ^ (digest >> 32)) + words[i];
-    return digest;
+    struct sonde_visitor visitor = {.wants_profile = true, .visit = visit, .context = context};
+    return sonde_visit_ranks(run, &visitor, error);
+}
+
+bool sonde_run_visit_counters(struct sonde_run *run, sonde_rank_visitor *visit, void *context,
+                              struct sonde_error *error)
+{
+    struct sonde_visitor visitor = {
+        .wants_only_counters = true, .visit = visit, .context = context};
+    return sonde_visit_ranks(run, &visitor, error);
 }

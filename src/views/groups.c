@@ -55,28 +55,58 @@ static void take_device_work(struct sonde_groups *groups, const struct sonde_ran
     }
 }
 
+static void take_step(struct sonde_groups *groups, struct sonde_step *step)
+{
+    const struct sonde_grouped *node = &groups->nodes[step->at.node];
+    if (!step->at.node)
+        add_whole(groups, step);
+    if (node->repeated)
+        step->sum.time = 0;
+    if (node->key.a || node->key.b)
+        sonde_totals_add(&groups->totals, &step->at, node->key.a, node->key.b, &step->sum);
+}
+
 static void take_rank(struct sonde_totals *totals, const struct sonde_rank_data *data)
 {
     struct sonde_groups *groups = totals->context;
     struct sonde_profile profile = sonde_profile_of(totals->request->run, data);
-    for (size_t i = 0; i < profile.count; i++) {
-        struct sonde_step *step = &profile.steps[i];
-        const struct sonde_grouped *node = &groups->nodes[step->at.node];
-        if (!step->at.node)
-            add_whole(groups, step);
-        if (node->repeated)
-            step->sum.time = 0;
-        if (node->key.a || node->key.b)
-            sonde_totals_add(totals, &step->at, node->key.a, node->key.b, &step->sum);
-    }
+    for (size_t i = 0; i < profile.count; i++)
+        take_step(groups, &profile.steps[i]);
     free(profile.steps);
     if (groups->with_devices)
         take_device_work(groups, data);
 }
 
+/* Takes the sums over all ranks as if they were the first rank's. */
+static void take_overview(struct sonde_groups *groups)
+{
+    struct sonde_totals *totals = &groups->totals;
+    const struct sonde_run *run = totals->request->run;
+    const struct sonde_overview *overview = sonde_run_overview(run);
+    for (uint32_t node = 0; node < overview->node_count; node++) {
+        struct sonde_step step = {.at = {.process = run->ranks[0].process, .node = node},
+                                  .sum = overview->nodes[node].sum};
+        if (overview->nodes[node].reached)
+            take_step(groups, &step);
+    }
+    totals->rank_count = run->rank_count;
+    sonde_totals_finish(totals);
+    for (size_t i = 0; i < totals->count; i++) {
+        uint32_t function = run->nodes[totals->rows[i].node].function;
+        totals->rows[i].most =
+            (struct sonde_calls){.self = overview->functions[function].most_self};
+    }
+}
+
 bool sonde_groups_collect(struct sonde_groups *groups, struct sonde_error *error)
 {
+    const struct sonde_request *request = groups->totals.request;
     give_keys(groups);
+    if (groups->sums_only && !groups->with_devices && !request->by && !request->ranks.count) {
+        take_overview(groups);
+        return true;
+    }
+    groups->totals.wants_profiles = true;
     groups->totals.take_rank = take_rank;
     groups->totals.context = groups;
     return sonde_totals_collect(&groups->totals, error);

@@ -14,6 +14,9 @@ struct sonde_groups {
     struct sonde_key (*key)(const struct sonde_groups *groups, uint32_t node);
     const bool *chosen; /* for `key`: by function */
     bool with_devices;  /* also adds device work, which has a time but no self time */
+    /* Of the smallest and largest rank, only `most.self` is needed, and only if the keys are
+     * functions. That can spare a visit. */
+    bool sums_only;
 
     struct sonde_grouped *nodes; /* the rest is private */
     struct sonde_map parts;

@@ -1,6 +1,7 @@
 #include "views/totals.h"
 
 #include "analysis/devices.h"
+#include "analysis/profile.h"
 #include "base/alloc.h"
 
 #include <math.h>
@@ -12,27 +13,33 @@ static void widen(uint64_t *least, uint64_t *most, uint64_t value)
     *most = value > *most ? value : *most;
 }
 
+static void widen_time(double *least, double *most, double value)
+{
+    *least = value < *least ? value : *least;
+    *most = value > *most ? value : *most;
+}
+
 static void close_rank(struct sonde_total *row)
 {
     if (!row->ranks++)
         row->least = row->pending;
-    row->least.time = fmin(row->least.time, row->pending.time);
-    row->most.time = fmax(row->most.time, row->pending.time);
-    row->least.self = fmin(row->least.self, row->pending.self);
-    row->most.self = fmax(row->most.self, row->pending.self);
+    widen_time(&row->least.time, &row->most.time, row->pending.time);
+    widen_time(&row->least.self, &row->most.self, row->pending.self);
     widen(&row->least.calls, &row->most.calls, row->pending.calls);
     row->pending = (struct sonde_calls){0};
 }
 
-struct sonde_total *sonde_totals_add(struct sonde_totals *totals, const struct sonde_tally *tally,
-                                     uint64_t a, uint64_t b, const struct sonde_calls *calls)
+/* Without --by, the key alone tells the rows apart. */
+static struct sonde_total *row_at(struct sonde_totals *totals, const struct sonde_tally *tally,
+                                  uint64_t a, uint64_t b)
 {
     unsigned by = totals->request->by;
     uint32_t number = tally->process->rank->number;
     uint32_t rank = by & (SONDE_BY_RANK | SONDE_BY_THREAD) ? number : 0;
     uint32_t thread = by & SONDE_BY_THREAD ? tally->thread : 0;
     uint32_t key = sonde_map_number(&totals->keys, a, b);
-    size_t index = sonde_map_number(&totals->numbers, key, sonde_pair(rank, thread)) - 1;
+    size_t index =
+        (by ? sonde_map_number(&totals->numbers, key, sonde_pair(rank, thread)) : key) - 1;
     if (index == totals->count) {
         totals->rows = sonde_grow(totals->rows, totals->count++, sizeof *totals->rows);
         totals->rows[index] = (struct sonde_total){.a = a,
@@ -42,7 +49,14 @@ struct sonde_total *sonde_totals_add(struct sonde_totals *totals, const struct s
                                                    .node = tally->node,
                                                    .pending_rank = number};
     }
-    struct sonde_total *row = &totals->rows[index];
+    return &totals->rows[index];
+}
+
+struct sonde_total *sonde_totals_add(struct sonde_totals *totals, const struct sonde_tally *tally,
+                                     uint64_t a, uint64_t b, const struct sonde_calls *calls)
+{
+    uint32_t number = tally->process->rank->number;
+    struct sonde_total *row = row_at(totals, tally, a, b);
     if (row->pending_rank != number)
         close_rank(row);
     row->pending_rank = number;
@@ -76,9 +90,8 @@ static int by_importance(const void *left, const void *right, void *totals)
     return order ? order : SONDE_COMPARE(x->b, y->b);
 }
 
-bool sonde_totals_collect(struct sonde_totals *totals, struct sonde_error *error)
+void sonde_totals_finish(struct sonde_totals *totals)
 {
-    bool read = sonde_run_visit(totals->request->run, take_rank, totals, error);
     sonde_map_free(&totals->keys);
     sonde_map_free(&totals->numbers);
     for (size_t i = 0; i < totals->count; i++) {
@@ -88,6 +101,14 @@ bool sonde_totals_collect(struct sonde_totals *totals, struct sonde_error *error
     }
     if (totals->count)
         qsort_r(totals->rows, totals->count, sizeof *totals->rows, by_importance, totals);
+}
+
+bool sonde_totals_collect(struct sonde_totals *totals, struct sonde_error *error)
+{
+    struct sonde_run *run = totals->request->run;
+    bool read = totals->wants_profiles ? sonde_run_visit_profiles(run, take_rank, totals, error)
+                                       : sonde_run_visit(run, take_rank, totals, error);
+    sonde_totals_finish(totals);
     return read;
 }
 

@@ -21,6 +21,7 @@ struct sonde_totals {
     /* If set, it gets whole ranks in place of `take`. */
     void (*take_rank)(struct sonde_totals *totals, const struct sonde_rank_data *data);
     void *context;
+    bool wants_profiles;      /* `take_rank` calls sonde_profile_of */
     bool by_self;             /* sort by self time */
     struct sonde_total *rows; /* by rank, thread and falling time; free with free */
     size_t count;
@@ -30,6 +31,9 @@ struct sonde_totals {
 
 /* Calls `take` for each tally of the selected ranks. */
 bool sonde_totals_collect(struct sonde_totals *totals, struct sonde_error *error);
+
+/* Sorts the rows, for a caller that has added them itself and set `rank_count`. */
+void sonde_totals_finish(struct sonde_totals *totals);
 
 /* For `take`. Returns the row, for use until the next call. */
 struct sonde_total *sonde_totals_add(struct sonde_totals *totals, const struct sonde_tally *tally,
