@@ -300,7 +300,7 @@ struct sonde_counters *sonde_counters_read(struct sonde_run *run, struct sonde_e
     counters->index->run = run;
     counters->counters = sonde_grow(NULL, counters->counter_count++, sizeof *counters->counters);
     struct reading reading = {.counters = counters};
-    if (sonde_run_visit(run, read_rank, &reading, error)) {
+    if (sonde_run_visit_counters(run, read_rank, &reading, error)) {
         sort_counters(counters);
         keep_totals(counters, &reading);
     } else {

@@ -290,7 +290,7 @@ bool sonde_score_of(struct sonde_run *run, const struct sonde_filter *filter,
                               sonde_calloc(score->count, sizeof(double))};
     describe_rows(&scoring);
     judge_nodes(&scoring, filter);
-    bool read = sonde_run_visit(run, add_rank, &scoring, error);
+    bool read = sonde_run_visit_profiles(run, add_rank, &scoring, error);
     free(scoring.filtered);
     free(scoring.rank_bytes);
     return read;

@@ -40,7 +40,7 @@ bool sonde_export_folded(const struct sonde_export_job *job, struct sonde_error 
 {
     struct sonde_run *run = job->run;
     struct folding folding = {run, sonde_calloc(run->path_count, sizeof *folding.seconds)};
-    bool read = sonde_run_visit(run, add_rank, &folding, error);
+    bool read = sonde_run_visit_profiles(run, add_rank, &folding, error);
     for (uint32_t path = 1; read && path < run->path_count; path++) {
         double microseconds = folding.seconds[path] * 1e6;
         if (microseconds > 0.5) {

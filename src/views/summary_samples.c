@@ -74,7 +74,8 @@ bool sonde_print_hottest(const struct sonde_summary *summary, const struct sonde
         {"self_rank_max_s", "max rank", SONDE_SECONDS, true}};
     const struct sonde_thread_times *threads = &summary->threads;
     struct sonde_groups groups = {{.request = summary->request, .by_self = true},
-                                  .key = sonde_key_by_function};
+                                  .key = sonde_key_by_function,
+                                  .sums_only = true};
     struct sonde_table table = {.run = summary->request->run};
     bool read = !threads->stacks || sonde_groups_collect(&groups, error);
     sonde_table_columns(&table, columns, SONDE_COUNT_OF(columns));
@@ -113,7 +114,8 @@ bool sonde_print_locks(const struct sonde_summary *summary, const struct sonde_p
     if (summary->threads.by_occupation[SONDE_ON_LOCKS] <= notable_locks * summary->sum.wall)
         return true;
     struct sonde_groups groups = {{.request = summary->request, .by_self = true},
-                                  .key = sonde_key_by_site};
+                                  .key = sonde_key_by_site,
+                                  .sums_only = true};
     bool read = sonde_groups_collect(&groups, error);
     for (size_t i = 0; i < groups.totals.count; i++) {
         const struct sonde_total *row = &groups.totals.rows[i];

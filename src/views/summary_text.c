@@ -214,7 +214,8 @@ bool sonde_print_costliest(const struct sonde_summary *summary, const struct son
                                                   {"caller", "called from", SONDE_TEXT, false}};
     const struct sonde_run *run = summary->request->run;
     size_t most = summary->request->top;
-    struct sonde_groups groups = {.totals.request = summary->request, .key = sonde_key_by_site};
+    struct sonde_groups groups = {
+        .totals.request = summary->request, .key = sonde_key_by_site, .sums_only = true};
     struct sonde_table table = {.run = run};
     bool read = sonde_groups_collect(&groups, error);
     sonde_table_columns(&table, columns, SONDE_COUNT_OF(columns));

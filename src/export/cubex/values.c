@@ -262,7 +262,7 @@ bool sonde_cube_read_values(struct sonde_cube *cube, struct sonde_error *error)
     }
     cube->works = sonde_pool_alloc(&cube->pool, cube->run->function_count, sizeof *cube->works);
     define_metrics(cube);
-    bool read = sonde_run_visit(cube->run, add_rank, cube, error);
+    bool read = sonde_run_visit_profiles(cube->run, add_rank, cube, error);
     add_totals(cube);
     drop_empty_metrics(cube);
     return read;
