@@ -9,16 +9,19 @@ MPIEXEC ?= mpiexec
 SONDE_MPI_CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/sonde/mpi
 export VENV SONDE_MPI_CACHE
 
+VERSION = $(shell awk '/^project.sonde VERSION/ { print $$3 }' CMakeLists.txt)
 STAGE = $(abspath $(BUILD))/prefix
 PYTHON = $(VENV)/bin/python
-PYTEST = SONDE_TEST_CACHE=$(abspath $(BUILD))/test-programs $(PYTHON) -m pytest -n $(JOBS)
+PYTEST = SONDE_TEST_BUILD=$(abspath $(BUILD)) SONDE_TEST_CACHE=$(abspath $(BUILD))/test-programs \
+	$(PYTHON) -m pytest -n $(JOBS)
 CTEST = ctest --output-on-failure --no-tests=error -j $(JOBS)
 
 # $(call configure,FOLDER,OPTIONS). A folder that exists keeps its generator.
 configure = CMAKE_GENERATOR="$$(command -v ninja >/dev/null && echo Ninja || echo Unix Makefiles)" \
 	cmake -S . -B $(1) $(2) $(CMAKE_FLAGS)
 
-.PHONY: all help install stage demo test test-all test-gpu test-clang test-sanitized lint format bench clean
+.PHONY: all help install dist deb stage demo test test-all test-install test-aarch64
+.PHONY: test-gpu test-clang test-sanitized lint format bench clean
 .NOTPARALLEL:
 
 all: ## Build, with whatever is installed
@@ -26,10 +29,19 @@ all: ## Build, with whatever is installed
 	@cmake --build $(BUILD) -j $(JOBS)
 
 help: ## List these targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-15s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "make %-15s %s\n", $$1, $$2 }' Makefile
 
 install: all ## Build, and install into PREFIX
-	cmake --install $(BUILD) --prefix $(PREFIX)
+	cmake --install $(BUILD) --prefix "$(patsubst ~/%,$(HOME)/%,$(PREFIX))"
+
+dist: ## Pack the last commit as a source tarball
+	@git rev-parse --verify -q HEAD:./CMakeLists.txt >/dev/null || { echo "make dist needs a git checkout" >&2; exit 1; }
+	@git diff --quiet HEAD || echo "Changes that are not committed are left out."
+	@mkdir -p $(BUILD)
+	git archive --prefix=sonde-$(VERSION)/ -o $(BUILD)/sonde-$(VERSION).tar.gz HEAD
+
+deb: all ## Build a Debian package
+	cd $(BUILD) && umask 022 && cpack
 
 # The demo, the tests and the benchmarks use an install, as users do.
 stage: all
@@ -59,6 +71,18 @@ test-all: packages-test-all ## As test, and with Open MPI 5, MPICH 5, Intel MPI 
 	SONDE_TEST_MPIS=all SONDE_TEST_UCX_STATISTICS=$(SONDE_MPI_CACHE)/ucx-statistics \
 		$(MAKE) test BUILD=$(BUILD)/all \
 		CMAKE_FLAGS="$(CMAKE_FLAGS) '-DSONDE_MPI_COMPILERS=$$(tools/install-mpis --compilers)'"
+
+test-install: packages-test ## Build the last commit as a tarball, a .deb, a clone and without optional parts; use each
+	$(PYTEST) -n 0 tests/e2e/fresh_installs.py $(PYTEST_FLAGS)
+
+test-aarch64: export SONDE_AARCH64_ROOT = $(abspath $(BUILD))/aarch64/root
+test-aarch64: packages-test packages-test-aarch64 stage ## Cross-compile the measuring half for AArch64, and test it under qemu-user
+	@tools/unpack-arm64 $(SONDE_AARCH64_ROOT) libcmocka-dev libgomp1 libmpich12 libzstd1
+	@$(call configure,$(BUILD)/aarch64,-DCMAKE_TOOLCHAIN_FILE=cmake/aarch64-linux-gnu.cmake \
+		-DSONDE_COMMAND=OFF -DSONDE_TESTS=ON -DSONDE_WERROR=ON)
+	@cmake --build $(BUILD)/aarch64 -j $(JOBS)
+	cd $(BUILD)/aarch64 && $(CTEST)
+	SONDE_TEST_PREFIX=$(STAGE) $(PYTEST) -n 0 tests/e2e/emulated_aarch64.py $(PYTEST_FLAGS)
 
 test-gpu: packages-test stage ## Check known kernels and copies on a real NVIDIA GPU; fails without one
 	SONDE_TEST_PREFIX=$(STAGE) $(PYTEST) -n 0 tests/e2e/real_gpu.py $(PYTEST_FLAGS)

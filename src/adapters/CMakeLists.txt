@@ -18,13 +18,15 @@ function(sonde_adapter name)
   set_property(GLOBAL APPEND PROPERTY SONDE_ADAPTERS ${name})
 endfunction()
 
+set(SONDE_MODULE_OPTIONS -fasynchronous-unwind-tables -fno-plt)
+
 # sonde_module(NAME SOURCE...) makes lib/sonde/NAME.so, a part that is loaded only on demand.
 function(sonde_module name)
   add_library(${name} MODULE ${ARGN})
   set_target_properties(${name} PROPERTIES PREFIX ""
                         LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/sonde
                         SKIP_BUILD_RPATH ON)
-  target_compile_options(${name} PRIVATE -fasynchronous-unwind-tables -fno-plt)
+  target_compile_options(${name} PRIVATE ${SONDE_MODULE_OPTIONS})
   target_link_libraries(${name} PRIVATE sonde_preload sonde_base)
   target_link_options(${name} PRIVATE LINKER:--gc-sections
                       $<$<NOT:$<BOOL:${SONDE_SANITIZE}>>:LINKER:-z,defs>)
@@ -39,10 +41,4 @@ endforeach()
 
 get_property(adapters GLOBAL PROPERTY SONDE_ADAPTERS)
 list(TRANSFORM adapters REPLACE ".+" "sonde_\\0_adapter")
-list(JOIN adapters ", " names)
-list(JOIN adapters ", &" addresses)
-file(CONFIGURE OUTPUT table.c CONTENT [[
-#include "runtime/adapter.h"
-extern const struct sonde_adapter @names@;
-const struct sonde_adapter *const sonde_adapters[] = {&@addresses@, 0};
-]] @ONLY)
+sonde_table(table.c runtime/adapter.h sonde_adapter sonde_adapters ${adapters})

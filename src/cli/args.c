@@ -11,8 +11,19 @@ enum {
     HELP_WIDTH = 80
 };
 
+static bool help_has_tabs;
+
+void sonde_help_use_tabs(void)
+{
+    help_has_tabs = true;
+}
+
 void sonde_help_entry(const char *term, const char *text)
 {
+    if (help_has_tabs) {
+        printf("\t%s\t%s\n", term, text);
+        return;
+    }
     int column = printf("  %s", term);
     while (*text) {
         int length = (int)strcspn(text, " ");

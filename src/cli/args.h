@@ -66,4 +66,8 @@ int sonde_args_refuse(struct sonde_args *args, const char *format, ...) SONDE_PR
 /* Prints one entry of a help text on standard output, with `text` wrapped in a second column. */
 void sonde_help_entry(const char *term, const char *text);
 
+/* From now on an entry is one line: a tab, the term, a tab and the text. The manual pages and the
+ * completion are made from that form. */
+void sonde_help_use_tabs(void);
+
 #endif

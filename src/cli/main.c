@@ -1,4 +1,5 @@
 #include "base/suggest.h"
+#include "cli/add_mpi.h"
 #include "cli/args.h"
 #include "cli/cc.h"
 #include "cli/commands.h"
@@ -19,6 +20,7 @@ static const struct command {
     {"cc", sonde_command_cc, "Compile so that each call of a function is counted and timed"},
     {"score", sonde_command_score, "Estimate the size of a trace, and write a filter"},
     {"doctor", sonde_command_doctor, "Say what this install can measure here, and why not"},
+    {"add-mpi", sonde_command_add_mpi, "Add an adapter for another MPI to this install"},
 };
 
 static int print_help(void)
@@ -65,6 +67,11 @@ static int dispatch(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
+    if (argc > 1 && !strcmp(argv[1], "--tabbed-help")) {
+        sonde_help_use_tabs();
+        argc--;
+        argv++;
+    }
     if (argc < 2) {
         sonde_say("no command given; try 'sonde run ./app', or see 'sonde --help'");
         return SONDE_EXIT_USAGE;

@@ -7,13 +7,7 @@ foreach(file IN LISTS sources)
     list(APPEND names sonde_${CMAKE_MATCH_1}_source)
   endif()
 endforeach()
-list(JOIN names ", &" addresses)
-list(JOIN names ", " names)
-file(CONFIGURE OUTPUT sources.c CONTENT [[
-#include "adapters/counters/select.h"
-extern const struct sonde_counter_source @names@;
-const struct sonde_counter_source *const sonde_counter_sources[] = {&@addresses@, 0};
-]] @ONLY)
+sonde_table(sources.c adapters/counters/select.h sonde_counter_source sonde_counter_sources ${names})
 
 add_library(sonde_counter_sources STATIC ${sources} select.c ${CMAKE_CURRENT_BINARY_DIR}/sources.c)
 target_compile_options(sonde_counter_sources PRIVATE -fasynchronous-unwind-tables -fno-plt)

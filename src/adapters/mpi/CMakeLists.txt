@@ -28,6 +28,12 @@ file(GLOB front_sources CONFIGURE_DEPENDS front/*.c front/*.S)
 sonde_adapter(mpi ${front_sources} ${generated}/gates.S ${generated}/gates.c)
 add_dependencies(sonde_adapter_mpi sonde_mpi_generated)
 
+# Keep an operation's fields in registers: wide copies of fresh narrow stores would stall.
+set(abi_options -Wno-deprecated-declarations -fno-tree-slp-vectorize -falign-functions=64)
+if(CMAKE_C_COMPILER_ID STREQUAL GNU)
+  list(APPEND abi_options --param=sra-max-scalarization-size-Ospeed=256)
+endif()
+
 file(GLOB abi_sources CONFIGURE_DEPENDS abi/*.c)
 foreach(family IN LISTS SONDE_MPI_FAMILIES)
   message(STATUS "MPI adapter ${family}: ${SONDE_MPI_${family}_VERSION}, "
@@ -36,10 +42,23 @@ foreach(family IN LISTS SONDE_MPI_FAMILIES)
   add_dependencies(mpi-${family} sonde_mpi_generated)
   target_include_directories(mpi-${family} SYSTEM PRIVATE ${SONDE_MPI_${family}_INCLUDES})
   target_compile_definitions(mpi-${family} PRIVATE ${SONDE_MPI_${family}_DEFINES})
-  target_compile_options(mpi-${family} PRIVATE -Wno-deprecated-declarations)
-  # Keep an operation's fields in registers: wide copies of fresh narrow stores would stall.
-  target_compile_options(mpi-${family} PRIVATE -fno-tree-slp-vectorize -falign-functions=64
-                         $<$<C_COMPILER_ID:GNU>:--param=sra-max-scalarization-size-Ospeed=256>)
+  target_compile_options(mpi-${family} PRIVATE ${abi_options})
 endforeach()
 # Variable tracking through so much inlined code would take most of the build's time.
 set_source_files_properties(${wrappers} PROPERTIES COMPILE_OPTIONS -g1)
+
+# What `sonde add-mpi` needs to build one more of these, with no source tree.
+set(kit lib/sonde/kit)
+get_directory_property(definitions COMPILE_DEFINITIONS)
+list(TRANSFORM definitions PREPEND -D)
+string(JOIN "\n" options ${definitions} ${SONDE_MODULE_OPTIONS} ${abi_options})
+file(GENERATE OUTPUT options.txt CONTENT "${options}\n")
+install(FILES ${generated}/options.txt functions.txt meanings.txt $<TARGET_FILE:sonde_base>
+        DESTINATION ${kit})
+install(FILES ${PROJECT_SOURCE_DIR}/tools/add_mpi.py DESTINATION ${kit})
+install(FILES ${wrapgen_sources} DESTINATION ${kit}/wrapgen)
+install(FILES ${abi_sources} DESTINATION ${kit}/src/adapters/mpi/abi)
+foreach(layer base record runtime adapters)
+  install(DIRECTORY ${PROJECT_SOURCE_DIR}/src/${layer} DESTINATION ${kit}/src
+          FILES_MATCHING PATTERN *.h)
+endforeach()
