@@ -3,6 +3,7 @@
 #include "cli/args.h"
 #include "cli/cc.h"
 #include "cli/commands.h"
+#include "cli/diff.h"
 #include "cli/score.h"
 
 #include <errno.h>
@@ -17,6 +18,7 @@ static const struct command {
     {"run", sonde_command_run, "Measure a command"},
     {"report", sonde_command_report, "Show what a run measured"},
     {"export", sonde_command_export, "Write a run in another tool's format"},
+    {"diff", sonde_command_diff, "Compare two runs, or show how several scale"},
     {"cc", sonde_command_cc, "Compile so that each call of a function is counted and timed"},
     {"score", sonde_command_score, "Estimate the size of a trace, and write a filter"},
     {"doctor", sonde_command_doctor, "Say what this install can measure here, and why not"},

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "export/cubex.h"
 #include "export/folded.h"
+#include "export/sqlite.h"
 
 #include <errno.h>
 #include <ftw.h>
@@ -25,6 +26,12 @@ const struct sonde_export_format sonde_export_formats[] = {
      .write = sonde_export_otf2},
 #else
      .lacks = "libotf2"},
+#endif
+    {"sqlite", "a database with a table for each view, for SQL and pandas",
+#ifdef SONDE_HAVE_SQLITE
+     .write = sonde_export_sqlite},
+#else
+     .lacks = "libsqlite3"},
 #endif
     {0},
 };
