@@ -2,10 +2,10 @@
 #include "analysis/loader.h"
 
 #include "base/alloc.h"
+#include "record/checkpoint.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 const char *sonde_process_property(const struct sonde_process *process, const char *name)
 {
@@ -29,12 +29,9 @@ static void note_life(struct sonde_process *process, uint64_t ticks)
         process->end_ticks = ticks;
 }
 
-static void note_life_now(struct sonde_process *process)
+static void note_life_at(struct sonde_process *process, uint64_t realtime_ns)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    double age = (double)now.tv_sec + (double)now.tv_nsec * 1e-9 -
-                 sonde_process_realtime(process, process->header.start_ticks);
+    double age = (double)(int64_t)(realtime_ns - process->header.start_realtime_ns) * 1e-9;
     double ticks = age / process->header.seconds_per_tick;
     if (ticks > 0 && ticks < 0x1p63)
         note_life(process, process->header.start_ticks + (uint64_t)ticks);
@@ -118,8 +115,13 @@ struct sonde_process *sonde_read_process(struct sonde_pool *pool, const struct s
     process->file = sonde_pool_text(pool, record->file);
     process->alive = record->alive && process->header.state == SONDE_PROCESS_RUNNING;
     process->end_ticks = process->header.last_ticks;
-    if (process->alive)
-        note_life_now(process);
+    if (record->checkpoint && process->header.state == SONDE_PROCESS_RUNNING) {
+        process->checkpoint.interval = record->checkpoint->interval;
+        process->checkpoint.age = record->checkpoint->age;
+        note_life_at(process, record->checkpoint->realtime_ns);
+    } else if (process->alive) {
+        note_life_at(process, sonde_realtime_ns());
+    }
 
     struct reading reading = {.pool = pool, .process = process};
     for (const struct sonde_rec_entry *entry = NULL; (entry = sonde_record_next(record, entry));)
@@ -148,6 +150,10 @@ static int by_start(const void *left, const void *right)
 bool sonde_load_processes(struct sonde_run *run, struct sonde_error *error)
 {
     struct sonde_loader *loader = run->loader;
+    struct sonde_error failure;
+    if (!sonde_checkpoint_remains(run->directory, &failure))
+        sonde_run_warn(run, "this host holds later records, which were not saved: %s",
+                       failure.text);
     if (!sonde_load_records(run, error))
         return false;
     if (!loader->process_count && run->warning_count)

@@ -1,6 +1,7 @@
 /* Decides which processes count, and which rank each of them is. */
 #include "analysis/loader.h"
 
+#include "analysis/checkpoints.h"
 #include "base/alloc.h"
 
 #include <stdlib.h>
@@ -194,6 +195,7 @@ void sonde_assign_ranks(struct sonde_run *run)
     sonde_map_free(&assignment.ranks);
     sonde_map_free(&assignment.uses);
     number_ranks(run);
+    sonde_warn_of_checkpoints(run);
 }
 
 const struct sonde_rank *sonde_run_rank(const struct sonde_run *run, uint32_t number)

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/hash.h"
+#include "record/filesystem.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -9,13 +10,10 @@
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
-#include <sys/statfs.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 enum {
-    SPARE_DISK_BYTES = 256 << 20,
-    SPARE_DISK_SHARE = 10, /* a tenth, of a disk too small for that */
     SEARCH_BYTES = 4096
 };
 
@@ -65,15 +63,6 @@ void sonde_chunk_pack(struct sonde_stored_chunk *chunk, uint64_t process,
     head->checksum = head_checksum(head);
 }
 
-static bool disk_is_nearly_full(int fd)
-{
-    struct statfs disk;
-    if (fstatfs(fd, &disk) != 0 || !disk.f_blocks)
-        return false;
-    return disk.f_bavail * disk.f_bsize < SPARE_DISK_BYTES &&
-           disk.f_bavail < disk.f_blocks / SPARE_DISK_SHARE;
-}
-
 /* Half of the process's limit, since others append meanwhile and reaching it raises SIGXFSZ. */
 static uint64_t allowed_size(uint64_t limit)
 {
@@ -90,7 +79,7 @@ static int append_to(int fd, const struct sonde_stored_chunk *chunk, uint64_t li
         return errno;
     if ((uint64_t)file.st_size + size > allowed_size(limit))
         return EFBIG;
-    if (disk_is_nearly_full(fd))
+    if (sonde_disk_is_nearly_full(fd))
         return ENOSPC;
     /* One write, so that the chunks of different threads do not mix. */
     long written = syscall(SYS_write, fd, chunk, size);
@@ -107,6 +96,18 @@ int sonde_chunk_append(const char *path, const struct sonde_stored_chunk *chunk,
     int failure = append_to(fd, chunk, limit);
     sonde_file_close(fd);
     return failure;
+}
+
+void sonde_trace_file_sync(const char *run, const char *host)
+{
+    char path[PATH_MAX];
+    int fd = sonde_path(path, "%s/%s" SONDE_TRACE_SUFFIX, run, host)
+                 ? sonde_file_open(path, O_WRONLY | O_NOFOLLOW, 0)
+                 : -1;
+    if (fd >= 0) {
+        syscall(SYS_fdatasync, fd);
+        sonde_file_close(fd);
+    }
 }
 
 static bool is_sound(const struct sonde_chunk *head)

@@ -31,6 +31,9 @@ void sonde_chunk_pack(struct sonde_stored_chunk *chunk, uint64_t process,
  * which belongs to the program and to the profile. */
 int sonde_chunk_append(const char *path, const struct sonde_stored_chunk *chunk, uint64_t limit);
 
+/* Waits until the chunks appended so far would outlast the loss of this host. */
+void sonde_trace_file_sync(const char *run, const char *host);
+
 /* Finds the first sound header at or after `*offset`, and moves `*offset` to it. */
 bool sonde_chunk_find(int fd, uint64_t *offset, struct sonde_chunk *head);
 

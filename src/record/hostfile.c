@@ -33,13 +33,22 @@ void sonde_hostfile_write_section(struct sonde_atomic *file, const struct sonde_
     sonde_atomic_write(file, stored, section->stored_size);
 }
 
-void sonde_hostfile_write_record(struct sonde_atomic *file, const struct sonde_rec_header *record,
-                                 bool compress)
+void sonde_hostfile_write_checkpoint(struct sonde_atomic *file,
+                                     const struct sonde_checkpoint *checkpoint)
+{
+    struct sonde_section section = {.type = SONDE_SECTION_CHECKPOINT,
+                                    .size = sizeof *checkpoint,
+                                    .stored_size = sizeof *checkpoint};
+    sonde_hostfile_write_section(file, &section, checkpoint);
+}
+
+static void write_record(struct sonde_atomic *file, enum sonde_section_type type,
+                         const struct sonde_rec_header *record, bool compress)
 {
     void *frame = compress ? sonde_pages_alloc(record->size) : NULL;
     size_t frame_size = frame ? sonde_compress(frame, record->size, record, record->size) : 0;
     struct sonde_section section = {
-        .type = SONDE_SECTION_RECORD,
+        .type = type,
         .codec = frame_size ? SONDE_CODEC_ZSTD : SONDE_CODEC_RAW,
         .id = record->id,
         .size = record->size,
@@ -47,6 +56,18 @@ void sonde_hostfile_write_record(struct sonde_atomic *file, const struct sonde_r
     };
     sonde_hostfile_write_section(file, &section, frame_size ? frame : record);
     sonde_pages_free(frame, record->size);
+}
+
+void sonde_hostfile_write_record(struct sonde_atomic *file, const struct sonde_rec_header *record,
+                                 bool compress)
+{
+    write_record(file, SONDE_SECTION_RECORD, record, compress);
+}
+
+void sonde_hostfile_write_running(struct sonde_atomic *file, const struct sonde_rec_header *record,
+                                  bool compress)
+{
+    write_record(file, SONDE_SECTION_RUNNING, record, compress);
 }
 
 void sonde_hostfile_write_end(struct sonde_atomic *file)
@@ -143,6 +164,29 @@ struct sonde_rec_header *sonde_hostfile_record(const struct sonde_hostfile *file
         return record;
     sonde_pages_free(record, size);
     return NULL;
+}
+
+bool sonde_hostfile_checkpoint(const struct sonde_hostfile *file,
+                               struct sonde_checkpoint *checkpoint)
+{
+    if (file->section.type != SONDE_SECTION_CHECKPOINT ||
+        file->section.stored_size < sizeof *checkpoint)
+        return false;
+    memcpy(checkpoint, file->stored, sizeof *checkpoint);
+    return true;
+}
+
+bool sonde_hostfile_is_checkpoint(const char *path)
+{
+    struct sonde_hostfile file;
+    struct sonde_section first;
+    struct sonde_error ignored;
+    if (!sonde_hostfile_open(&file, path, &ignored))
+        return false;
+    bool found = sonde_file_read(file.fd, &first, sizeof first, file.offset) &&
+                 first.type == SONDE_SECTION_CHECKPOINT;
+    sonde_hostfile_close(&file);
+    return found;
 }
 
 void sonde_hostfile_close(struct sonde_hostfile *file)

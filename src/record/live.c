@@ -2,6 +2,8 @@
 
 #include "base/pages.h"
 #include "record/check.h"
+#include "record/format_trace.h"
+#include "record/reader.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -30,6 +32,18 @@ bool sonde_live_parse_name(const char *name, char host[NAME_MAX + 1], uint64_t *
     return true;
 }
 
+static bool look_for_record(void *found, const char *name)
+{
+    *(bool *)found = sonde_path_has_suffix(name, SONDE_LIVE_SUFFIX);
+    return !*(bool *)found;
+}
+
+bool sonde_live_any(const char *folder)
+{
+    bool found = false;
+    return !sonde_directory_visit(folder, look_for_record, &found) || found;
+}
+
 bool sonde_live_open(struct sonde_live *live, const char *path, struct sonde_error *error)
 {
     *live = (struct sonde_live){.fd = sonde_file_open(path, O_RDONLY, 0), .path = path};
@@ -51,6 +65,22 @@ bool sonde_live_open(struct sonde_live *live, const char *path, struct sonde_err
     return good;
 }
 
+/* A buffer that was flushed during the copy may hold parts of two chunks. Empty, it stands for the
+ * first of them, which is in the trace file by now. */
+static void empty_torn_buffers(const struct sonde_live *live, struct sonde_rec_header *copy)
+{
+    struct sonde_record record = {.header = copy};
+    for (const struct sonde_rec_entry *entry = NULL; (entry = sonde_record_next(&record, entry));) {
+        struct sonde_rec_trace_buffer *buffer = (struct sonde_rec_trace_buffer *)entry;
+        uint64_t sequence = 0;
+        if (entry->type == SONDE_REC_TRACE_BUFFER && sonde_entry_size(entry) >= sizeof *buffer &&
+            sonde_file_read(live->fd, &sequence, sizeof sequence,
+                            (uint64_t)((char *)&buffer->sequence - (char *)copy)) &&
+            sequence != buffer->sequence)
+            buffer->fill.word = buffer->poll_count = 0;
+    }
+}
+
 struct sonde_rec_header *sonde_live_load(const struct sonde_live *live, struct sonde_error *error)
 {
     size_t size = live->header.size;
@@ -63,8 +93,11 @@ struct sonde_rec_header *sonde_live_load(const struct sonde_live *live, struct s
     *copy = live->header;
     if (sonde_file_read(live->fd, copy + 1, size - sizeof *copy, sizeof *copy)
             ? sonde_record_check(copy, size, live->path, error)
-            : sonde_fail_to_read(live->path, error))
+            : sonde_fail_to_read(live->path, error)) {
+        if (live->alive)
+            empty_torn_buffers(live, copy);
         return copy;
+    }
     sonde_record_free(copy);
     return NULL;
 }

@@ -21,6 +21,9 @@ bool sonde_live_path(char path[PATH_MAX], const char *run, const char *host, uin
 /* Takes a file name apart. Returns false if it is not that of a live record. */
 bool sonde_live_parse_name(const char *name, char host[NAME_MAX + 1], uint64_t *id);
 
+/* Whether `folder` holds a live record, or cannot be read. */
+bool sonde_live_any(const char *folder);
+
 /* Opens a record and checks its header. If the file is gone, fails with an empty message. */
 bool sonde_live_open(struct sonde_live *live, const char *path, struct sonde_error *error);
 

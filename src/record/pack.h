@@ -4,7 +4,7 @@
 #define SONDE_RECORD_PACK_H
 
 #include "base/diag.h"
-#include "record/format.h"
+#include "record/hostfile.h"
 
 /* Whether a process of `host`, or if that is NULL of any host, is still recording. */
 bool sonde_run_is_active(const char *run, const char *host);
@@ -12,6 +12,20 @@ bool sonde_run_is_active(const char *run, const char *host);
 /* Packs one host, or with NULL every host. Calls malloc only if it is to compress. On failure
  * nothing is lost. */
 bool sonde_run_pack(const char *run, const char *host, bool compress, struct sonde_error *error);
+
+/* Names in `path` the record of such a process. */
+bool sonde_run_find_active(const char *run, const char *host, char path[PATH_MAX]);
+
+struct sonde_transfer {
+    const char *spool; /* a folder of live records, which no other process is packing */
+    const char *run;
+    const char *host;
+    bool compress;
+    const struct sonde_checkpoint *checkpoint; /* NULL if no process runs, as in a snapshot */
+};
+
+/* Packs a host whose records lie elsewhere, and copies those of its running processes too. */
+bool sonde_run_transfer(const struct sonde_transfer *transfer, struct sonde_error *error);
 
 /* Whether a process that has ended used no MPI or annotation and lived too briefly to matter. */
 bool sonde_record_is_trivial(const struct sonde_rec_header *header);

@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "base/map.h"
 #include "record/check.h"
+#include "record/checkpoint.h"
 #include "record/hostfile.h"
 #include "record/live.h"
 #include "record/manifest.h"
@@ -41,10 +42,10 @@ static void report_damage(const struct reading *reading, const struct sonde_erro
 }
 
 /* Hands a record to the visitor and releases it. Returns whether to go on. */
-static bool deliver(struct reading *reading, struct sonde_rec_header *header, const char *path,
-                    bool alive)
+static bool deliver(struct reading *reading, struct sonde_rec_header *header,
+                    struct sonde_record record)
 {
-    struct sonde_record record = {.header = header, .file = path, .alive = alive};
+    record.header = header;
     bool more = !first_sight(reading, SEEN_RECORD, header->id) ||
                 reading->visitor->record(reading->visitor->context, &record, reading->error);
     sonde_record_free(header);
@@ -61,20 +62,28 @@ static bool read_live(struct reading *reading, const char *path)
         sonde_live_close(&live);
     }
     if (header)
-        return deliver(reading, header, path, live.alive);
+        return deliver(reading, header, (struct sonde_record){.file = path, .alive = live.alive});
     report_damage(reading, &damage);
     return true;
 }
 
-static bool read_section(struct reading *reading, struct sonde_hostfile *file)
+static bool read_section(struct reading *reading, struct sonde_hostfile *file,
+                         struct sonde_host_state *host)
 {
     struct sonde_error damage;
     if (sonde_hostfile_next(file, &damage)) {
-        if (file->section.type != SONDE_SECTION_RECORD)
+        struct sonde_checkpoint checkpoint;
+        if (sonde_hostfile_checkpoint(file, &checkpoint))
+            *host = sonde_checkpoint_judge(file->path, &checkpoint);
+        bool was_running = file->section.type == SONDE_SECTION_RUNNING;
+        if (file->section.type != SONDE_SECTION_RECORD && !was_running)
             return true;
+        struct sonde_record record = {.file = file->path,
+                                      .alive = was_running && !host->lost,
+                                      .checkpoint = was_running ? host : NULL};
         struct sonde_rec_header *header = sonde_hostfile_record(file, &damage);
         if (header)
-            return deliver(reading, header, file->path, false);
+            return deliver(reading, header, record);
     }
     report_damage(reading, &damage);
     return true;
@@ -91,9 +100,10 @@ static bool read_hostfile(struct reading *reading, const char *path)
         report_damage(reading, &damage);
         return true;
     }
+    struct sonde_host_state host = {.lost = true}; /* stands if the checkpoint is damaged */
     bool more = true;
     while (more && !file.ended)
-        more = read_section(reading, &file);
+        more = read_section(reading, &file, &host);
     sonde_hostfile_close(&file);
     return more;
 }

@@ -7,12 +7,21 @@
 
 #include <stddef.h>
 
+/* What is known of a host whose file was written while some of its processes ran. */
+struct sonde_host_state {
+    uint64_t realtime_ns; /* of its last checkpoint, by its own clock */
+    uint64_t interval;    /* seconds between checkpoints */
+    double age;           /* seconds since then, by the reader's clock */
+    bool lost;            /* no further checkpoint is to be expected */
+};
+
 /* One process's record, in memory. Its magic and version are right, `header->size` bytes are there,
  * and its entries tile them exactly. What is inside the entries has not been checked. */
 struct sonde_record {
     const struct sonde_rec_header *header;
-    const char *file; /* where it came from, for messages */
-    bool alive;       /* its process still runs */
+    const char *file;                          /* where it came from, for messages */
+    bool alive;                                /* its process still runs */
+    const struct sonde_host_state *checkpoint; /* NULL unless it was copied while its process ran */
 };
 
 struct sonde_record_visitor {

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/sleep.h"
+#include "record/filesystem.h"
 #include "record/manifest.h"
 
 #include <errno.h>
@@ -24,7 +25,8 @@ enum {
 enum outcome {
     CLAIMED,
     TAKEN,
-    FAILED /* errno says why */
+    FOREIGN, /* another user's symbolic link */
+    FAILED   /* errno says why */
 };
 
 static bool belongs_to(const char *run, const struct sonde_job *job)
@@ -55,9 +57,11 @@ static bool count_up_to_two(void *count, const char *name)
 static enum outcome claim_directory(struct sonde_claim *claim, const char *run)
 {
     int entries = 0;
-    bool made = mkdir(run, 0777) == 0;
-    if ((!made && errno != EEXIST) || !sonde_directory_visit(run, count_up_to_two, &entries) ||
-        !realpath(run, claim->path))
+    if (mkdir(run, 0777) != 0 && errno != EEXIST)
+        return FAILED;
+    if (sonde_is_foreign_link(run))
+        return FOREIGN;
+    if (!sonde_directory_visit(run, count_up_to_two, &entries) || !realpath(run, claim->path))
         return FAILED;
     if (!entries) {
         struct sonde_manifest manifest = {.started = time(NULL), .job = claim->job->key};
@@ -78,13 +82,18 @@ static bool claim_name(struct sonde_claim *claim, const char *name, bool may_ren
 {
     int stem = (int)strlen(name) - (sonde_path_has_suffix(name, SUFFIX) ? (int)strlen(SUFFIX) : 0);
     enum outcome outcome = claim_directory(claim, name);
-    for (int number = 2; may_renumber && outcome == TAKEN && number < MOST_NUMBERS; number++) {
+    for (int number = 2;
+         may_renumber && (outcome == TAKEN || outcome == FOREIGN) && number < MOST_NUMBERS;
+         number++) {
         char other[PATH_MAX];
         claim->renumbered = true;
         outcome = sonde_path(other, "%.*s-%d%s", stem, name, number, name + stem)
                       ? claim_directory(claim, other)
                       : FAILED;
     }
+    if (outcome == FOREIGN)
+        return sonde_fail(
+            error, "cannot use %s as the run directory: it is another user's symbolic link", name);
     if (outcome == FAILED)
         return sonde_fail(error, "cannot use %s as the run directory: %s", name, strerror(errno));
     return outcome == CLAIMED ||
@@ -106,7 +115,8 @@ static bool claim_default_name(struct sonde_claim *claim, struct sonde_error *er
 static bool join_if_ours(void *context, const char *name)
 {
     struct sonde_claim *claim = context;
-    if (!sonde_path_has_suffix(name, SUFFIX) || !belongs_to(name, claim->job))
+    if (!sonde_path_has_suffix(name, SUFFIX) || sonde_is_foreign_link(name) ||
+        !belongs_to(name, claim->job))
         return true;
     if (!realpath(name, claim->path))
         claim->path[0] = '\0';

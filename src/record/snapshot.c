@@ -1,6 +1,7 @@
 #include "record/snapshot.h"
 
 #include "record/atomic.h"
+#include "record/filesystem.h"
 #include "record/live.h"
 #include "record/manifest.h"
 #include "record/pack.h"
@@ -16,18 +17,37 @@ static bool snapshot_path(char path[PATH_MAX], const char *run, unsigned number)
     return sonde_path(path, "%s/" SONDE_SNAPSHOTS "/%u", run, number);
 }
 
-static bool claim_snapshot(const char *run, unsigned number, char path[PATH_MAX],
-                           struct sonde_error *error)
+static bool fail_to_save(const char *folder, struct sonde_error *error)
+{
+    return sonde_fail(error, "cannot save a snapshot in %s: %s", folder, strerror(errno));
+}
+
+bool sonde_snapshot_claim(const char *run, unsigned number, char path[PATH_MAX],
+                          struct sonde_error *error)
 {
     struct sonde_manifest manifest;
     if (!sonde_manifest_read(run, &manifest, NULL, NULL, error))
         return false;
     if (!sonde_path(path, "%s/" SONDE_SNAPSHOTS, run) ||
-        (mkdir(path, 0777) != 0 && errno != EEXIST) || !snapshot_path(path, run, number))
-        return sonde_fail(error, "cannot save a snapshot in %s: %s", run, strerror(errno));
+        (mkdir(path, 0777) != 0 && errno != EEXIST))
+        return fail_to_save(run, error);
+    if (sonde_is_foreign_link(path))
+        return sonde_fail(error, "%s is another user's symbolic link", path);
+    if (!snapshot_path(path, run, number))
+        return fail_to_save(run, error);
     struct sonde_job job = {.key = manifest.job};
     struct sonde_claim claim = {.job = &job, .output = path, .command = manifest.command};
     return sonde_run_claim(&claim, error);
+}
+
+static bool make_folder(const char *run, const struct sonde_snapshot *snapshot, char path[PATH_MAX],
+                        struct sonde_error *error)
+{
+    if (!snapshot->spool)
+        return sonde_snapshot_claim(run, snapshot->number, path, error);
+    return (sonde_path(path, "%s/%u", snapshot->spool, snapshot->number) &&
+            (mkdir(path, 0700) == 0 || errno == EEXIST)) ||
+           fail_to_save(snapshot->spool, error);
 }
 
 bool sonde_snapshot_save(const char *run, const char *host, const struct sonde_rec_header *record,
@@ -36,12 +56,14 @@ bool sonde_snapshot_save(const char *run, const char *host, const struct sonde_r
     char directory[PATH_MAX];
     char path[PATH_MAX];
     struct sonde_atomic file;
-    if (!claim_snapshot(run, snapshot->number, directory, error))
+    if (!make_folder(run, snapshot, directory, error))
         return false;
     if (!sonde_live_path(path, directory, host, record->id))
         return sonde_fail(error, "the name of %s is too long", directory);
     if (!sonde_atomic_begin(&file, path, error))
         return false;
+    if (snapshot->spool && sonde_disk_is_nearly_full(file.fd))
+        file.failure = ENOSPC;
 
     struct {
         struct sonde_rec_entry entry;

@@ -1,6 +1,7 @@
 #include "record/writer.h"
 
 #include "base/pages.h"
+#include "record/filesystem.h"
 #include "record/live.h"
 
 #include <errno.h>
@@ -27,6 +28,7 @@ struct sonde_writer {
     size_t reserved;
     size_t used; /* including the entry that is not yet published */
     bool cannot_grow;
+    bool leaves_room;
     dev_t device;
     ino_t inode;
     char path[PATH_MAX];
@@ -44,10 +46,19 @@ static void *map(void *address, size_t size, int flags, int fd)
                            (long)fd, 0L);
 }
 
+static bool reserve(const struct sonde_writer *writer, int fd, size_t end)
+{
+    if (writer->leaves_room && sonde_disk_is_nearly_full(fd)) {
+        errno = ENOSPC;
+        return false;
+    }
+    return sonde_file_reserve(fd, writer->reserved, end - writer->reserved);
+}
+
 static bool map_new_file(struct sonde_writer *writer, int fd)
 {
     struct stat status;
-    if (fstat(fd, &status) != 0 || !sonde_file_reserve(fd, 0, SMALLEST_CHUNK))
+    if (fstat(fd, &status) != 0 || !reserve(writer, fd, SMALLEST_CHUNK))
         return false;
     writer->device = status.st_dev;
     writer->inode = status.st_ino;
@@ -90,15 +101,16 @@ static bool create_file(struct sonde_writer *writer, const struct sonde_rec_head
     return false;
 }
 
-struct sonde_writer *sonde_writer_create(const char *run, const char *host,
-                                         const struct sonde_rec_header *header, size_t limit,
-                                         struct sonde_error *error)
+static struct sonde_writer *create(const char *run, const char *host,
+                                   const struct sonde_rec_header *header, size_t limit,
+                                   bool leaves_room, struct sonde_error *error)
 {
     struct sonde_writer *writer = sonde_pages_alloc(sizeof *writer);
     if (!writer) {
         sonde_fail(error, "cannot record in %s: out of memory", run);
         return NULL;
     }
+    writer->leaves_room = leaves_room;
     writer->limit = limit < SMALLEST_CHUNK ? SMALLEST_CHUNK : limit;
     if (sonde_live_path(writer->path, run, host, header->id) && create_file(writer, header))
         return writer;
@@ -106,6 +118,20 @@ struct sonde_writer *sonde_writer_create(const char *run, const char *host,
     sonde_pages_free(writer->header, writer->limit);
     sonde_pages_free(writer, sizeof *writer);
     return NULL;
+}
+
+struct sonde_writer *sonde_writer_create(const char *run, const char *host,
+                                         const struct sonde_rec_header *header, size_t limit,
+                                         struct sonde_error *error)
+{
+    return create(run, host, header, limit, false, error);
+}
+
+struct sonde_writer *sonde_writer_create_spooled(const char *spool, const char *host,
+                                                 const struct sonde_rec_header *header,
+                                                 size_t limit, struct sonde_error *error)
+{
+    return create(spool, host, header, limit, true, error);
 }
 
 struct sonde_rec_header *sonde_writer_header(struct sonde_writer *writer)
@@ -122,8 +148,7 @@ static bool reserve_up_to(struct sonde_writer *writer, size_t end)
     }
     struct stat status;
     writer->cannot_grow = fstat(fd, &status) != 0 || status.st_dev != writer->device ||
-                          status.st_ino != writer->inode ||
-                          !sonde_file_reserve(fd, writer->reserved, end - writer->reserved);
+                          status.st_ino != writer->inode || !reserve(writer, fd, end);
     sonde_file_close(fd);
     if (!writer->cannot_grow)
         writer->reserved = end;

@@ -20,6 +20,11 @@ struct sonde_writer *sonde_writer_create(const char *run, const char *host,
                                          const struct sonde_rec_header *header, size_t limit,
                                          struct sonde_error *error);
 
+/* The same in a spool, where the record never takes the last of the host's memory. */
+struct sonde_writer *sonde_writer_create_spooled(const char *spool, const char *host,
+                                                 const struct sonde_rec_header *header,
+                                                 size_t limit, struct sonde_error *error);
+
 /* The mapped header. */
 struct sonde_rec_header *sonde_writer_header(struct sonde_writer *writer);
 

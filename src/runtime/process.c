@@ -106,6 +106,11 @@ bool sonde_process_host_file(char path[PATH_MAX], const char *suffix)
     return sonde_path(path, "%s/%s%s", process.record.run, process.record.host, suffix);
 }
 
+const char *sonde_process_shared_folder(void)
+{
+    return sonde_process_record_folder(&process.record);
+}
+
 void sonde_process_snapshot(bool concise)
 {
     struct sonde_rec_header *header = sonde_process_own_header();
@@ -114,7 +119,9 @@ void sonde_process_snapshot(bool concise)
     int saved_errno = errno;
     enum sonde_guard guard = sonde_guard_enter();
     sonde_clock_refresh(header);
-    struct sonde_snapshot snapshot = {++process.snapshots, concise, header->last_ticks};
+    const char *spool = process.record.spool.path;
+    struct sonde_snapshot snapshot = {++process.snapshots, concise, header->last_ticks,
+                                      spool[0] ? spool : NULL};
     struct sonde_error error;
     if (!sonde_snapshot_save(process.record.run, process.record.host, header, &snapshot, &error))
         sonde_store_note("A snapshot was not saved: %s.", error.text);

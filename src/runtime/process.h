@@ -19,6 +19,9 @@ bool sonde_process_start(void);
 /* Names a file that the host's processes share: RUN/HOST and `suffix`. */
 bool sonde_process_host_file(char path[PATH_MAX], const char *suffix);
 
+/* A folder of the run in which the host's processes may map files. */
+const char *sonde_process_shared_folder(void);
+
 /* Saves a copy of the data so far as the run's next snapshot, numbered from 1. */
 SONDE_EXPORT void sonde_process_snapshot(bool concise);
 

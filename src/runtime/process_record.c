@@ -5,9 +5,12 @@
 #include "base/option_scorep.h"
 #include "base/option_table.h"
 #include "base/programs.h"
+#include "record/checkpoint.h"
+#include "record/filesystem.h"
 #include "record/pack.h"
 #include "record/rundir.h"
 #include "runtime/load.h"
+#include "runtime/process_keeper.h"
 #include "runtime/runtime.h"
 #include "runtime/store.h"
 
@@ -95,6 +98,41 @@ static bool is_command(void)
     return pid && strtol(pid, NULL, 10) == getpid();
 }
 
+const char *sonde_process_record_folder(const struct sonde_process_record *record)
+{
+    return record->spool.path[0] ? record->spool.path : record->run;
+}
+
+static bool is_on_network(const char *run, const struct sonde_options *options)
+{
+    if (options->storage == SONDE_STORAGE_AUTO)
+        return sonde_network_filesystem_at(run);
+    return options->storage == SONDE_STORAGE_NETWORK;
+}
+
+/* The last of a host's memory is left to the program, whose MPI library may need it. */
+static bool create_in_spool(struct sonde_process_record *record,
+                            const struct sonde_rec_header *header,
+                            const struct sonde_options *options, struct sonde_error *error)
+{
+    struct sonde_spool *spool = &record->spool;
+    if (!spool->path[0] &&
+        !sonde_spool_name(spool, options->spool_dir, record->run, record->host, error))
+        return false;
+    spool->label.interval = options->checkpoint_interval;
+    int joining = sonde_spool_join(spool, error);
+    if (joining >= 0) {
+        record->writer = sonde_writer_create_spooled(spool->path, record->host, header,
+                                                     options->record_limit, error);
+        sonde_spool_unlock(joining);
+    }
+    if (!record->writer)
+        sonde_spool_remove(spool, false);
+    else if (sonde_keeper_start(spool, &record->no_keeper))
+        record->no_keeper.text[0] = '\0';
+    return record->writer != NULL;
+}
+
 static bool create(struct sonde_process_record *record, const struct sonde_job *job,
                    const struct sonde_options *options, bool forked, struct sonde_error *error)
 {
@@ -113,6 +151,8 @@ static bool create(struct sonde_process_record *record, const struct sonde_job *
     sonde_host_name(record->host);
     header.id = sonde_hash_bytes(sonde_hash_bytes(0, record->host, strlen(record->host)), &header,
                                  sizeof header);
+    if (record->spool.path[0] || is_on_network(record->run, options))
+        return create_in_spool(record, &header, options, error);
     record->writer =
         sonde_writer_create(record->run, record->host, &header, options->record_limit, error);
     return record->writer != NULL;
@@ -163,6 +203,10 @@ void sonde_process_record_describe(const struct sonde_process_record *record,
     sonde_process_command(getpid(), text, sizeof text);
     sonde_store_property("command", text);
     describe_settings(options);
+    if (record->no_keeper.text[0])
+        sonde_store_note("a host saved its records only at the end: cannot start " SONDE_KEEPER
+                         ": %s",
+                         record->no_keeper.text);
 }
 
 /* A handler that calls exit may have interrupted malloc. Its own signal is blocked meanwhile. */
@@ -190,6 +234,18 @@ static void leave_reports(const char *run, bool uses_mpi)
         continue;
 }
 
+/* The keeper cannot be left to do this: a batch system kills it once the ranks have exited. */
+static void save_host(const struct sonde_process_record *record)
+{
+    struct sonde_error error;
+    bool compress = !may_be_in_signal_handler();
+    /* Records that cannot be packed are still read, so only a spool's failure needs a message. */
+    if (!record->spool.path[0])
+        sonde_run_pack(record->run, record->host, compress, &error);
+    else if (!sonde_checkpoint(&record->spool, compress, &error))
+        sonde_say("the records of %s were not saved: %s", record->host, error.text);
+}
+
 void sonde_process_record_close(const struct sonde_process_record *record)
 {
     struct sonde_rec_header *header = sonde_writer_header(record->writer);
@@ -198,10 +254,8 @@ void sonde_process_record_close(const struct sonde_process_record *record)
     else
         __atomic_store_n(&header->state, SONDE_PROCESS_EXITED, __ATOMIC_SEQ_CST);
 
-    /* Records that cannot be packed are still read, so a failure needs no message. */
-    struct sonde_error ignored;
-    if (sonde_run_is_active(record->run, record->host))
+    if (sonde_run_is_active(sonde_process_record_folder(record), record->host))
         return;
-    sonde_run_pack(record->run, record->host, !may_be_in_signal_handler(), &ignored);
+    save_host(record);
     leave_reports(record->run, header->flags & SONDE_PROCESS_USES_MPI);
 }

@@ -5,13 +5,16 @@
 
 #include "base/options.h"
 #include "record/job.h"
+#include "record/spool.h"
 #include "record/writer.h"
 
 struct sonde_process_record {
     struct sonde_writer *writer;
     char run[PATH_MAX]; /* empty until it is known; a forked child keeps it */
     char host[HOST_NAME_MAX + 1];
-    bool keep_if_brief; /* the user or a launcher started this very process */
+    struct sonde_spool spool;     /* its path is empty unless the run is on a network file system */
+    struct sonde_error no_keeper; /* why the spool has none, or empty */
+    bool keep_if_brief;           /* the user or a launcher started this very process */
 };
 
 /* Whether this process is of a program that is not worth measuring. */
@@ -20,6 +23,9 @@ bool sonde_process_is_bystander(void);
 /* Finds the run directory and creates the record. Says why if it cannot. */
 bool sonde_process_record_open(struct sonde_process_record *record,
                                const struct sonde_options *options, bool forked);
+
+/* The folder of the record's file: the run directory, or the host's spool. */
+const char *sonde_process_record_folder(const struct sonde_process_record *record);
 
 /* Stores the program, its host and its settings, once the runtime has started. */
 void sonde_process_record_describe(const struct sonde_process_record *record,

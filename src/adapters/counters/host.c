@@ -1,19 +1,19 @@
 /* Elects the process that reads a host's counters.
  *
- * The host's processes map one small file of the run. It names the leader, and keeps the raw values
- * that the leader last saw, so that a successor counts on from there and nothing is lost or counted
- * twice. After the first look there is no descriptor, and no call to the file system. */
+ * The host's processes map one small file beside their records. It names the leader, and keeps the
+ * raw values that the leader last saw, so that a successor counts on from there and nothing is lost
+ * or counted twice. After the first look there is no descriptor, and no call to the file system. */
 #include "adapters/counters/core.h"
 
 #include "base/file.h"
 #include "record/job.h"
 #include "runtime/clock.h"
+#include "runtime/process.h"
 #include "runtime/store.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -40,7 +40,6 @@ static struct host {
     bool has_read; /* in this round */
     bool inherits; /* the board's values were read while this process was recording */
     uint64_t recording_since_ns;
-    char run[PATH_MAX]; /* copied at the start: the program may change its environment */
 } host;
 
 static struct board *map_board(void)
@@ -49,9 +48,8 @@ static struct board *map_board(void)
     char path[PATH_MAX];
 
     sonde_host_name(name);
-    errno = ENOENT;
-    if (!host.run[0] || !sonde_path(path, "%s/" SONDE_BOARD_PREFIX "%s.%s", host.run, name,
-                                    host.is_of_ranks ? "ranks" : "others"))
+    if (!sonde_path(path, "%s/" SONDE_BOARD_PREFIX "%s.%s", sonde_process_shared_folder(), name,
+                    host.is_of_ranks ? "ranks" : "others"))
         return NULL;
     int fd = sonde_file_open(path, O_RDWR | O_CREAT | O_NOFOLLOW, 0600);
     if (fd < 0)
@@ -139,9 +137,6 @@ void sonde_host_resign(void)
 
 void sonde_host_restart(bool paused)
 {
-    const char *run = host.run[0] ? NULL : getenv(SONDE_RUN_VARIABLE);
-    if (run)
-        sonde_path(host.run, "%s", run);
     host.is_paused = paused;
     host.recording_since_ns = sonde_clock_monotonic_ns();
     if (paused)

@@ -1,4 +1,5 @@
 """Two hosts on this machine: network namespaces with names of their own, joined by a veth pair.
+Each has a /dev/shm of its own.
 
     from support.hosts import hosts  # noqa: F401
 
@@ -65,7 +66,8 @@ class Hosts:
 
     def _hold(self, stack, unshare):
         name = self.names[len(self._holders)]
-        script = f"hostname {name} && mount -t sysfs sysfs /sys && echo $$ && exec cat"
+        mounts = "mount -t sysfs sysfs /sys && mount -t tmpfs tmpfs /dev/shm"
+        script = f"hostname {name} && {mounts} && echo $$ && exec cat"
         holder = stack.enter_context(started([*unshare, *_OWN, "sh", "-c", script]))
         stack.callback(holder.communicate, timeout=10)
         number = holder.stdout.readline()
@@ -93,6 +95,23 @@ class Hosts:
         user = ["--user", "--preserve-credentials"] * self._own_user
         enter = ["nsenter", "--target", self._holders[host], *user, *_OWN, "--wd=."]
         return [*self._prefix, *map(str, enter), *map(str, command)]
+
+    def processes(self, host):
+        """The names of what the test has running on a host, by process id."""
+        listing = execute(self.on(host, "ps", "-e", "-o", "pid=,utsns=,state=,comm=")).stdout
+        rows = [line.split(maxsplit=3) for line in listing.splitlines()]
+        own = next(space for pid, space, *_ in rows if int(pid) == self._holders[host])
+        assert own.isdigit(), listing
+        found = {
+            int(pid): name for pid, space, state, name in rows if space == own and state != "Z"
+        }
+        del found[self._holders[host]]
+        return {pid: name for pid, name in found.items() if name != "ps"}
+
+    def kill(self, host, pids):
+        """Ends processes of a host as if at one instant: none of them sees another die."""
+        for name in ("STOP", "KILL"):
+            execute(self.on(host, "kill", "-s", name, *pids), status=None)
 
     def launch(self, mpi, ranks, *command, ucx=False):
         """The command line that starts `command` with half of its ranks on each host, in order.
