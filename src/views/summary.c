@@ -181,8 +181,9 @@ static bool print_efficiencies(const struct sonde_summary *summary, const struct
                                struct sonde_error *error)
 {
     if (sonde_trace_size(summary->request->run))
-        return sonde_print_efficiency(summary, page, error) &&
-               sonde_print_waits(summary, page, error) && sonde_print_hybrid(summary, page, error);
+        return sonde_print_hybrid(summary, page, error) &&
+               sonde_print_efficiency(summary, page, error) &&
+               sonde_print_waits(summary, page, error);
     long start = ftell(page->out);
     return sonde_print_hybrid(summary, page, error) &&
            (ftell(page->out) != start || sonde_print_efficiency(summary, page, error));

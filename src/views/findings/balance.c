@@ -84,36 +84,52 @@ static void join(struct group *group, double busy)
 
 /* The busiest rank or its whole host, and the rest. */
 struct split {
+    const struct sonde_rank *busiest;
+    bool whole_host;
     struct group slow, rest;
+    double runner_up; /* the largest of the rest: a rank, or a host's mean */
 };
+
+static bool is_slow(const struct split *split, const struct sonde_rank *rank)
+{
+    return split->whole_host ? rank->host == split->busiest->host : rank == split->busiest;
+}
 
 static struct split split_off(const struct sonde_inquiry *inquiry, bool whole_host)
 {
     const struct sonde_run *run = inquiry->survey.run;
-    const struct sonde_rank *busiest = &run->ranks[inquiry->survey.busiest];
-    struct split split = {0};
+    struct split split = {.busiest = &run->ranks[inquiry->survey.busiest],
+                          .whole_host = whole_host};
+    struct group *hosts = sonde_calloc(run->host_count, sizeof *hosts);
     for (size_t i = 0; i < run->rank_count; i++) {
-        bool is_slow = whole_host ? run->ranks[i].host == busiest->host : &run->ranks[i] == busiest;
-        join(is_slow ? &split.slow : &split.rest, inquiry->busy[i]);
+        join(is_slow(&split, &run->ranks[i]) ? &split.slow : &split.rest, inquiry->busy[i]);
+        join(&hosts[run->ranks[i].host], inquiry->busy[i]);
     }
+    for (size_t i = 0; i < run->host_count; i++)
+        split.runner_up = fmax(split.runner_up, i == split.busiest->host ? 0 : hosts[i].mean);
+    if (!whole_host)
+        split.runner_up = split.rest.most;
+    free(hosts);
     return split;
+}
+
+static double lead_of(const struct split *split)
+{
+    return split->slow.mean - split->rest.mean;
 }
 
 static bool stands_out(struct split split)
 {
-    return split.rest.count && split.rest.most - split.rest.mean <
-                                   sonde_limits.alike * (split.slow.least - split.rest.mean);
+    double margin = sonde_limits.alike * lead_of(&split);
+    return split.rest.count && split.runner_up < split.rest.mean + margin &&
+           split.slow.least > split.rest.mean + margin;
 }
 
-/* Brings every rank down to `level`, and returns the wall time that this wins. */
-static double level_ranks(struct sonde_inquiry *inquiry, double level)
+static double at_common_speed(const struct sonde_rank *rank, const struct sonde_rank_facts *facts,
+                              const void *split)
 {
-    double most = level;
-    for (size_t i = 0; i < inquiry->survey.run->rank_count; i++) {
-        most = fmax(most, inquiry->busy[i]);
-        inquiry->busy[i] = fmin(inquiry->busy[i], level);
-    }
-    return inquiry->scale * (most - level);
+    (void)facts;
+    return is_slow(split, rank) ? lead_of(split) : 0;
 }
 
 /* It does no more work than the others, and spends the difference off the CPU. */
@@ -131,26 +147,46 @@ static bool is_slower_throughout(const struct contrast *contrast, struct split s
            contrast->top_share < sonde_limits.one_function;
 }
 
-static void describe_slow_rank(const struct sonde_run *run, const struct contrast *contrast,
+static uint32_t waiting_call(const struct sonde_survey *survey)
+{
+    return sonde_heaviest(survey, survey->by_node[SONDE_MPI_TIME]).node;
+}
+
+/* " The others wait in ...", or nothing. Free the result with free. */
+static char *waiting_text(const struct sonde_survey *survey)
+{
+    uint32_t node = waiting_call(survey);
+    if (!node)
+        return sonde_strdup("");
+    bool polls = survey->by_node[SONDE_POLLS][node] >= sonde_limits.many_polls;
+    return sonde_format(" The others wait%s in %s.", polls ? " by busy polling" : ", mostly",
+                        sonde_name_at(survey->run, node).text);
+}
+
+static void describe_slow_rank(const struct sonde_survey *survey, const struct contrast *contrast,
                                struct split split, struct sonde_finding *finding)
 {
-    const char *host = run->hosts[contrast->rank->host];
+    const char *host = survey->run->hosts[contrast->rank->host];
+    char *waiting = waiting_text(survey);
     bool kept = is_kept_from_work(contrast);
+    finding->node = waiting_call(survey);
     finding->title = split.slow.count > 1
                          ? sonde_format("Imbalance from one slow host, %s", host)
                          : sonde_format("Imbalance from one slow rank, rank %u on %s",
                                         contrast->rank->number, host);
     finding->evidence = sonde_format(
-        "%s %s outside MPI, and the other ranks %s. %s",
+        "%s %s outside MPI, and the other ranks %s. %s%s",
         split.slow.count > 1 ? "Its ranks spend" : "It spends",
         sonde_read_seconds(split.slow.mean).text, sonde_read_seconds(split.rest.mean).text,
         kept ? "The difference is not computing but time off the CPU: asleep, or without a core."
-             : "It runs the same functions as they do, and all of them take longer.");
+             : "The same functions run everywhere, and there all of them take longer.",
+        waiting);
     finding->advice = sonde_strdup(
         kept ? "Look for other processes on its cores, for swapping, and for code that sleeps or "
-               "blocks only there."
+               "blocks only there; after --trace, --view causes shows between which calls."
              : "Run again on other hosts. If the slowness stays with the host, report it to the "
                "administrators; if it stays with the rank, give that rank less data.");
+    free(waiting);
 }
 
 void sonde_find_slow_rank(struct sonde_inquiry *inquiry, struct sonde_finding *finding)
@@ -161,24 +197,14 @@ void sonde_find_slow_rank(struct sonde_inquiry *inquiry, struct sonde_finding *f
     if (!stands_out(split))
         split = split_off(inquiry, true);
     if (!stands_out(split) ||
-        !sonde_is_notable(inquiry, inquiry->scale * (split.slow.most - split.rest.most)))
+        !sonde_is_notable(inquiry, inquiry->scale *
+                                       fmin(lead_of(&split), split.slow.most - split.rest.most)))
         return;
     struct contrast contrast = contrast_of(&inquiry->survey);
     if (!is_kept_from_work(&contrast) && !is_slower_throughout(&contrast, split))
         return;
-    finding->lost = level_ranks(inquiry, split.rest.most);
-    describe_slow_rank(inquiry->survey.run, &contrast, split, finding);
-}
-
-/* " The others wait in ...", or nothing. Free the result with free. */
-static char *waiting_text(const struct sonde_survey *survey)
-{
-    uint32_t node = sonde_heaviest(survey, survey->by_node[SONDE_MPI_TIME]).node;
-    if (!node)
-        return sonde_strdup("");
-    bool polls = survey->by_node[SONDE_POLLS][node] >= sonde_limits.many_polls;
-    return sonde_format(" The others wait%s in %s.", polls ? " by busy polling" : ", mostly",
-                        sonde_name_at(survey->run, node).text);
+    finding->lost = sonde_take_computing(inquiry, at_common_speed, &split);
+    describe_slow_rank(&inquiry->survey, &contrast, split, finding);
 }
 
 static void describe_imbalance(const struct sonde_survey *survey, struct sonde_finding *finding)
@@ -186,14 +212,17 @@ static void describe_imbalance(const struct sonde_survey *survey, struct sonde_f
     struct contrast contrast = contrast_of(survey);
     double lead = contrast.busy - contrast.others_busy;
     bool placed = contrast.excess.node && !is_kept_from_work(&contrast);
-    finding->node = placed ? contrast.excess.node : 0;
+    bool is_spread =
+        contrast.excess.weight < sonde_limits.alike * (contrast.work - contrast.others_work);
+    finding->node = placed ? contrast.excess.node : waiting_call(survey);
     struct sonde_words name = sonde_caller_at(survey->run, finding->node);
     char *waiting = waiting_text(survey);
     char *cause = placed ? sonde_format("%s of the difference is in %s",
                                         sonde_read_seconds(fmin(contrast.excess.weight, lead)).text,
                                         name.text)
                          : sonde_strdup("no sample says where");
-    finding->title = placed ? sonde_format("Load imbalance in %s", name.text)
+    finding->title = placed ? sonde_format("Load imbalance in %s%s", name.text,
+                                           is_spread ? " and elsewhere" : "")
                             : sonde_strdup("Load imbalance between the ranks");
     finding->evidence = sonde_format("Rank %u works for %s and the others for %s on average; %s.%s",
                                      contrast.rank->number, sonde_read_seconds(contrast.busy).text,
@@ -215,6 +244,8 @@ void sonde_find_imbalance(struct sonde_inquiry *inquiry, struct sonde_finding *f
         join(&all, inquiry->busy[i]);
     if (!sonde_is_notable(inquiry, inquiry->scale * (all.most - all.mean)))
         return;
-    finding->lost = level_ranks(inquiry, all.mean);
+    for (size_t i = 0; i < inquiry->survey.run->rank_count; i++)
+        inquiry->busy[i] = fmin(inquiry->busy[i], all.mean);
+    finding->lost = inquiry->scale * (all.most - all.mean);
     describe_imbalance(&inquiry->survey, finding);
 }

@@ -17,6 +17,7 @@ struct sonde_findings {
     size_t count;
     double wall;
     const char *caveat; /* why some rules were not applied, or NULL */
+    bool doubtful;      /* some may come from sharing the cores with other programs */
 };
 
 /* Free `findings` whatever the result. */

@@ -19,6 +19,16 @@ static const struct sonde_rank *busiest_rank(const struct sonde_inquiry *inquiry
     return &inquiry->survey.run->ranks[inquiry->survey.busiest];
 }
 
+/* The subject of a sentence. */
+static struct sonde_words busiest_words(const struct sonde_inquiry *inquiry)
+{
+    struct sonde_words words = {"The program"};
+    if (inquiry->survey.run->rank_count > 1)
+        (void)snprintf(words.text, sizeof words.text, "Even the busiest rank, %u,",
+                       busiest_rank(inquiry)->number);
+    return words;
+}
+
 /* Lets a rule return before it reads the run again. */
 static bool has_enough_left(const struct sonde_inquiry *inquiry)
 {
@@ -27,7 +37,7 @@ static bool has_enough_left(const struct sonde_inquiry *inquiry)
 
 static uint32_t costliest_call(const struct sonde_survey *survey)
 {
-    return sonde_heaviest(survey, survey->by_node[SONDE_MPI_TIME]).node;
+    return sonde_heaviest(survey, survey->by_node[SONDE_BUSIEST_MPI_TIME]).node;
 }
 
 static double tcp_time(const struct sonde_inquiry *inquiry)
@@ -78,10 +88,22 @@ static const struct sonde_counter_total *worst_error(const struct sonde_counters
     return worst;
 }
 
+/* They are off by default, and reading the counters visits every rank. */
+static bool may_have_nic_counters(const struct sonde_run *run)
+{
+    const struct sonde_process *process = run->ranks->process;
+    for (size_t i = 0; i < process->property_count; i++) {
+        const struct sonde_property *property = &process->properties[i];
+        if (strstr(property->name, "setting.") && strstr(property->value, "nic"))
+            return true;
+    }
+    return false;
+}
+
 void sonde_find_network_errors(struct sonde_inquiry *inquiry, struct sonde_finding *finding)
 {
     struct sonde_run *run = inquiry->survey.run;
-    if (!has_enough_left(inquiry) || run->host_count < 2)
+    if (!has_enough_left(inquiry) || run->host_count < 2 || !may_have_nic_counters(run))
         return;
     struct sonde_counters *counters = sonde_counters_read(run, inquiry->error);
     if (!counters) {
@@ -117,15 +139,15 @@ void sonde_find_polling(struct sonde_inquiry *inquiry, struct sonde_finding *fin
     double lost = sonde_take_communication(inquiry, sum[SONDE_POLL_TIME]);
     if (!sonde_is_notable(inquiry, lost))
         return;
+    inquiry->polls_busily = true;
     finding->lost = lost;
     finding->node = sonde_heaviest(survey, survey->by_node[SONDE_POLL_TIME]).node;
     finding->title =
         sonde_format("Busy polling with %s in %s", sonde_name_at(survey->run, finding->node).text,
                      sonde_caller_at(survey->run, finding->node).text);
-    finding->evidence =
-        sonde_format("Even the busiest rank, %u, spends %s on %s polls that find nothing.",
-                     busiest_rank(inquiry)->number, sonde_read_seconds(sum[SONDE_POLL_TIME]).text,
-                     sonde_read_number(sum[SONDE_POLLS]).text);
+    finding->evidence = sonde_format(
+        "%s spends %s on %s polls that find nothing.", busiest_words(inquiry).text,
+        sonde_read_seconds(sum[SONDE_POLL_TIME]).text, sonde_read_number(sum[SONDE_POLLS]).text);
     finding->advice = sonde_strdup("Do more work between two polls. If there is none to do, the "
                                    "message is late: use MPI_Wait, and --trace to see why.");
 }
@@ -171,9 +193,13 @@ static uint32_t node_of_path(const struct sonde_survey *survey, uint32_t path,
     return best;
 }
 
-static bool is_between_ranks(const struct sonde_share *site)
+/* Other rules have claimed the waits of threads, and those in busy polling. */
+static bool is_unclaimed(const struct sonde_inquiry *inquiry, const struct sonde_share *share)
 {
-    return sonde_site_of(site).pattern != SONDE_WAIT_AT_TEAM_BARRIER;
+    const struct sonde_survey *survey = &inquiry->survey;
+    struct sonde_wait_site site = sonde_site_of(share);
+    return site.pattern != SONDE_WAIT_AT_TEAM_BARRIER &&
+           !(inquiry->polls_busily && survey->polls[survey->run->paths[site.path].function]);
 }
 
 /* The sampled code that a traced wait was for, or 0. */
@@ -192,7 +218,7 @@ static void describe_lateness(const struct sonde_inquiry *inquiry,
 {
     const struct sonde_survey *survey = &inquiry->survey;
     size_t first = 0;
-    while (!is_between_ranks(&rows->sites.items[first]))
+    while (!is_unclaimed(inquiry, &rows->sites.items[first]))
         first++;
     struct sonde_wait_site site = sonde_site_of(&rows->sites.items[first]);
     uint32_t call = node_of_path(survey, site.path, SONDE_MPI_TIME);
@@ -206,9 +232,9 @@ static void describe_lateness(const struct sonde_inquiry *inquiry,
                                                            : "Serialisation",
                      code ? "for" : "in", sonde_caller_at(survey->run, finding->node).text);
     finding->evidence = sonde_format(
-        "Even the busiest rank, %u, waits for others: %s%s in %s from %s. Evening out the ranks' "
-        "totals would not help.",
-        busiest_rank(inquiry)->number, rows->waits.estimated ? "an estimated " : "",
+        "%s waits for others, so evening out the ranks' totals would not help. Its longest wait is "
+        "%s%s, in %s from %s.",
+        busiest_words(inquiry).text, rows->waits.estimated ? "an estimated " : "",
         sonde_read_seconds(rows->sites.items[first].time).text,
         sonde_name_at(survey->run, call).text, sonde_caller_at(survey->run, call).text);
     finding->advice = sonde_format(
@@ -224,15 +250,17 @@ static void describe_lateness(const struct sonde_inquiry *inquiry,
 /* A rank can only have waited for others while one of them was computing. */
 void sonde_find_late_ranks(struct sonde_inquiry *inquiry, struct sonde_finding *finding)
 {
-    if (!has_enough_left(inquiry) || inquiry->crowded || inquiry->survey.run->rank_count < 2)
+    struct sonde_run *run = inquiry->survey.run;
+    if (!has_enough_left(inquiry) || inquiry->crowded || run->rank_count < 2 ||
+        (double)run->rank_count * (double)run->path_count > sonde_limits.most_usages)
         return;
     struct sonde_rank_range range = {busiest_rank(inquiry)->number, busiest_rank(inquiry)->number};
-    struct sonde_request request = {.run = inquiry->survey.run, .ranks = {&range, 1}};
+    struct sonde_request request = {.run = run, .ranks = {&range, 1}};
     struct sonde_wait_rows rows = {.ignore_trace = inquiry->ignore_trace};
     inquiry->failed |= !sonde_wait_rows_collect(&request, &rows, inquiry->error);
     double waited = 0;
     for (size_t i = 0; i < rows.sites.count; i++)
-        waited += is_between_ranks(&rows.sites.items[i]) ? rows.sites.items[i].time : 0;
+        waited += is_unclaimed(inquiry, &rows.sites.items[i]) ? rows.sites.items[i].time : 0;
     double lost =
         sonde_take_communication(inquiry, fmin(waited, busiest_rank(inquiry)->times.mpi -
                                                            sonde_standstill(&inquiry->survey)));
@@ -248,7 +276,7 @@ void sonde_find_transfers(struct sonde_inquiry *inquiry, struct sonde_finding *f
 {
     const struct sonde_survey *survey = &inquiry->survey;
     const struct sonde_times *times = &busiest_rank(inquiry)->times;
-    if (inquiry->crowded || survey->run->rank_count < 2)
+    if (inquiry->crowded || survey->run->rank_count < 2 || !costliest_call(survey))
         return;
     double lost =
         sonde_take_communication(inquiry, times->mpi - times->by_class[SONDE_CLASS_OTHER]);
@@ -257,15 +285,18 @@ void sonde_find_transfers(struct sonde_inquiry *inquiry, struct sonde_finding *f
     finding->lost = lost;
     finding->node = costliest_call(survey);
     const struct sonde_function *function = sonde_node_function(survey->run, finding->node);
-    finding->title = sonde_format("Costly %s in %s", sonde_name_at(survey->run, finding->node).text,
+    finding->title = sonde_format("Costly communication: %s in %s",
+                                  sonde_name_at(survey->run, finding->node).text,
                                   sonde_caller_at(survey->run, finding->node).text);
     finding->evidence = sonde_format(
-        "Even the busiest rank, %u, spends %s communicating. Over all ranks, this call costs most.",
-        busiest_rank(inquiry)->number, sonde_read_seconds(times->mpi).text);
+        "%s spends %s communicating, and %s of it in this call.", busiest_words(inquiry).text,
+        sonde_read_seconds(times->mpi).text,
+        sonde_read_seconds(fmin(survey->by_node[SONDE_BUSIEST_MPI_TIME][finding->node], times->mpi))
+            .text);
     finding->advice = sonde_strdup(
         function->call_class == SONDE_CLASS_IO
             ? "Write less or less often, use collective calls, and check the file's striping."
             : "Move less data or move it less often, overlap it with computing, or use fewer "
               "ranks. "
-              "--view sizes shows the messages.");
+              "--view sizes shows the messages, and --view waits how much of this is waiting.");
 }

@@ -10,6 +10,8 @@
 const struct sonde_limits sonde_limits = {
     .least_seconds = 0.05, /* a smaller loss is noise, whatever its share */
     .ragged_end = 0.05,    /* of the span: how far the ends of an incomplete run may differ */
+    .off_cpu = 0.25,    /* of the time outside calls: with more, the machine may have been shared */
+    .most_usages = 2e6, /* ranks times call paths; estimating the waits keeps each in memory */
 
     .tiny_message_bytes = 256,
     .many_messages = 10000, /* on one rank, as the other counts are */
@@ -45,22 +47,23 @@ static const struct rule {
     sonde_rule *find;
     double least_share; /* of the run's length */
     enum need need;
+    bool of_waiting; /* a shared machine can bring it about */
 } rules[] = {
-    {"oversubscription", sonde_find_crowding, 0.05, COMPARABLE_RANKS},
-    {"overhead", sonde_find_overhead, 0.05, ANY_RUN},
-    {"small_io", sonde_find_small_io, 0.05, ANY_RUN},
-    {"lock_contention", sonde_find_locks, 0.05, COMPARABLE_RANKS},
-    {"openmp_barrier", sonde_find_barrier_waits, 0.10, COMPARABLE_RANKS},
-    {"slow_rank", sonde_find_slow_rank, 0.05, COMPARABLE_RANKS},
-    {"load_imbalance", sonde_find_imbalance, 0.05, COMPARABLE_RANKS},
-    {"openmp_serial", sonde_find_serial_code, 0.10, COMPARABLE_RANKS},
-    {"idle_device", sonde_find_idle_device, 0.10, FINISHED_RUN},
-    {"wrong_transport", sonde_find_wrong_transport, 0.05, COMPARABLE_RANKS},
-    {"network_errors", sonde_find_network_errors, 0.05, COMPARABLE_RANKS},
-    {"busy_polling", sonde_find_polling, 0.05, FINISHED_RUN},
-    {"tiny_messages", sonde_find_tiny_messages, 0.05, ANY_RUN},
-    {"serialisation", sonde_find_late_ranks, 0.10, COMPARABLE_RANKS},
-    {"communication", sonde_find_transfers, 0.20, FINISHED_RUN},
+    {"oversubscription", sonde_find_crowding, 0.05, COMPARABLE_RANKS, false},
+    {"overhead", sonde_find_overhead, 0.05, ANY_RUN, false},
+    {"small_io", sonde_find_small_io, 0.05, ANY_RUN, false},
+    {"lock_contention", sonde_find_locks, 0.05, COMPARABLE_RANKS, true},
+    {"openmp_barrier", sonde_find_barrier_waits, 0.10, COMPARABLE_RANKS, true},
+    {"slow_rank", sonde_find_slow_rank, 0.05, COMPARABLE_RANKS, false},
+    {"load_imbalance", sonde_find_imbalance, 0.05, COMPARABLE_RANKS, true},
+    {"openmp_serial", sonde_find_serial_code, 0.10, COMPARABLE_RANKS, false},
+    {"idle_device", sonde_find_idle_device, 0.10, FINISHED_RUN, false},
+    {"wrong_transport", sonde_find_wrong_transport, 0.05, COMPARABLE_RANKS, true},
+    {"network_errors", sonde_find_network_errors, 0.05, COMPARABLE_RANKS, true},
+    {"busy_polling", sonde_find_polling, 0.05, FINISHED_RUN, true},
+    {"tiny_messages", sonde_find_tiny_messages, 0.05, ANY_RUN, false},
+    {"serialisation", sonde_find_late_ranks, 0.10, COMPARABLE_RANKS, true},
+    {"communication", sonde_find_transfers, 0.20, FINISHED_RUN, true},
 };
 
 double sonde_take_computing(struct sonde_inquiry *inquiry, sonde_saving *saving,
@@ -84,6 +87,12 @@ double sonde_take_communication(struct sonde_inquiry *inquiry, double time)
     return inquiry->scale * time;
 }
 
+bool sonde_lacked_cores(const struct sonde_survey *survey)
+{
+    return survey->off_cpu > sonde_limits.off_cpu * (survey->on_cpu + survey->off_cpu) &&
+           survey->off_cpu > sonde_limits.least_seconds * (double)survey->run->rank_count;
+}
+
 double sonde_standstill(const struct sonde_survey *survey)
 {
     double left = survey->run->uses_mpi ? survey->span : 0;
@@ -103,7 +112,14 @@ struct sonde_words sonde_name_at(const struct sonde_run *run, uint32_t node)
 
 struct sonde_words sonde_caller_at(const struct sonde_run *run, uint32_t node)
 {
-    return sonde_name_at(run, sonde_answerable_node(run, node));
+    uint32_t place = sonde_answerable_node(run, node);
+    for (uint32_t up = place; up; up = run->nodes[up].parent) {
+        bool is_own = sonde_answerable_node(run, up) == up;
+        uint8_t kind = sonde_node_function(run, up)->kind;
+        if (is_own && kind != SONDE_KIND_OPENMP && (kind || run->nodes[up].location.named))
+            return sonde_name_at(run, up);
+    }
+    return sonde_name_at(run, place);
 }
 
 /* Why the ranks' times cannot be set against each other; NULL if they can. */
@@ -153,6 +169,8 @@ static void apply(const struct rule *rule, struct sonde_inquiry *inquiry,
     if (!finding.title)
         return;
     finding.rule = rule->name;
+    findings->doubtful |=
+        rule->of_waiting && !inquiry->crowded && sonde_lacked_cores(&inquiry->survey);
     findings->items = sonde_grow(findings->items, findings->count, sizeof finding);
     size_t place = findings->count++;
     for (; place && findings->items[place - 1].lost < finding.lost; place--)

@@ -9,7 +9,7 @@
 
 /* rules.c explains each. */
 extern const struct sonde_limits {
-    double least_seconds, ragged_end;
+    double least_seconds, ragged_end, off_cpu, most_usages;
     double tiny_message_bytes, many_messages, message_cost;
     double many_polls;
     double small_io_bytes, many_io_calls;
@@ -25,6 +25,7 @@ struct sonde_inquiry {
     bool ignore_trace;
     bool comparable; /* the ranks' times cover the same stretch of one job, without a hang */
     bool crowded;    /* threads lack cores, so their waits for each other say nothing more */
+    bool polls_busily;
 
     double *busy;         /* by index of rank: what is left of its computing */
     double communication; /* what is left of the busiest rank's */
@@ -52,6 +53,9 @@ double sonde_take_computing(struct sonde_inquiry *inquiry, sonde_saving *saving,
                             const void *context);
 double sonde_take_communication(struct sonde_inquiry *inquiry, double time);
 
+/* Whether threads were so often off the CPU that other programs may have had their cores. */
+bool sonde_lacked_cores(const struct sonde_survey *survey);
+
 /* The part of the span in which no rank can have been computing. */
 double sonde_standstill(const struct sonde_survey *survey);
 
@@ -65,7 +69,8 @@ struct sonde_words {
     char text[160];
 };
 
-/* The node's function without parameters, and that of the program's code which answers for it. */
+/* The node's function without parameters; and that of the program's code which answers for it, or
+ * of the nearest caller whose name tells the user something. */
 struct sonde_words sonde_name_at(const struct sonde_run *run, uint32_t node);
 struct sonde_words sonde_caller_at(const struct sonde_run *run, uint32_t node);
 

@@ -13,6 +13,7 @@
 struct visit {
     struct sonde_survey *survey;
     uint32_t *homes; /* by node: what sonde_answerable_node gave, plus 1; 0 until it is asked */
+
     struct sonde_rank_facts *facts; /* these two, of the rank at hand */
     double *thread_work;
 };
@@ -38,11 +39,21 @@ static void add(struct visit *visit, enum sonde_measure measure, uint32_t node, 
     visit->survey->by_node[measure][node] += amount;
 }
 
+static bool is_busiest(const struct visit *visit)
+{
+    return visit->facts == &visit->survey->ranks[visit->survey->busiest];
+}
+
+static bool polls_at(const struct visit *visit, uint32_t node)
+{
+    return visit->survey->polls[visit->survey->run->nodes[node].function];
+}
+
 static void add_work(struct visit *visit, const struct sonde_step *step, uint32_t node)
 {
     struct sonde_survey *survey = visit->survey;
     add(visit, SONDE_WORK_TIME, node, step->sum.self);
-    if (visit->facts == &survey->ranks[survey->busiest])
+    if (is_busiest(visit))
         add(visit, SONDE_BUSIEST_TIME, node, step->sum.self);
     if (step->at.thread)
         return;
@@ -77,7 +88,7 @@ static bool is_poll(const struct sonde_function *function)
 {
     static const char *const words[] = {"_Test", "_test", "_Iprobe", "_Improbe", "_get_status"};
     for (size_t i = 0; i < SONDE_COUNT_OF(words); i++) {
-        if (strstr(function->name, words[i]))
+        if (sonde_kind_communicates(function->kind) && strstr(function->name, words[i]))
             return true;
     }
     return false;
@@ -89,9 +100,12 @@ static void add_communication(struct visit *visit, const struct sonde_step *step
 {
     if (is_mpi_io(function))
         add_io(visit, step, true);
-    if (function->call_class != SONDE_CLASS_LIFECYCLE)
-        add(visit, SONDE_MPI_TIME, step->at.node, step->sum.self);
-    if (step->sum.calls && is_poll(function)) {
+    if (function->call_class == SONDE_CLASS_LIFECYCLE)
+        return;
+    add(visit, SONDE_MPI_TIME, step->at.node, step->sum.self);
+    if (!polls_at(visit, step->at.node)) {
+        add(visit, SONDE_BUSIEST_MPI_TIME, step->at.node, is_busiest(visit) ? step->sum.self : 0);
+    } else {
         add(visit, SONDE_POLLS, step->at.node, (double)step->sum.calls);
         add(visit, SONDE_POLL_TIME, step->at.node, step->sum.self);
     }
@@ -158,7 +172,7 @@ static void add_own_cost(struct visit *visit, uint32_t node, const struct sonde_
 
 static void take_back_polls(struct visit *visit, uint32_t node, uint64_t successes, double time)
 {
-    if (is_poll(sonde_node_function(visit->survey->run, node))) {
+    if (polls_at(visit, node)) {
         add(visit, SONDE_POLLS, node, -(double)successes);
         add(visit, SONDE_POLL_TIME, node, -time);
     }
@@ -287,12 +301,17 @@ bool sonde_survey_take(struct sonde_run *run, struct sonde_survey *survey,
     *survey = (struct sonde_survey){.run = run,
                                     .ranks = sonde_calloc(run->rank_count, sizeof *survey->ranks),
                                     .node_count = run->node_count};
+    survey->polls = sonde_calloc(run->function_count, sizeof *survey->polls);
+    for (size_t i = 1; i < run->function_count; i++)
+        survey->polls[i] = is_poll(&run->functions[i]);
     for (size_t i = 0; i < SONDE_MEASURES; i++)
         survey->by_node[i] = sonde_calloc(run->node_count, sizeof(double));
     for (size_t i = 0; i < run->rank_count; i++) {
         const struct sonde_times *times = &run->ranks[i].times;
         survey->wall = fmax(survey->wall, times->wall);
         survey->span = fmax(survey->span, times->span);
+        survey->on_cpu += run->ranks[i].threads.by_occupation[SONDE_COMPUTING];
+        survey->off_cpu += run->ranks[i].threads.by_occupation[SONDE_OFF_CPU];
         if (times->compute > run->ranks[survey->busiest].times.compute)
             survey->busiest = i;
     }
@@ -307,6 +326,7 @@ void sonde_survey_free(struct sonde_survey *survey)
     for (size_t i = 0; i < SONDE_MEASURES; i++)
         free(survey->by_node[i]);
     free(survey->ranks);
+    free(survey->polls);
     free(survey->binding.threads);
 }
 

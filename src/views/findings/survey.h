@@ -6,22 +6,23 @@
 
 /* Each is summed over threads, and kept both by rank and by node. Times are seconds. */
 enum sonde_measure {
-    SONDE_WORK_TIME,      /* computing on a CPU, or in I/O */
-    SONDE_BUSIEST_TIME,   /* the same, of the busiest rank alone */
-    SONDE_MAIN_TIME,      /* the same, of first threads alone */
-    SONDE_SERIAL_TIME,    /* the part of that outside OpenMP's constructs */
-    SONDE_DEVICE_TIME,    /* of first threads, in calls for accelerators */
-    SONDE_LOCK_TIME,      /* waiting for locks */
-    SONDE_BARRIER_TIME,   /* waiting at OpenMP's barriers */
-    SONDE_MPI_TIME,       /* communicating */
-    SONDE_POLLS,          /* that found nothing */
-    SONDE_POLL_TIME,      /* in those */
-    SONDE_MESSAGES,       /* sends, receives, collectives and one-sided transfers */
-    SONDE_BYTES_MOVED,    /* by those */
-    SONDE_TINY_MESSAGES,  /* among those */
-    SONDE_TINY_BYTES,     /* in the tiny ones */
-    SONDE_BULK_TIME,      /* in the others, and in barriers */
-    SONDE_SMALL_IO_CALLS, /* at call sites that make many and move little each time */
+    SONDE_WORK_TIME,        /* computing on a CPU, or in I/O */
+    SONDE_BUSIEST_TIME,     /* the same, of the busiest rank alone */
+    SONDE_MAIN_TIME,        /* the same, of first threads alone */
+    SONDE_SERIAL_TIME,      /* the part of that outside OpenMP's constructs */
+    SONDE_DEVICE_TIME,      /* of first threads, in calls for accelerators */
+    SONDE_LOCK_TIME,        /* waiting for locks */
+    SONDE_BARRIER_TIME,     /* waiting at OpenMP's barriers */
+    SONDE_MPI_TIME,         /* communicating */
+    SONDE_BUSIEST_MPI_TIME, /* the same, of the busiest rank alone and without its polls */
+    SONDE_POLLS,            /* that found nothing */
+    SONDE_POLL_TIME,        /* in those */
+    SONDE_MESSAGES,         /* sends, receives, collectives and one-sided transfers */
+    SONDE_BYTES_MOVED,      /* by those */
+    SONDE_TINY_MESSAGES,    /* among those */
+    SONDE_TINY_BYTES,       /* in the tiny ones */
+    SONDE_BULK_TIME,        /* in the others, and in barriers */
+    SONDE_SMALL_IO_CALLS,   /* at call sites that make many and move little each time */
     SONDE_SMALL_IO_BYTES,
     SONDE_SMALL_IO_TIME,
     SONDE_SMALL_MPI_IO_TIME, /* the part of that in MPI-IO */
@@ -44,9 +45,11 @@ struct sonde_survey {
     struct sonde_rank_facts *ranks; /* as the run's */
     double *by_node[SONDE_MEASURES];
     size_t node_count;
+    bool *polls; /* by function: whether it is one such as MPI_Test */
     double total[SONDE_MEASURES];
     size_t busiest; /* the index of the rank that computes longest */
     double wall, span;
+    double on_cpu, off_cpu;   /* of all threads, outside measured calls */
     double longest_open_wait; /* of the calls that had not returned */
     struct sonde_binding binding;
 

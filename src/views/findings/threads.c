@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* The crowd's CPUs need this long for its work; with one each, only as long as the busiest thread.
  * CPU times decide, so that threads which sleep or wait do not count as competing. */
@@ -38,12 +39,12 @@ void sonde_find_crowding(struct sonde_inquiry *inquiry, struct sonde_finding *fi
     const char *noun = survey->binding.count > survey->run->rank_count ? "threads" : "ranks";
     char *cpus = sonde_cpus_text(crowd.widest->cpus);
     finding->lost = lost;
+    finding->node = sonde_heaviest(survey, survey->by_node[SONDE_WORK_TIME]).node;
     finding->title = sonde_format("Oversubscription: %u %s take turns on %u CPU%s", crowd.threads,
                                   noun, crowd.cpus, crowd.cpus == 1 ? "" : "s");
-    finding->evidence = sonde_format("On %s they are all bound to CPU%s %s, and have more work "
-                                     "than fits there.",
-                                     survey->run->hosts[crowd.widest->rank->host],
-                                     crowd.cpus == 1 ? "" : "s", cpus);
+    finding->evidence = sonde_format(
+        "On %s they may use only CPU%s %s, and have more work than fits there.",
+        survey->run->hosts[crowd.widest->rank->host], crowd.cpus == 1 ? "" : "s", cpus);
     finding->advice = sonde_strdup(
         "Give each a core: ask for more, or correct the binding (mpirun --map-by slot:PE=N, srun "
         "--cpus-per-task, OMP_PLACES). If there are no more cores, start fewer ranks or threads.");
@@ -76,11 +77,15 @@ void sonde_find_locks(struct sonde_inquiry *inquiry, struct sonde_finding *findi
     finding->title =
         sonde_format("Lock contention in %s", sonde_caller_at(survey->run, spot.node).text);
     finding->evidence =
-        sonde_format("Threads wait %s in all for locks that others hold, %.0f%% of it in this %s.",
+        sonde_format("Threads wait %s in all for locks that others hold, %.0f%% of it here, in %s.",
                      sonde_read_seconds(waited).text, 100 * spot.weight / waited,
                      sonde_name_at(survey->run, spot.node).text);
-    finding->advice = sonde_strdup("Do less while the lock is held, or let each thread work on its "
-                                   "own copy of the data and combine the copies at the end.");
+    finding->advice =
+        sonde_strdup(strcmp(sonde_node_function(survey->run, spot.node)->name, "omp ordered") == 0
+                         ? "Do less in the ordered block, and let the threads take iterations in "
+                           "turn, as with schedule(static, 1)."
+                         : "Do less while the lock is held, or let each thread work on its own "
+                           "copy of the data and combine the copies at the end.");
 }
 
 /* While one thread is in MPI the others wait for the network, which is not the region's fault. */
@@ -106,11 +111,12 @@ void sonde_find_barrier_waits(struct sonde_inquiry *inquiry, struct sonde_findin
     double each = survey->by_node[SONDE_BARRIER_TIME][spot.node] / passages;
     finding->lost = lost;
     finding->node = spot.node;
-    finding->title = sonde_format("OpenMP threads wait at a barrier of %s",
+    finding->title = sonde_format("OpenMP threads wait at a barrier in %s",
                                   sonde_caller_at(run, spot.node).text);
-    finding->evidence = sonde_format(
-        "Threads wait %s in all for the last of their team, %.0f%% of it here, at %s a time.",
-        sonde_read_seconds(waited).text, 100 * spot.weight / waited, sonde_read_seconds(each).text);
+    finding->evidence = sonde_format("Threads wait %s in all for the last of their team, %.0f%% of "
+                                     "it here, where a thread waits %s on average.",
+                                     sonde_read_seconds(waited).text, 100 * spot.weight / waited,
+                                     sonde_read_seconds(each).text);
     finding->advice = sonde_strdup(
         each < sonde_limits.brief_barrier
             ? "The pieces of work are too small for a barrier each: merge parallel loops, add "

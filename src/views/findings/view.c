@@ -13,6 +13,9 @@ enum {
     IN_SUMMARY = 3
 };
 
+static const char doubt[] =
+    "threads were often off the CPU; if other programs had their cores, the waits mislead";
+
 static const struct sonde_location *location_of(const struct sonde_run *run, uint32_t node)
 {
     uint32_t place = sonde_answerable_node(run, node);
@@ -36,7 +39,7 @@ bool sonde_build_findings(const struct sonde_request *request, struct sonde_tabl
                           struct sonde_error *error)
 {
     static const struct sonde_column columns[] = {{"title", "finding", SONDE_TEXT, false},
-                                                  {"lost_s", "could win", SONDE_SECONDS, false},
+                                                  {"lost_s", "could save", SONDE_SECONDS, false},
                                                   {"share", "of the run", SONDE_SHARE, false},
                                                   {"rule", NULL, SONDE_TEXT, false},
                                                   {"path", "where", SONDE_PATH, true},
@@ -51,6 +54,8 @@ bool sonde_build_findings(const struct sonde_request *request, struct sonde_tabl
         put_finding(table, &findings.items[i], findings.wall);
     if (found && findings.caveat)
         sonde_run_warn(request->run, "%s", findings.caveat);
+    if (findings.doubtful)
+        sonde_run_warn(request->run, "%s", doubt);
     sonde_findings_free(&findings);
     return found;
 }
@@ -72,9 +77,9 @@ static void print_finding(const struct sonde_run *run, const struct sonde_page *
                           const struct sonde_findings *findings, size_t index, bool in_full)
 {
     const struct sonde_finding *finding = &findings->items[index];
-    sonde_page_line(page, SONDE_BOLD, "%2zu. %s (up to %s, %.0f%% of the run)", index + 1,
-                    finding->title, sonde_read_seconds(finding->lost).text,
-                    100 * finding->lost / findings->wall);
+    sonde_page_line(page, SONDE_BOLD, "%2zu. %s (%.0f%%)  %s", index + 1,
+                    sonde_read_seconds(finding->lost).text, 100 * finding->lost / findings->wall,
+                    finding->title);
     if (finding->node)
         print_place(run, page, finding->node);
     if (in_full) {
@@ -88,8 +93,8 @@ static void print_heading(const struct sonde_request *request, const struct sond
 {
     const char *scope = request->ranks.count ? " in the whole run" : "";
     if (findings->count)
-        sonde_page_line(page, SONDE_BOLD, "What to fix first%s, and the time that it could win",
-                        scope);
+        sonde_page_line(page, SONDE_BOLD,
+                        "What to fix first%s, by the most time that it could save", scope);
     else if (findings->caveat)
         sonde_page_line(page, SONDE_PLAIN, "No findings%s, but %s.", scope, findings->caveat);
     else
@@ -98,6 +103,8 @@ static void print_heading(const struct sonde_request *request, const struct sond
                         scope);
     if (findings->count && findings->caveat)
         sonde_page_line(page, SONDE_FAINT, "    There may be more: %s.", findings->caveat);
+    if (findings->doubtful)
+        sonde_page_line(page, SONDE_ALERT, "    Take care: %s.", doubt);
 }
 
 bool sonde_print_findings(const struct sonde_request *request, const struct sonde_page *page,
@@ -129,7 +136,8 @@ bool sonde_print_top_findings(const struct sonde_summary *summary, const struct 
     for (size_t i = 0; i < findings.count && i < IN_SUMMARY; i++)
         print_finding(run, page, &findings, i, i == 0);
     if (findings.count > 1)
-        sonde_page_line(page, SONDE_FAINT, "    --view findings explains all %zu", findings.count);
+        sonde_page_line(page, SONDE_FAINT, "    --view findings explains each of the %zu",
+                        findings.count);
     sonde_findings_free(&findings);
     return found;
 }
