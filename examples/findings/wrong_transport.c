@@ -1,29 +1,28 @@
-/* The program only passes large blocks round a ring. The fault is in how it is started:
+/* For a set time, the program only combines large blocks. The fault is in how it is started:
  *
  *     UCX_TLS=self,tcp sonde run --enable ucx mpirun --mca pml ucx -n 2 ./wrong_transport */
 #include <mpi.h>
 
 enum {
-    BYTES = 4 << 20,
-    STEPS = 100
+    VALUES = 1 << 19
 };
 
-static char block[BYTES], arrived[BYTES];
+static double block[VALUES];
 
-static void pass_block(int left, int right)
+static void combine(void)
 {
-    MPI_Sendrecv(block, BYTES, MPI_CHAR, right, 0, /* the fault shows here */
-                 arrived, BYTES, MPI_CHAR, left, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    MPI_Allreduce(MPI_IN_PLACE, block, VALUES, /* the fault shows here */
+                  MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
 }
 
 int main(int argc, char **argv)
 {
-    int rank, ranks;
     MPI_Init(&argc, &argv);
-    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-    for (int step = 0; step < STEPS; step++)
-        pass_block((rank + ranks - 1) % ranks, (rank + 1) % ranks);
+    /* The first value is the time so far, so that all ranks stop in the same step. */
+    for (double start = MPI_Wtime(); block[0] < 0.8;) {
+        block[0] = MPI_Wtime() - start;
+        combine();
+    }
     MPI_Finalize();
     return 0;
 }

@@ -12,7 +12,7 @@ import pytest
 from support.hosts import hosts  # noqa: F401
 from support.processes import ROOT
 from support.programs import line_of
-from support.ucx import OVER_LOOPBACK
+from support.ucx import OVER_LOOPBACK, OVER_SHARED_MEMORY
 
 EXAMPLES = ROOT / "examples/findings"
 TWO_THREADS = {"OMP_NUM_THREADS": "2", "OMP_WAIT_POLICY": "passive"}
@@ -158,7 +158,7 @@ def test_metadata(alone):
 
 def test_tcp_within_a_host(on_ranks):
     run = on_ranks("wrong_transport", 2, "--enable", "ucx", env=OVER_LOOPBACK)
-    first(run, "wrong_transport", "pass_block", "wrong_transport")
+    first(run, "wrong_transport", "combine", "wrong_transport")
 
 
 # Runs a command, and meanwhile counts errors in the file that it is given.
@@ -202,3 +202,9 @@ def test_waiting_for_a_dead_rank_is_no_finding(sonde, openmpi):
     report = sonde.run(command, status=None).report("findings")
     assert report["rows"] == []
     assert "the run is incomplete, so waiting and imbalance were not judged" in report["warnings"]
+
+
+def test_large_messages_on_the_right_transport_are_only_costly(on_ranks):
+    run = on_ranks("wrong_transport", 2, "--enable", "ucx", env=OVER_SHARED_MEMORY)
+    assert not run.rows("findings", rule="wrong_transport")
+    first(run, "communication", "combine", "wrong_transport")
