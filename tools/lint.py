@@ -14,7 +14,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-FOLDERS = ("src", "include", "tools", "tests", "bench", "examples", "web")
+FOLDERS = ("src", "include", "tools", "tests", "bench", "examples", "packaging", "web")
 
 
 def passes(*command: str | Path) -> bool:
@@ -81,7 +81,8 @@ def main() -> int:
     native = [file for file in files if file.suffix in (".c", ".h", ".cpp", ".hpp")]
     python = [file for file in files if file.suffix == ".py"]
     scripts = [file for file in files if file.suffix == ".js"]
-    typed = [file for file in python if ROOT / "tests" not in file.parents]
+    untyped = {ROOT / "tests", ROOT / "packaging/spack"}  # The latter's types are Spack's.
+    typed = [file for file in python if untyped.isdisjoint(file.parents)]
 
     def check(subjects: list[Path], *tool: str) -> bool:
         return not subjects or passes(*tool, *subjects)
