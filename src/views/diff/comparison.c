@@ -41,7 +41,8 @@ static bool collect(struct collection collection, struct sonde_amount *amounts,
     const struct sonde_totals *totals = &collection.groups.totals;
     const struct sonde_run *run = totals->request->run;
     bool read = sonde_groups_collect(&collection.groups, error);
-    for (const struct sonde_total *row = totals->rows; row < totals->rows + totals->count; row++) {
+    for (size_t i = 0; i < totals->count; i++) {
+        const struct sonde_total *row = &totals->rows[i];
         const struct sonde_function *function = sonde_node_function(run, row->node);
         amounts[row->a] = (struct sonde_amount){
             .self = sonde_node_is_on_device(run, row->node) ? row->sum.time : row->sum.self,

@@ -5,6 +5,7 @@
 #include "record/format_fpe.h"
 #include "record/format_io.h"
 #include "record/format_memory.h"
+#include "record/format_ucx.h"
 #include "views/diff/tables.h"
 
 #include <inttypes.h>
@@ -36,8 +37,9 @@ static void set(struct sonde_pool *pool, struct sonde_compared_run *run, const c
                 const char *value)
 {
     static const char *const idle[] = {
-        "--output",      "--quiet",     "--disable",        SONDE_MEMORY_PROPERTY,
-        "mpi.processor", "mpi.adapter", SONDE_FPE_PROPERTY, SONDE_IO_PROPERTY};
+        "--output",       "--quiet",     "--disable",        SONDE_MEMORY_PROPERTY,
+        "mpi.processor",  "mpi.adapter", SONDE_FPE_PROPERTY, SONDE_UCX_LIMIT_PROPERTY,
+        SONDE_IO_PROPERTY};
     if (is_among(name, idle, SONDE_COUNT_OF(idle)))
         return;
     name = sonde_pool_text(pool, name);
