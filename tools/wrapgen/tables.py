@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-_STEPS = ("operation", "sync", "before", "after", "finally")
+_STEPS = ("operation", "sync", "blocks", "before", "after", "finally")
 
 
 class TableError(Exception):

@@ -110,6 +110,12 @@ def _sync_steps(comm: str) -> dict[str, str]:
     }
 
 
+def _blocking_steps(meaning: Meaning) -> dict[str, str]:
+    comm = meaning.steps.get("sync")
+    collective = f"sonde_await_on(&call, (uintptr_t){comm})" if comm else ""
+    return {"before": meaning.steps.get("blocks", collective)}
+
+
 def _measure(parts: list[dict[str, str]], fields: dict[str, str]) -> str:
     steps = {
         step: "; ".join(part[step] for part in parts if part.get(step))
@@ -125,6 +131,9 @@ def _wrapper(name: str, prototype: Prototype, kind: Kind, meaning: Meaning) -> s
     if operation := meaning.steps.get("operation"):
         parts.append(_operation_steps(name, names, kind, operation))
         general_parts.append(_operation_steps(name, names, kind, _with_buffers(operation, names)))
+    if "request" not in names:
+        parts.append(_blocking_steps(meaning))
+        general_parts.append(_blocking_steps(meaning))
     syncs = "sync" in meaning.steps and "request" not in names
     sync_parts = [_sync_steps(meaning.steps["sync"])] if syncs else []
     declared = ", ".join(p.declare(names[i]) for i, p in enumerate(prototype.parameters)) or "void"

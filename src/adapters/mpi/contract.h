@@ -39,6 +39,9 @@ struct sonde_mpi_module {
     size_t wrapper_count;
 };
 
+/* Has `notice` called in the sampler's signal handler, after each sample of a thread. */
+SONDE_EXPORT void sonde_mpi_on_sample(void (*notice)(struct sonde_thread *thread));
+
 /* A call of a Fortran function, whose arguments are never looked at. The C call that the binding
  * makes underneath adopts it and gives it its meaning. */
 struct sonde_mpi_binding {

@@ -3,9 +3,14 @@
 #include "base/arena.h"
 #include "base/lock.h"
 #include "base/map.h"
+#include "record/format_blocked.h"
 #include "runtime/store.h"
 
 #include <string.h>
+
+enum {
+    MAX_RECORDED_HANDLES = 8192
+};
 
 _Atomic(struct sonde_comm *) sonde_comm_slots[1 << SONDE_COMM_SLOT_BITS];
 
@@ -36,12 +41,30 @@ static struct sonde_comm *take_unused(void)
     return comm;
 }
 
+/* Lets a reader translate the handle that a blocked call has left in the record. */
+static void record_handle(uintptr_t handle, uint32_t id)
+{
+    static _Atomic size_t recorded;
+    size_t number = recorded++;
+    if (number > MAX_RECORDED_HANDLES)
+        return;
+    struct sonde_rec_handle *entry =
+        sonde_store_begin((enum sonde_rec_type)SONDE_REC_HANDLE, sizeof *entry, NULL);
+    if (!entry)
+        return;
+    entry->comm = number < MAX_RECORDED_HANDLES ? id : 0;
+    entry->handle = handle;
+    entry->any_source = MPI_ANY_SOURCE;
+    sonde_store_commit();
+}
+
 struct sonde_comm *sonde_comm_register(uintptr_t handle, const struct sonde_comm *facts)
 {
     struct sonde_comm copy = *facts;
     atomic_init(&copy.handle, 0);
     copy.children = 0;
     copy.windows = 0;
+    record_handle(handle, copy.id);
 
     sonde_lock(&table.lock);
     struct sonde_comm *comm = take_unused();

@@ -1,5 +1,6 @@
 #include "adapters/mpi/abi/library.h"
 
+#include "adapters/mpi/abi/awaited.h"
 #include "runtime/process.h"
 
 struct sonde_mpi_library sonde_mpi;
@@ -25,6 +26,7 @@ bool sonde_mpi_connect(void *(*find)(const char *name))
 #endif
 #ifdef SONDE_MPI_OPENMPI
     sonde_mpi.isendrecv_has_status = true;
+    sonde_mpi.request_empty = find("ompi_request_empty");
 #endif
     sonde_mpi.comm_world = MPI_COMM_WORLD;
     sonde_mpi.comm_self = MPI_COMM_SELF;
@@ -38,5 +40,7 @@ bool sonde_mpi_connect(void *(*find)(const char *name))
     const struct sonde_options *options = sonde_process_options();
     sonde_mpi.sync_time = options->sync_time;
     sonde_mpi.threshold = options->size_threshold ? options->size_threshold : UINT64_MAX;
+    if (complete)
+        sonde_mpi_on_sample(sonde_stall_notice);
     return complete;
 }

@@ -48,6 +48,7 @@ struct sonde_mpi_library {
 #endif
     MPI_Comm comm_world, comm_self, comm_null;
     MPI_Request request_null;
+    MPI_Request request_empty; /* Open MPI's for operations that were complete at once */
     MPI_Message message_no_proc;
     MPI_Datatype byte, datatype_null;
     MPI_Op no_op;

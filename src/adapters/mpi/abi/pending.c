@@ -134,6 +134,22 @@ struct sonde_pending *sonde_pending_find(uintptr_t handle, uint64_t stamp, enum 
     return &entry->pending;
 }
 
+void sonde_pending_each(bool (*visit)(void *context, const struct sonde_pending *pending),
+                        void *context)
+{
+    bool more = true;
+    for (struct shard *shard = shards; more && shard < shards + SONDE_COUNT_OF(shards); shard++) {
+        if (sonde_mpi.concurrent)
+            lock_shard(shard);
+        for (size_t i = 0; more && i < shard->newest.capacity; i++) {
+            const struct entry *entry = newest_in(&shard->newest.slots[i]);
+            for (; more && entry; entry = entry->older)
+                more = visit(context, &entry->pending);
+        }
+        sonde_unlock(&shard->lock);
+    }
+}
+
 void sonde_pending_keep(uintptr_t handle, struct sonde_operation operation,
                         enum sonde_class call_class)
 {

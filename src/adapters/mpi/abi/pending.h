@@ -19,7 +19,7 @@ struct sonde_origin {
 };
 
 struct sonde_pending {
-    struct sonde_operation operation; /* set only if it is persistent, or has an origin or an id */
+    struct sonde_operation operation;
     struct sonde_origin origin;
     uint64_t id;        /* in the trace; 0 if there is nothing, or nothing more, to trace */
     uint8_t call_class; /* enum sonde_class */
@@ -55,6 +55,10 @@ SONDE_HOT void sonde_pending_close(struct sonde_pending *pending)
 {
     sonde_unlock(pending->lock);
 }
+
+/* Shows each entry to `visit`, which must not use the table, until that returns false. */
+void sonde_pending_each(bool (*visit)(void *context, const struct sonde_pending *pending),
+                        void *context);
 
 /* Adds an entry that has yet to start. */
 void sonde_pending_keep(uintptr_t handle, struct sonde_operation operation,

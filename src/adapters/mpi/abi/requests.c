@@ -2,6 +2,8 @@
 
 #include "runtime/store.h"
 
+struct sonde_sends sonde_sends;
+
 void sonde_request_of_other_kind(MPI_Request request)
 {
     struct sonde_mpi_call unrecorded = {.observers = SONDE_OBSERVERS_NONE};

@@ -53,14 +53,32 @@ SONDE_HOT void sonde_request_start(struct sonde_pending *pending, struct sonde_c
     sonde_count_traffic(call.thread, call.path, operation);
 }
 
+/* The latest sends that have no entry, so that a wait which hangs can tell whom they are for. */
+extern struct sonde_sends {
+    struct sonde_send {
+        uint32_t handle; /* its low bits */
+        uint32_t comm;
+        int dest, tag; /* `dest` is below 0 for MPI_PROC_NULL */
+    } recent[UINT8_MAX + 1];
+    uint8_t next;
+} sonde_sends __attribute__((visibility("hidden")));
+
+SONDE_HOT void sonde_send_remember(uintptr_t handle, const struct sonde_operation *operation)
+{
+    const struct sonde_envelope *envelope = &operation->envelope;
+    sonde_sends.recent[sonde_sends.next++] = (struct sonde_send){
+        (uint32_t)handle, operation->comm, envelope->event ? envelope->rank : -1, envelope->tag};
+}
+
 SONDE_HOT void sonde_request_begun(const struct sonde_mpi_call *call, uintptr_t handle,
                                    enum sonde_class call_class, struct sonde_operation operation)
 {
     bool traced = sonde_mpi_is_traced(call);
     /* A request without an entry is taken for a send. Beside other threads it needs one all the
      * same, or its wait could take that of the handle's previous owner. */
-    if (call_class == SONDE_CLASS_P2P && operation.outcome == SONDE_OUTCOME_KNOWN && !traced &&
-        !sonde_mpi.concurrent) {
+    if (call_class == SONDE_CLASS_P2P && operation.outcome == SONDE_OUTCOME_KNOWN &&
+        !operation.envelope.receives && !traced && !sonde_mpi.concurrent) {
+        sonde_send_remember(handle, &operation);
         if (SONDE_LIKELY(call->measured.path))
             sonde_operation_book(call->measured.thread, call->measured.path, &operation,
                                  call->measured.ticks);
@@ -71,8 +89,7 @@ SONDE_HOT void sonde_request_begun(const struct sonde_mpi_call *call, uintptr_t 
         return;
     pending->call_class = call_class;
     pending->persistent = false;
-    if (traced || operation.outcome != SONDE_OUTCOME_KNOWN)
-        pending->operation = operation;
+    pending->operation = operation;
     sonde_request_start(pending, call->measured, traced, &operation);
     sonde_pending_close(pending);
 }

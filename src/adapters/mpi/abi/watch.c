@@ -17,6 +17,7 @@ MPI_Status *sonde_watch_many(struct sonde_watch *watch, int status_count)
     }
     watch->before = (MPI_Request *)watch->heap + statuses_size / sizeof(MPI_Request) + 1;
     memcpy(watch->before, watch->requests, requests_size);
+    watch->seal = ~((uintptr_t)watch->before + (unsigned)watch->count);
     return watch->heap;
 }
 

@@ -17,6 +17,7 @@ struct sonde_watch {
     MPI_Request *before;
     MPI_Status *statuses;
     void *heap;
+    uintptr_t seal; /* with `heap`: see sonde_watch_is_intact */
     MPI_Request own_before[SONDE_WATCH_ROOM];
     MPI_Status own_statuses[SONDE_WATCH_ROOM];
 };
@@ -39,6 +40,15 @@ SONDE_HOT MPI_Status *sonde_watch_begin(struct sonde_watch *watch, int count,
     for (int i = 0; i < watch->count; i++) /* volatile keeps this from becoming a call of memcpy */
         watch->own_before[i] = ((const volatile MPI_Request *)requests)[i];
     return watch->own_statuses;
+}
+
+/* Whether the requests are safe to read, even if an exception has left the call and its frame has
+ * been written over. */
+SONDE_HOT bool sonde_watch_is_intact(const struct sonde_watch *watch)
+{
+    return watch->count <= SONDE_WATCH_ROOM
+               ? watch->before == watch->own_before
+               : watch->seal == ~((uintptr_t)watch->before + (unsigned)watch->count);
 }
 
 /* For a call that returns one status. */

@@ -3,6 +3,7 @@
 #define SONDE_ADAPTERS_MPI_ABI_WRAPPER_H
 
 #include "adapters/mpi/abi/allocations.h"
+#include "adapters/mpi/abi/awaited.h"
 #include "adapters/mpi/abi/blocking.h"
 #include "adapters/mpi/abi/collectives.h"
 #include "adapters/mpi/abi/files.h"

@@ -1,6 +1,7 @@
 /* Decides whether a call is the program's, and measures those that have no typed wrapper. */
 #include "adapters/mpi/front/gates.h"
 #include "adapters/mpi/front/linkage.h"
+#include "record/format_blocked.h"
 #include "runtime/gate.h"
 
 enum verdict {
@@ -87,6 +88,11 @@ static uintptr_t measure_fortran(const struct sonde_mpi_gate *gate, const uintpt
     struct sonde_mpi_call call;
     if (!sonde_mpi_admit(&call, gate->link.function, from))
         return sonde_gate_call(gate->link.next, gate->arguments, registers, record);
+    if (call.measured.path) {
+        /* Until the C call adopts this one, the arguments in the record are an earlier call's. */
+        struct sonde_rec_awaited *awaited = sonde_rec_awaited(call.measured.thread->live);
+        awaited->node = awaited->watch_node = 0;
+    }
     sonde_mpi_enter(&call, from, call.function->timing);
 
     struct sonde_mpi_binding binding = {call.function, call.measured, false};

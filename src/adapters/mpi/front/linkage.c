@@ -2,6 +2,7 @@
 
 #include "adapters/mpi/front/gates.h"
 #include "adapters/mpi/front/library.h"
+#include "adapters/mpi/front/samples.h"
 #include "runtime/adapter.h"
 #include "runtime/imports.h"
 #include "runtime/load.h"
@@ -186,4 +187,5 @@ bool sonde_mpi_call_is_internal(const char *name, uintptr_t caller)
     return wanted.found;
 }
 
-const struct sonde_adapter sonde_mpi_adapter = {.start = sonde_mpi_review_linkage};
+const struct sonde_adapter sonde_mpi_adapter = {.start = sonde_mpi_review_linkage,
+                                                .sample = sonde_mpi_sampled};
