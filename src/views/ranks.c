@@ -1,8 +1,17 @@
+#include "views/ranks.h"
+
 #include "views/files.h"
-#include "views/view.h"
 
 #include <math.h>
 #include <string.h>
+
+const char *sonde_rank_state_name(enum sonde_rank_state state)
+{
+    static const char *const states[] = {[SONDE_RANK_FINISHED] = "finished",
+                                         [SONDE_RANK_RUNNING] = "running",
+                                         [SONDE_RANK_DIED] = "died"};
+    return states[state];
+}
 
 /* Without MPI, `compute_s` is all of the wall time, so text shows the threads' times instead. */
 static void choose_times(const struct sonde_run *run, struct sonde_table *table)
@@ -31,9 +40,6 @@ bool sonde_build_ranks(const struct sonde_request *request, struct sonde_table *
                        struct sonde_error *error)
 {
     (void)error;
-    static const char *const states[] = {[SONDE_RANK_FINISHED] = "finished",
-                                         [SONDE_RANK_RUNNING] = "running",
-                                         [SONDE_RANK_DIED] = "died"};
     static const struct sonde_column columns[] = {
         {"rank", "rank", SONDE_ID, false},
         {"host", "host", SONDE_TEXT, false},
@@ -62,7 +68,7 @@ bool sonde_build_ranks(const struct sonde_request *request, struct sonde_table *
             continue;
         sonde_put_integer(table, rank->number);
         sonde_put_text(table, run->hosts[rank->host]);
-        sonde_put_text(table, states[rank->state]);
+        sonde_put_text(table, sonde_rank_state_name(rank->state));
         sonde_put_real(table, rank->times.wall);
         sonde_put_real(table, rank->times.compute);
         sonde_put_real(table, run->uses_mpi ? rank->times.mpi : NAN)->estimated =
