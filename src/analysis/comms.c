@@ -127,7 +127,8 @@ static void add_member(struct sonde_run *run, const struct sonde_process *proces
         comm->members[comm->member_count++] = number;
     }
     uint32_t group = group_of(run, process, local->entry);
-    if (run->world_count == 1 || !group || comm->origin == SONDE_COMM_OVERFLOW)
+    /* Only traffic between worlds, and the waits of unfinished ranks, need the translation. */
+    if ((run->world_count == 1 && run->complete) || !group || comm->origin == SONDE_COMM_OVERFLOW)
         return;
     struct sonde_map *members = &run->loader->comm_members;
     uint64_t place = sonde_pair(local->comm, (uint32_t)local->entry->rank);

@@ -110,8 +110,8 @@ static bool load(struct sonde_run *run, struct sonde_error *error)
     if (!sonde_load_processes(run, error))
         return false;
     sonde_assign_ranks(run);
-    sonde_merge_comms(run);
     judge_completeness(run);
+    sonde_merge_comms(run);
     collect_notes(run);
     run->symbols = sonde_symbols_open(run->directory, warn_of_symbols, run);
     /* This first visit also builds the call tree. */

@@ -5,6 +5,7 @@
 #include "cli/commands.h"
 #include "cli/diff.h"
 #include "cli/score.h"
+#include "cli/top.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -17,6 +18,7 @@ static const struct command {
 } commands[] = {
     {"run", sonde_command_run, "Measure a command"},
     {"report", sonde_command_report, "Show what a run measured"},
+    {"top", sonde_command_top, "Watch a running job, and see why it hangs"},
     {"export", sonde_command_export, "Write a run in another tool's format"},
     {"diff", sonde_command_diff, "Compare two runs, or show how several scale"},
     {"cc", sonde_command_cc, "Compile so that each call of a function is counted and timed"},

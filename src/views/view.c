@@ -7,6 +7,7 @@
 #include "views/files.h"
 #include "views/findings/findings.h"
 #include "views/fpe.h"
+#include "views/hang.h"
 #include "views/memory.h"
 #include "views/openmp.h"
 #include "views/overflows.h"
@@ -34,6 +35,9 @@ const struct sonde_view sonde_views[] = {
     {"findings", "What to fix first, and the time that it could win", .build = sonde_build_findings,
      .print = sonde_print_findings},
     {"ranks", "Each rank's state and times", SONDE_BY_RANK, .build = sonde_build_ranks},
+    {"hang", "Who waits for whom in a job that runs or was killed", SONDE_BY_RANK,
+     .build = sonde_build_hang, .print = sonde_print_hang_view,
+     .if_empty = "every recorded rank finished"},
     {"functions", "Time, calls and bytes by function", BY_PART, .build = sonde_build_functions,
      .if_empty = no_calls},
     {"sites", "Measured calls by call site", BY_PART, .build = sonde_build_sites,
