@@ -2,9 +2,12 @@
 
 #include "base/file.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 /* Each name has a blank on both sides. hydra_bstrap_pr is how the kernel shortens that name. */
 static const char launchers[] =
@@ -17,12 +20,13 @@ static const char utilities[] =
     " sh bash dash ash ksh mksh zsh csh tcsh bsd-csh fish busybox coreutils env ssh rsh sudo su "
     "time timeout nice nohup setsid stdbuf taskset numactl chrt ionice prlimit setarch unshare "
     "nsenter "
-    "flock hwloc-bind xargs scontrol squeue sinfo ompi_info [ test true false echo printf printenv "
+    "flock hwloc-bind xargs scontrol squeue sinfo scancel sacct sstat sbcast ompi_info [ test true "
+    "false echo printf printenv "
     "sleep date hostname uname id whoami nproc pwd basename dirname readlink realpath which ls cat "
     "cp mv rm ln mkdir rmdir mktemp touch chmod chown stat df du sync tee head tail cut tr wc uniq "
     "seq expr sed grep find ps kill tput stty getconf locale ldconfig ip mount ";
 
-static bool is_listed(const char *list, const char *name)
+bool sonde_is_listed(const char *list, const char *name)
 {
     char word[32];
     return *name && !strchr(name, ' ') &&
@@ -31,12 +35,47 @@ static bool is_listed(const char *list, const char *name)
 
 bool sonde_is_launcher(const char *name)
 {
-    return is_listed(launchers, name);
+    return sonde_is_listed(launchers, name);
 }
 
 bool sonde_is_bystander(const char *name)
 {
-    return sonde_is_launcher(name) || is_listed(utilities, name);
+    return sonde_is_launcher(name) || sonde_is_listed(utilities, name);
+}
+
+static bool is_executable(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return false;
+    errno = EISDIR;
+    return !S_ISDIR(status.st_mode) && access(path, X_OK) == 0;
+}
+
+bool sonde_program_path(const char *name, char path[PATH_MAX])
+{
+    if (strchr(name, '/'))
+        return sonde_path(path, "%s", name) && is_executable(path);
+    const char *folders = getenv("PATH");
+    for (const char *folder = folders ? folders : "/bin:/usr/bin"; folder;) {
+        int length = (int)strcspn(folder, ":");
+        if (sonde_path(path, "%.*s%s%s", length, folder, length ? "/" : "", name) &&
+            is_executable(path))
+            return true;
+        folder = folder[length] ? folder + length + 1 : NULL;
+    }
+    errno = ENOENT;
+    return false;
+}
+
+const char *sonde_own_program(char path[PATH_MAX])
+{
+    ssize_t length = readlink("/proc/self/exe", path, PATH_MAX - 1);
+    if (length > 0)
+        path[length] = '\0';
+    else
+        sonde_path(path, "%s", program_invocation_name);
+    return path;
 }
 
 /* Field `number` of /proc/PID/stat, given the end of field 2. */

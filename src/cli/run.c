@@ -7,6 +7,7 @@
 #include "cli/commands.h"
 #include "cli/install.h"
 #include "export/experiment.h"
+#include "record/pack.h"
 #include "record/rundir.h"
 
 #include <errno.h>
@@ -103,23 +104,24 @@ static int prepare(const struct sonde_run_request *request, struct sonde_claim *
 static int measure(const struct sonde_run_request *request, const struct sonde_claim *claim)
 {
     bool is_rank = claim->job->rank >= 0;
+    struct sonde_run_ending ending = {claim->path, claim->job, request->options.quiet, true};
+    struct sonde_run_heir heir = sonde_run_appoint_heir(&ending);
     int roll = is_rank ? sonde_run_sign_in(claim->path, claim->job) : -1;
-    char *forwarding = is_rank ? NULL : sonde_run_forward(claim->path);
     int status = sonde_run_child(become_command, (void *)request->command);
     if (status == -1)
         sonde_say("cannot start a process: %s", strerror(errno));
     if (roll >= 0)
         close(roll);
-    if (forwarding)
-        unlink(forwarding);
-    free(forwarding);
     if (status == -1) {
+        sonde_run_dismiss_heir(&heir);
         sonde_run_remove_if_empty(claim->path);
         return SONDE_EXIT_FAILURE;
     }
     /* In a process of its own, so that no trouble there can change the exit status. */
-    struct sonde_run_ending ending = {claim->path, claim->job, request->options.quiet, status != 0};
+    ending.failed = status != 0;
     sonde_run_child(sonde_run_finish, &ending);
+    if (!ending.failed || !sonde_run_is_active(claim->path, NULL))
+        sonde_run_dismiss_heir(&heir);
     return sonde_run_adopt_status(status);
 }
 

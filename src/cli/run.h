@@ -6,6 +6,8 @@
 #include "base/options.h"
 #include "record/job.h"
 
+#include <sys/types.h>
+
 /* run_options.c */
 
 struct sonde_run_request {
@@ -28,10 +30,6 @@ bool sonde_run_check_files(const struct sonde_options *options, struct sonde_err
 /* Makes the environment preload `library`, with its companions for `features`, and record in `run`.
  */
 void sonde_run_export(const char *library, const char *run, uint32_t features);
-
-/* Has Open MPI pass that environment to other hosts. Returns a file to remove and free afterwards,
- * or NULL. */
-char *sonde_run_forward(const char *run);
 
 /* run_child.c */
 
@@ -56,5 +54,19 @@ int sonde_run_sign_in(const char *run, const struct sonde_job *job);
 
 /* Packs the records and, in one process of the job, reports. `context` is a sonde_run_ending. */
 int sonde_run_finish(void *context);
+
+/* run_heir.c */
+
+/* A process that finishes the run if this one is killed, or ends before those that it takes along.
+ */
+struct sonde_run_heir {
+    pid_t pid; /* -1 where none is needed */
+    int socket;
+};
+
+struct sonde_run_heir sonde_run_appoint_heir(const struct sonde_run_ending *ending);
+
+/* Ends the heir. Without this call it sets to work when this process is gone. */
+void sonde_run_dismiss_heir(const struct sonde_run_heir *heir);
 
 #endif

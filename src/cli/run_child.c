@@ -16,6 +16,10 @@ static sigset_t watched;
 static sigset_t inherited_mask;
 static struct sigaction inherited_child_action;
 
+/* A batch system signals each process of a job, some more than once, and later kills them. The time
+ * between is what the next child has for saving the run. */
+static bool was_terminated;
+
 static void watch_signals(void)
 {
     if (sigismember(&watched, SIGCHLD) == 1)
@@ -71,16 +75,26 @@ static bool reached_group(const struct witness *witness, int number)
            read(witness->socket, &seen, sizeof seen) > 0 && seen;
 }
 
+/* They were meant for a child that has ended, and not for the next. */
+static void drop_pending_signals(void)
+{
+    for (int number = 0; (number = sigtimedwait(&watched, NULL, &(struct timespec){0})) > 0;)
+        was_terminated |= number == SIGTERM;
+}
+
 static int await(pid_t child)
 {
     struct witness witness = call_witness();
     int status = -1;
     while (waitpid(child, &status, WNOHANG) == 0) {
         int number = sigwaitinfo(&watched, NULL);
+        was_terminated |= number == SIGTERM;
         if (number > 0 && number != SIGCHLD &&
             (!reached_group(&witness, number) || getpgid(child) != getpgrp()))
             kill(child, number);
     }
+    was_terminated |= WIFSIGNALED(status) && WTERMSIG(status) == SIGTERM;
+    drop_pending_signals();
     if (witness.socket >= 0)
         close(witness.socket);
     if (witness.pid > 0)
@@ -96,6 +110,8 @@ int sonde_run_child(int (*body)(void *context), void *context)
         return child < 0 ? -1 : await(child);
     prctl(PR_SET_PDEATHSIG, SIGKILL); /* the one signal that cannot be passed on */
     sigaction(SIGCHLD, &inherited_child_action, NULL);
+    if (was_terminated)
+        signal(SIGTERM, SIG_IGN);
     sigprocmask(SIG_SETMASK, &inherited_mask, NULL);
     int status = body(context);
     fflush(NULL);

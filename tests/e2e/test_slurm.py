@@ -1,0 +1,75 @@
+"""Jobs under a real Slurm. All are submitted at once, and the one that must time out first."""
+
+import shlex
+
+import pytest
+
+from support.slurm import NODE, slurm  # noqa: F401
+
+
+@pytest.fixture(scope="module")
+def jobs(sonde, openmpi, mpich, slurm):  # noqa: F811
+    ompi = f"--mpi=pmix {openmpi.build('cluster/job.c')}"
+    app = mpich.build("cluster/job.c")
+    pmi2 = f"--mpi=pmi2 {app}"
+    run = f"{shlex.quote(str(sonde.path))} run"
+    steps = f"srun {ompi} && srun --export=NONE {pmi2}"
+    scripts = {
+        "late": f"{run} -o run srun {ompi} stay",
+        "late inside": f"srun --mpi=pmix {run} -o run {openmpi.build('cluster/job.c')} stay",
+        "outside": f"{run} -o run --sync-time srun {ompi}",
+        "inside": f"srun --mpi=pmi2 {run} {app} && srun --mpi=pmi2 {run} {app}",
+        "script": f"{run} -o run sh -c {shlex.quote(steps)}",
+        "list": f"SLURM_EXPORT_ENV=MINE=listed {run} -o run srun {pmi2}",
+        "own launcher": f"{run} -o run {shlex.join(openmpi.launch(2, ompi.split()[1]))}",
+    }
+    submitted = {}
+    for name, script in scripts.items():
+        submitted[name] = slurm.submit(sonde.new_folder(), script, "--ntasks=2", "--time=5")
+    for name in ("late", "late inside"):
+        submitted[name].await_output("rank 0")
+        submitted[name].await_output("rank 1")
+        slurm("scontrol", "update", f"JobId={submitted[name].id}", "EndTime=now+1seconds")
+    return submitted
+
+
+def finished(job, summaries=1):
+    assert job.wait() == "COMPLETED", job.text("err")
+    assert job.text("err").lower().count("load balance") == summaries, job.text("err")
+    return job
+
+
+@pytest.mark.parametrize("name", ["outside", "list", "own launcher"])
+def test_one_step(sonde, jobs, name):
+    job = finished(jobs[name])
+    run = sonde.open(job.folder / "run")
+    assert [(row["rank"], row["host"]) for row in run.rows("ranks")] == [(0, NODE), (1, NODE)]
+    assert (run.calls()["MPI_Allreduce"], run.row("summary")["complete"]) == (20, True)
+    assert (run.row("functions", name="MPI_Allreduce").get("sync_s") is not None) == (
+        name == "outside"
+    )
+    assert job.text("out").count(f"sum 1 mine {'listed' if name == 'list' else 'unset'}") == 2
+
+
+def test_each_step_is_a_run_of_its_own_with_sonde_inside(sonde, jobs):
+    runs = [sonde.open(path) for path in finished(jobs["inside"], 2).folder.glob("*.sonde")]
+    assert [(run.calls()["MPI_Allreduce"], run.row("summary")["complete"]) for run in runs] == [
+        (20, True),
+        (20, True),
+    ]
+
+
+def test_the_steps_of_a_script_are_worlds_of_one_run(sonde, jobs):
+    run = sonde.open(finished(jobs["script"]).folder / "run")
+    assert [row["world"] for row in run.rows("ranks")] == [0, 0, 1, 1]
+    assert (run.calls()["MPI_Allreduce"], run.row("summary")["complete"]) == (40, True)
+
+
+@pytest.mark.parametrize("name", ["late", "late inside"])
+def test_a_job_that_meets_its_time_limit(sonde, jobs, name):
+    """Slurm looks at time limits every 30 s, which this test mostly sleeps through."""
+    assert jobs[name].wait() == "TIMEOUT"
+    run = sonde.open(jobs[name].folder / "run")
+    assert (run.calls()["MPI_Allreduce"], run.row("summary")["complete"]) == (20, False)
+    assert [row["state"] for row in run.rows("ranks")] == ["died", "died"]
+    assert "incomplete" in jobs[name].text("err").lower()
