@@ -94,8 +94,16 @@ def test_late_senders_from_the_profile(on_ranks):
 
 def test_a_trace_names_the_late_code(on_ranks):
     run = on_ranks("serialisation", 2, "--trace", "--sample-rate", "250")
-    row = first(run, "serialisation", "sweep", "serialisation", "the late code")
-    assert "MPI_Recv from await_edge" in row["evidence"]
+    row = first(run, "serialisation")
+    assert "MPI_Recv from await_edge" in row["evidence"] and "estimated" not in row["evidence"]
+    # Where a rank had a core for under a third of its time, no sample places most of the cause.
+    ranks = run.rows("functions", by="rank", name="sweep")
+    if min(rank["self_s"] for rank in ranks) > 0.4 / 3:
+        first(run, "serialisation", "sweep", "serialisation", "the late code")
+
+
+def test_ranks_that_work_in_turn_do_not_lack_cores(on_ranks):
+    first(on_ranks("serialisation", 4), "serialisation")
 
 
 def test_tiny_messages(on_ranks):

@@ -28,6 +28,7 @@ const struct sonde_limits sonde_limits = {
     .tcp_bytes_per_second = 2e9,
     .network_error_cost = 0.2, /* Linux's shortest wait before TCP sends a packet again */
 
+    .saturated = 0.75,      /* of the span, as work for each CPU of a crowd */
     .brief_barrier = 50e-6, /* below this mean wait, barriers are too many and not uneven */
     .busy_device = 0.5,     /* of the span */
 
@@ -63,6 +64,7 @@ static const struct rule {
     {"busy_polling", sonde_find_polling, 0.05, FINISHED_RUN, true},
     {"tiny_messages", sonde_find_tiny_messages, 0.05, ANY_RUN, false},
     {"serialisation", sonde_find_late_ranks, 0.10, COMPARABLE_RANKS, true},
+    {"shared_cores", sonde_find_shared_cores, 0.10, FINISHED_RUN, false},
     {"communication", sonde_find_transfers, 0.20, FINISHED_RUN, true},
 };
 

@@ -14,7 +14,7 @@ extern const struct sonde_limits {
     double many_polls;
     double small_io_bytes, many_io_calls;
     double alike, one_function;
-    double brief_barrier;
+    double saturated, brief_barrier;
     double tcp_message_cost, tcp_bytes_per_second, network_error_cost;
     double busy_device;
     double timed_call_cost, counted_call_cost;
@@ -25,6 +25,7 @@ struct sonde_inquiry {
     bool ignore_trace;
     bool comparable; /* the ranks' times cover the same stretch of one job, without a hang */
     bool crowded;    /* threads lack cores, so their waits for each other say nothing more */
+    bool saturated;  /* and their work fills the CPUs, so that those of ranks say nothing either */
     bool polls_busily;
 
     double *busy;         /* by index of rank: what is left of its computing */
@@ -42,7 +43,7 @@ typedef void sonde_rule(struct sonde_inquiry *inquiry, struct sonde_finding *fin
 sonde_rule sonde_find_crowding, sonde_find_overhead, sonde_find_small_io, sonde_find_locks,
     sonde_find_barrier_waits, sonde_find_serial_code, sonde_find_idle_device, sonde_find_slow_rank,
     sonde_find_imbalance, sonde_find_wrong_transport, sonde_find_network_errors, sonde_find_polling,
-    sonde_find_tiny_messages, sonde_find_late_ranks, sonde_find_transfers;
+    sonde_find_tiny_messages, sonde_find_late_ranks, sonde_find_shared_cores, sonde_find_transfers;
 
 /* The seconds of a rank's computing that a remedy would remove. */
 typedef double sonde_saving(const struct sonde_rank *rank, const struct sonde_rank_facts *facts,

@@ -6,20 +6,46 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The crowd's CPUs need this long for its work; with one each, only as long as the busiest thread.
- * CPU times decide, so that threads which sleep or wait do not count as competing. */
-static double queueing_time(const struct sonde_survey *survey, struct sonde_crowd crowd)
+/* CPU times decide, so that threads which sleep or wait do not count as competing. */
+struct load {
+    double work;    /* for each of the crowd's CPUs */
+    double longest; /* of one thread: how long it would take with a CPU for each */
+    double off_cpu; /* of the average thread, outside calls */
+};
+
+static struct load load_of(const struct sonde_survey *survey, struct sonde_crowd crowd)
 {
     const struct sonde_run *run = survey->run;
-    double work = 0, threads = 0, longest = 0;
+    struct load load = {0};
+    double threads = 0;
     for (size_t i = 0; i < run->rank_count; i++) {
         if (run->ranks[i].host != crowd.widest->rank->host)
             continue;
-        work += run->ranks[i].threads.by_occupation[SONDE_COMPUTING];
+        load.work += run->ranks[i].threads.by_occupation[SONDE_COMPUTING];
+        load.off_cpu += run->ranks[i].threads.by_occupation[SONDE_OFF_CPU];
+        load.longest = fmax(load.longest, survey->ranks[i].thread_work);
         threads += round(survey->ranks[i].width);
-        longest = fmax(longest, survey->ranks[i].thread_work);
     }
-    return fmax(work * crowd.threads / threads / crowd.cpus - longest, 0);
+    load.work *= crowd.threads / threads / crowd.cpus;
+    load.off_cpu /= threads;
+    return load;
+}
+
+static bool is_saturated(const struct sonde_survey *survey, struct load load)
+{
+    return load.work >= sonde_limits.saturated * survey->span;
+}
+
+static double crowding_time(const struct sonde_survey *survey, struct sonde_crowd crowd,
+                            struct load load)
+{
+    double surplus = 1 - (double)crowd.cpus / crowd.threads;
+    double queued = fmax(load.work - load.longest, 0);
+    /* Threads that leave their CPUs half empty may simply work one after the other. */
+    if (!is_saturated(survey, load))
+        queued = fmin(queued, load.off_cpu);
+    /* Where no rank computes, those that spin in MPI keep the others from answering. */
+    return fmin(queued + surplus * sonde_standstill(survey), surplus * survey->span);
 }
 
 void sonde_find_crowding(struct sonde_inquiry *inquiry, struct sonde_finding *finding)
@@ -28,13 +54,12 @@ void sonde_find_crowding(struct sonde_inquiry *inquiry, struct sonde_finding *fi
     struct sonde_crowd crowd = sonde_binding_finish(&survey->binding);
     if (!crowd.widest)
         return;
-    /* Where no rank computes, those that spin in MPI keep the others from answering. */
-    double stalled = sonde_standstill(survey) * (1 - (double)crowd.cpus / crowd.threads);
-    double lost = fmin(queueing_time(survey, crowd) + stalled,
-                       survey->span * (1 - (double)crowd.cpus / crowd.threads));
+    struct load load = load_of(survey, crowd);
+    double lost = crowding_time(survey, crowd, load);
     if (!sonde_is_notable(inquiry, lost))
         return;
     inquiry->crowded = true;
+    inquiry->saturated = is_saturated(survey, load);
     inquiry->scale = 1 - lost / survey->span;
     const char *noun = survey->binding.count > survey->run->rank_count ? "threads" : "ranks";
     char *cpus = sonde_cpus_text(crowd.widest->cpus);
@@ -49,6 +74,32 @@ void sonde_find_crowding(struct sonde_inquiry *inquiry, struct sonde_finding *fi
         "Give each a core: ask for more, or correct the binding (mpirun --map-by slot:PE=N, srun "
         "--cpus-per-task, OMP_PLACES). If there are no more cores, start fewer ranks or threads.");
     free(cpus);
+}
+
+/* MPI spins while it waits. A rank that is off the CPU both there and in its own code had no core.
+ */
+void sonde_find_shared_cores(struct sonde_inquiry *inquiry, struct sonde_finding *finding)
+{
+    const struct sonde_survey *survey = &inquiry->survey;
+    const struct sonde_rank *rank = &survey->run->ranks[survey->busiest];
+    double wanted = rank->threads.by_occupation[SONDE_COMPUTING] + rank->times.mpi -
+                    rank->times.by_class[SONDE_CLASS_IO];
+    if (inquiry->crowded || survey->run->rank_count < 2 || !sonde_lacked_cores(survey) ||
+        rank->threads.cpu >= (1 - sonde_limits.off_cpu) * wanted)
+        return;
+    double lost = sonde_take_communication(inquiry, wanted - rank->threads.cpu);
+    if (!sonde_is_notable(inquiry, lost))
+        return;
+    finding->lost = lost;
+    finding->node = sonde_heaviest(survey, survey->by_node[SONDE_BUSIEST_MPI_TIME]).node;
+    finding->title = sonde_strdup("The ranks seem to share their cores with other programs");
+    finding->evidence = sonde_format("Rank %u had a core for only %s of %s. It was off the CPU in "
+                                     "its own code, and in MPI, which usually spins.",
+                                     rank->number, sonde_read_seconds(rank->threads.cpu).text,
+                                     sonde_read_seconds(rank->times.wall).text);
+    finding->advice =
+        sonde_strdup("See with top what else runs there, and check for a limit on CPU time. "
+                     "Measure again on cores of your own, as with srun --exclusive.");
 }
 
 /* Threads that pass a lock one by one also reach the next barrier one by one. */

@@ -18,8 +18,7 @@ static const char doubt[] =
 
 static const struct sonde_location *location_of(const struct sonde_run *run, uint32_t node)
 {
-    uint32_t place = sonde_answerable_node(run, node);
-    return place ? &run->nodes[place].location : NULL;
+    return &run->nodes[sonde_answerable_node(run, node)].location;
 }
 
 static void put_finding(struct sonde_table *table, const struct sonde_finding *finding, double wall)
@@ -63,7 +62,7 @@ bool sonde_build_findings(const struct sonde_request *request, struct sonde_tabl
 static void print_place(const struct sonde_run *run, const struct sonde_page *page, uint32_t node)
 {
     const struct sonde_location *location = location_of(run, node);
-    char *line = location && location->file
+    char *line = location->file
                      ? sonde_format("%s:%u in ", basename(location->file), location->line)
                      : sonde_strdup("");
     char *path = sonde_path_within(run, run->nodes[node].path,

@@ -105,6 +105,14 @@ static void a_fault_that_holds_nobody_up_costs_nothing(void **state)
     assert_string_equal(findings_of(ranks, 2, 50), "load_imbalance 15");
 }
 
+/* The barrier's 30 s have no CPU time. */
+static void ranks_off_the_cpu_everywhere_lack_cores(void **state)
+{
+    (void)state;
+    const struct rank ranks[] = {{"a", .first = 5, .asleep = 5}, {"a", .first = 5, .asleep = 5}};
+    assert_string_equal(findings_of(ranks, 2, 40), "shared_cores 30");
+}
+
 static void a_rank_that_died_early_is_not_compared(void **state)
 {
     (void)state;
@@ -137,6 +145,7 @@ int main(void)
                                        cmocka_unit_test(more_of_every_function_is_a_slow_host),
                                        cmocka_unit_test(a_second_is_claimed_once),
                                        cmocka_unit_test(a_fault_that_holds_nobody_up_costs_nothing),
+                                       cmocka_unit_test(ranks_off_the_cpu_everywhere_lack_cores),
                                        cmocka_unit_test(a_rank_that_died_early_is_not_compared),
                                        cmocka_unit_test(losses_never_exceed_the_run)};
     return cmocka_run_group_tests(tests, NULL, NULL);
