@@ -80,8 +80,16 @@ static void take_argument(struct job *job, struct sonde_args *args)
     }
 }
 
-/* The text with at most `rows` rows of ranks, to be freed. NULL after a failure. */
-static char *draft_frame(const struct job *job, size_t rows, struct sonde_error *error)
+static size_t lines_of_warnings(const struct sonde_run *run, size_t width)
+{
+    size_t lines = run->warning_count != 0;
+    for (size_t i = 0; i < run->warning_count; i++)
+        lines += 1 + (strlen("Warning: ") + strlen(run->warnings[i])) / width;
+    return lines;
+}
+
+/* The text for a window of `height` lines, to be freed. NULL after a failure. */
+static char *draft_frame(const struct job *job, size_t height, struct sonde_error *error)
 {
     char *text = NULL;
     size_t size = 0;
@@ -91,7 +99,8 @@ static char *draft_frame(const struct job *job, size_t rows, struct sonde_error 
     if (!page.out)
         sonde_out_of_memory();
     struct sonde_request request = job->request;
-    request.top = rows;
+    size_t taken = lines_of_warnings(request.run, page.width);
+    request.top = height > taken ? height - taken : 1;
     bool shown = sonde_view_show(&view, job->renderer, request, &page, error);
     if (fclose(page.out) != 0)
         sonde_out_of_memory();
@@ -101,28 +110,13 @@ static char *draft_frame(const struct job *job, size_t rows, struct sonde_error 
     return NULL;
 }
 
-static size_t count_lines(const char *text)
-{
-    size_t count = 0;
-    for (; (text = strchr(text, '\n')); text++)
-        count++;
-    return count;
-}
-
 /* Writes over the last frame, and leaves the bottom line to the cursor so that nothing scrolls. */
 static bool draw(const struct job *job, struct sonde_error *error)
 {
     struct winsize window;
     bool measured = ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_row > 1;
     size_t height = (measured ? window.ws_row : DEFAULT_HEIGHT) - 1U;
-    size_t ranks = sonde_request_rank_count(&job->request);
     char *text = draft_frame(job, height, error);
-    if (text && count_lines(text) > height) {
-        size_t rows = ranks < height ? ranks : height;
-        size_t excess = count_lines(text) - height + (ranks <= height);
-        free(text);
-        text = draft_frame(job, rows > excess ? rows - excess : 1, error);
-    }
     if (!text)
         return false;
     fputs("\033[H", stdout);

@@ -6,9 +6,12 @@
 #include "views/summary.h"
 
 sonde_view_builder sonde_build_hang, sonde_build_top;
-sonde_view_printer sonde_print_hang_view, sonde_print_top;
+sonde_view_printer sonde_print_hang_view;
 sonde_section_printer sonde_print_hang;
 sonde_section_fields sonde_add_hang_fields;
+
+/* Takes the request's `top` for the lines that it should fit into. */
+sonde_view_printer sonde_print_top;
 
 /* The parts of the text. Each prints nothing if it has nothing to say, and at most `most` items. */
 void sonde_print_knots(const struct sonde_hang *hang, const struct sonde_page *page, size_t most);

@@ -11,8 +11,8 @@
 enum {
     RANGES_SHOWN = 3,
     ITEMS_WITHOUT_LIMIT = 12,
-    FEWEST_ITEMS = 2,
-    ROWS_PER_ITEM = 5 /* of the table, for each item of the sections above it */
+    FEWEST_ITEMS = 1,
+    ROWS_PER_ITEM = 2 /* of the table, for each item of the sections above it */
 };
 
 static const double long_wait = 1;
@@ -186,9 +186,62 @@ static void print_table(const struct sonde_request *request, const struct sonde_
     fputc('\n', page->out);
     sonde_render_text(&table, page);
     if (count > request->top)
-        sonde_page_line(page, SONDE_FAINT, "  and %s ranks with more MPI time; see --ranks",
+        sonde_page_line(page, SONDE_FAINT, "  and %s more, with more MPI time; see --ranks",
                         sonde_read_count(count - request->top).text);
     sonde_table_free(&table);
+}
+
+/* With at most `rows` rows of ranks, and sections in proportion. */
+static void print_page(struct sonde_request request, const struct sonde_hang *hang,
+                       const struct sonde_page *page, size_t rows)
+{
+    size_t most = rows == SIZE_MAX ? ITEMS_WITHOUT_LIMIT : FEWEST_ITEMS + rows / ROWS_PER_ITEM;
+    request.top = rows;
+    print_heading(hang->run, page);
+    sonde_print_knots(hang, page, most);
+    if (has_long_wait(hang)) {
+        sonde_print_places(hang, &request, page, most);
+        sonde_print_needs(hang, &request, page, most);
+    }
+    print_table(&request, hang, page);
+}
+
+static size_t count_lines(const char *text)
+{
+    size_t count = 0;
+    for (; (text = strchr(text, '\n')); text++)
+        count++;
+    return count;
+}
+
+static size_t lines_for(const struct sonde_request *request, const struct sonde_hang *hang,
+                        struct sonde_page draft, size_t rows)
+{
+    char *text = NULL;
+    size_t size = 0;
+    draft.out = open_memstream(&text, &size);
+    if (!draft.out)
+        sonde_out_of_memory();
+    print_page(*request, hang, &draft, rows);
+    if (fclose(draft.out) != 0)
+        sonde_out_of_memory();
+    size_t lines = count_lines(text);
+    free(text);
+    return lines;
+}
+
+static size_t rows_that_fit(const struct sonde_request *request, const struct sonde_hang *hang,
+                            const struct sonde_page *page)
+{
+    size_t low = 1;
+    for (size_t high = request->top; low < high;) {
+        size_t middle = (low + high + 1) / 2;
+        if (lines_for(request, hang, *page, middle) <= request->top)
+            low = middle;
+        else
+            high = middle - 1;
+    }
+    return low;
 }
 
 bool sonde_print_top(const struct sonde_request *request, const struct sonde_page *page,
@@ -196,17 +249,9 @@ bool sonde_print_top(const struct sonde_request *request, const struct sonde_pag
 {
     struct sonde_hang hang;
     bool read = sonde_hang_diagnose(request->run, &hang, error);
-    size_t most = request->top == SIZE_MAX ? ITEMS_WITHOUT_LIMIT
-                                           : FEWEST_ITEMS + request->top / ROWS_PER_ITEM;
-    if (read) {
-        print_heading(request->run, page);
-        sonde_print_knots(&hang, page, most);
-        if (has_long_wait(&hang)) {
-            sonde_print_places(&hang, request, page, most);
-            sonde_print_needs(&hang, request, page, most);
-        }
-        print_table(request, &hang, page);
-    }
+    if (read)
+        print_page(*request, &hang, page,
+                   request->top == SIZE_MAX ? SIZE_MAX : rows_that_fit(request, &hang, page));
     sonde_hang_free(&hang);
     return read;
 }
