@@ -4,6 +4,7 @@
 
 #include "base/hash.h"
 #include "record/format_comm.h"
+#include "record/format_counter.h"
 #include "record/format_sample.h"
 
 #include <stdlib.h>
@@ -218,6 +219,36 @@ static void add_thread(struct maker *maker)
     life->allowed_cpus[0] = life->sampled_cpus[0] = UINT64_C(1) << header->rank % RANKS_PER_HOST;
 }
 
+/* `texts` has the source, name and unit, and three empty labels. */
+static void add_counter(struct maker *maker, const char *texts, size_t size,
+                        struct sonde_rec_counter fields)
+{
+    struct sonde_rec_counter *counter = add(maker, SONDE_REC_COUNTER, sizeof *counter + size);
+    fields.entry = counter->entry;
+    fields.flags |= SONDE_COUNTER_BUILT_IN | SONDE_COUNTER_MEASURED;
+    fields.scale = 1;
+    *counter = fields;
+    memcpy(counter->texts, texts, size);
+}
+
+/* Those that are on by default. */
+static void add_counters(struct maker *maker)
+{
+    static const char cpu[] = "process\0cpu_time\0s\0\0\0";
+    static const char resident[] = "process\0resident_memory\0B\0\0\0";
+    static const char peak[] = "process\0peak_memory\0B\0\0\0";
+    double bytes = 4096 * (double)(uint64_t)(300000 * noise(maker, 0.05));
+    struct sonde_rec_counter gauge = {
+        .id = 2, .flags = SONDE_COUNTER_GAUGE, .value = bytes, .min = bytes / 100, .max = bytes};
+    add_counter(maker, cpu, sizeof cpu,
+                (struct sonde_rec_counter){
+                    .id = 1, .flags = SONDE_COUNTER_REAL, .value = span_s * noise(maker, 0.001)});
+    add_counter(maker, resident, sizeof resident, gauge);
+    gauge.id = 3;
+    gauge.flags |= SONDE_COUNTER_PEAK;
+    add_counter(maker, peak, sizeof peak, gauge);
+}
+
 static void add_comms(struct maker *maker)
 {
     const struct sonde_rec_header *header = maker->header;
@@ -387,6 +418,7 @@ const struct sonde_rec_header *model_record(uint32_t rank, uint32_t size, const 
     fill_header(&maker, rank, size);
     add_definitions(&maker, host);
     add_thread(&maker);
+    add_counters(&maker);
     add_single_call(&maker, INIT, 0, (double)room.header.span_start / ticks_per_second);
     add_comms(&maker);
     double split_s = 0.1 * noise(&maker, 0.5);

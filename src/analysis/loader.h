@@ -73,6 +73,7 @@ void sonde_translate_rank(struct sonde_translation *translation);
 void sonde_translation_clear(struct sonde_translation *translation);
 
 struct sonde_visitor {
+    const bool *wanted; /* by index of rank; NULL for all */
     bool wants_profile, wants_only_counters;
     /* Or NULL. Runs in any thread, and may change nothing but that rank. */
     void (*prepare)(struct sonde_translation *translation);

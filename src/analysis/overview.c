@@ -3,6 +3,8 @@
 
 #include "base/alloc.h"
 
+#include <math.h>
+
 static void make_room(struct sonde_overview *overview, const struct sonde_run *run)
 {
     while (overview->node_count < run->node_count)
@@ -11,6 +13,42 @@ static void make_room(struct sonde_overview *overview, const struct sonde_run *r
     while (overview->function_count < run->function_count)
         overview->functions = sonde_grow(overview->functions, overview->function_count++,
                                          sizeof *overview->functions);
+    while (overview->path_count < run->path_count) {
+        overview->paths =
+            sonde_grow(overview->paths, overview->path_count, sizeof *overview->paths);
+        overview->paths[overview->path_count++] =
+            (struct sonde_overview_path){.fastest_call = INFINITY, .fastest_mean = INFINITY};
+    }
+}
+
+static void close_path(struct sonde_overview_path *path)
+{
+    const struct sonde_calls *calls = &path->latest;
+    if (calls->timed && calls->calls) {
+        path->fastest_call = fmin(path->fastest_call, calls->min);
+        path->fastest_mean = fmin(path->fastest_mean, calls->time / (double)calls->calls);
+    }
+    path->latest = (struct sonde_calls){0};
+}
+
+static void add_paths(struct sonde_overview *overview, const struct sonde_rank_data *data)
+{
+    const struct sonde_tally *end = data->tallies + data->tally_count;
+    const struct sonde_node *nodes = data->run->nodes;
+    for (const struct sonde_tally *tally = data->tallies; tally < end; tally++) {
+        struct sonde_calls calls;
+        struct sonde_samples samples;
+        unsigned type = tally->entry->entry.type;
+        if (type == SONDE_REC_CALLS && sonde_tally_calls(tally, &calls))
+            sonde_calls_add(&overview->paths[nodes[tally->node].path].latest, &calls);
+        else if (type == SONDE_REC_SAMPLES && sonde_tally_samples(tally, &samples) &&
+                 !samples.in_call)
+            overview->paths[nodes[tally->node].path].sampled += samples.cpu;
+    }
+    for (const struct sonde_tally *tally = data->tallies; tally < end; tally++) {
+        if (tally->entry->entry.type == SONDE_REC_CALLS)
+            close_path(&overview->paths[nodes[tally->node].path]);
+    }
 }
 
 void sonde_add_to_overview(void *context, const struct sonde_rank_data *data)
@@ -19,6 +57,7 @@ void sonde_add_to_overview(void *context, const struct sonde_rank_data *data)
     struct sonde_overview *overview = &run->loader->overview;
     const struct sonde_profile *profile = &data->translation->profile;
     make_room(overview, run);
+    add_paths(overview, data);
     for (size_t i = 0; i < profile->count; i++) {
         const struct sonde_step *step = &profile->steps[i];
         struct sonde_overview_node *node = &overview->nodes[step->at.node];

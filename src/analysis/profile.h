@@ -39,7 +39,14 @@ struct sonde_overview {
         double latest_self;
         uint32_t latest_rank;
     } * functions;
-    size_t node_count, function_count;
+    /* From the tallies as they were measured. */
+    struct sonde_overview_path {
+        double fastest_call; /* infinite if none was timed */
+        double fastest_mean; /* likewise: the mean call of the rank where that is shortest */
+        double sampled;      /* the CPU time of the samples of computation that end here */
+        struct sonde_calls latest;
+    } * paths;
+    size_t node_count, function_count, path_count;
 };
 
 const struct sonde_overview *sonde_run_overview(const struct sonde_run *run);

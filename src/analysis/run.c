@@ -152,6 +152,7 @@ static void free_loader(struct sonde_loader *loader)
     free(loader->positions);
     free(loader->regions);
     free(loader->overview.nodes);
+    free(loader->overview.paths);
     free(loader->overview.functions);
     struct sonde_map *maps[] = {&loader->process_by_id, &loader->warnings, &loader->functions,
                                 &loader->nodes,         &loader->paths,    &loader->frames,

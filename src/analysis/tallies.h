@@ -49,8 +49,12 @@ typedef void sonde_rank_visitor(void *context, const struct sonde_rank_data *dat
 bool sonde_run_visit(struct sonde_run *run, sonde_rank_visitor *visit, void *context,
                      struct sonde_error *error);
 
-/* The same, for a visitor that reads nothing but COUNTER entries and CHARGE tallies. As a rule this
- * unpacks no record. */
+/* The same for only some ranks: those whose flag is set, by their index in `run->ranks`. */
+bool sonde_run_visit_some(struct sonde_run *run, const bool *wanted, sonde_rank_visitor *visit,
+                          void *context, struct sonde_error *error);
+
+/* As sonde_run_visit, for a visitor that reads nothing but COUNTER entries and CHARGE tallies. As a
+ * rule this unpacks no record. */
 bool sonde_run_visit_counters(struct sonde_run *run, sonde_rank_visitor *visit, void *context,
                               struct sonde_error *error);
 

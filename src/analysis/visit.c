@@ -62,6 +62,12 @@ static void prepare(const struct sonde_visitor *visitor, struct sonde_translatio
         visitor->prepare(translation);
 }
 
+static void mark_visited(struct visit *visit, const struct sonde_rank *rank)
+{
+    visit->visited[rank - visit->run->ranks] = true;
+    visit->visited_count++;
+}
+
 /* Clears the translation, which may or may not have been prepared. */
 static void visit_rank(struct visit *visit, struct sonde_translation *translation)
 {
@@ -71,8 +77,7 @@ static void visit_rank(struct visit *visit, struct sonde_translation *translatio
     }
     translation->shared = false;
     visit->visitor->visit(visit->visitor->context, &translation->data);
-    visit->visited[translation->data.rank - visit->run->ranks] = true;
-    visit->visited_count++;
+    mark_visited(visit, translation->data.rank);
     sonde_translation_clear(translation);
 }
 
@@ -178,7 +183,9 @@ static void visit_in_batches(struct visit *visit)
     const struct sonde_run *run = visit->run;
     visit->order = sonde_calloc(run->rank_count, sizeof(void *));
     for (size_t i = 0; i < run->rank_count; i++) {
-        if (!visit_extracts(visit, &run->ranks[i]))
+        if (visit->visitor->wanted && !visit->visitor->wanted[i])
+            mark_visited(visit, &run->ranks[i]);
+        else if (!visit_extracts(visit, &run->ranks[i]))
             visit->order[visit->order_count++] = &run->ranks[i];
     }
     qsort(visit->order, visit->order_count, sizeof(void *), by_place);
@@ -254,6 +261,13 @@ bool sonde_run_visit(struct sonde_run *run, sonde_rank_visitor *visit, void *con
 {
     return sonde_visit_ranks(run, &(struct sonde_visitor){.visit = visit, .context = context},
                              error);
+}
+
+bool sonde_run_visit_some(struct sonde_run *run, const bool *wanted, sonde_rank_visitor *visit,
+                          void *context, struct sonde_error *error)
+{
+    struct sonde_visitor visitor = {.wanted = wanted, .visit = visit, .context = context};
+    return sonde_visit_ranks(run, &visitor, error);
 }
 
 bool sonde_run_visit_profiles(struct sonde_run *run, sonde_rank_visitor *visit, void *context,

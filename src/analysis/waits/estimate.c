@@ -1,5 +1,6 @@
 /* Estimates waits from the profile: the time of a call path, less what its calls would have taken
  * had nobody been late. */
+#include "analysis/profile.h"
 #include "analysis/replay/roles.h"
 #include "analysis/waits/patterns.h"
 #include "analysis/waits/profile.h"
@@ -18,13 +19,6 @@ static const double SLOW_LATENCY = 20e-6;
 /* A guess at a cause must explain this much of what it is to explain. */
 static const double CONVINCING = 0.5;
 
-/* Of a call path, over all ranks. */
-struct path_facts {
-    double fastest_call;
-    double fastest_mean; /* the mean call of the rank where that is shortest */
-    double sampled;
-};
-
 /* The requests of one rank: the calls that complete them do not know their sizes. */
 struct requests {
     double bytes, completed;
@@ -35,7 +29,7 @@ struct estimator {
     const struct sonde_wait_query *query;
     struct sonde_wait_profile profile;
     struct sonde_role *roles;
-    struct path_facts *paths;
+    const struct sonde_overview_path *paths;
     const struct sonde_rank *busiest;
     struct sonde_activity suspect; /* what that rank does more of than the others */
 };
@@ -140,7 +134,7 @@ static double estimate_wait(const struct estimator *estimator, const struct sond
 {
     if (usage->has_sync)
         return usage->sync_wait;
-    const struct path_facts *path = &estimator->paths[usage->path];
+    const struct sonde_overview_path *path = &estimator->paths[usage->path];
     double calls = (double)usage->calls.calls;
     double bytes = bytes_of(usage);
     if (completed_by(usage) > 0) {
@@ -204,37 +198,37 @@ static void estimate_rank(const struct estimator *estimator, const struct sonde_
     guess_causes(estimator, waits, first);
 }
 
-static struct path_facts *survey_paths(const struct sonde_run *run,
-                                       const struct sonde_wait_profile *profile)
+static const struct sonde_rank *busiest_rank(const struct sonde_run *run)
 {
-    struct path_facts *paths = sonde_calloc(run->path_count, sizeof *paths);
-    for (size_t i = 0; i < run->path_count; i++)
-        paths[i].fastest_call = paths[i].fastest_mean = INFINITY;
-    for (size_t i = 0; i < profile->count; i++) {
-        const struct sonde_calls *calls = &profile->usages[i].calls;
-        struct path_facts *path = &paths[profile->usages[i].path];
-        path->sampled += profile->usages[i].sampled;
-        if (calls->timed && calls->calls) {
-            path->fastest_call = fmin(path->fastest_call, calls->min);
-            path->fastest_mean = fmin(path->fastest_mean, calls->time / (double)calls->calls);
-        }
+    const struct sonde_rank *busiest = run->ranks;
+    for (const struct sonde_rank *rank = run->ranks; rank < run->ranks + run->rank_count; rank++) {
+        if (rank->times.compute > busiest->times.compute)
+            busiest = rank;
     }
-    return paths;
+    return busiest;
 }
 
-/* Finds the busiest rank, and the sampled path that explains its lead over the mean, if one does.
- */
+/* Of the selected ranks and the busiest. */
+static bool read_profile(struct estimator *estimator, struct sonde_error *error)
+{
+    struct sonde_run *run = estimator->query->run;
+    bool *wanted = sonde_calloc(run->rank_count, sizeof *wanted);
+    for (size_t i = 0; i < run->rank_count; i++)
+        wanted[i] = sonde_query_has(estimator->query, run->ranks[i].number);
+    wanted[estimator->busiest - run->ranks] = true;
+    bool read = sonde_wait_profile_read(run, wanted, &estimator->profile, error);
+    free(wanted);
+    return read;
+}
+
+/* Finds the sampled path that explains the busiest rank's lead over the mean, if one does. */
 static void find_suspect(struct estimator *estimator)
 {
     const struct sonde_run *run = estimator->query->run;
     double ranks = (double)run->rank_count;
     double mean = 0;
-    estimator->busiest = run->ranks;
-    for (const struct sonde_rank *rank = run->ranks; rank < run->ranks + run->rank_count; rank++) {
+    for (const struct sonde_rank *rank = run->ranks; rank < run->ranks + run->rank_count; rank++)
         mean += rank->times.compute / ranks;
-        if (rank->times.compute > estimator->busiest->times.compute)
-            estimator->busiest = rank;
-    }
     double most = CONVINCING * (estimator->busiest->times.compute - mean);
     for (size_t i = 0; i < estimator->profile.count; i++) {
         const struct sonde_usage *usage = &estimator->profile.usages[i];
@@ -249,11 +243,12 @@ static void find_suspect(struct estimator *estimator)
 bool sonde_waits_estimate(const struct sonde_wait_query *query, struct sonde_waits *waits,
                           struct sonde_error *error)
 {
-    struct estimator estimator = {.query = query};
-    bool read = sonde_wait_profile_read(query->run, &estimator.profile, error);
+    struct estimator estimator = {.query = query,
+                                  .paths = sonde_run_overview(query->run)->paths,
+                                  .busiest = busiest_rank(query->run)};
+    bool read = read_profile(&estimator, error);
     const struct sonde_usage *usages = estimator.profile.usages;
     estimator.roles = sonde_roles_of(query->run);
-    estimator.paths = survey_paths(query->run, &estimator.profile);
     find_suspect(&estimator);
     waits->estimated = true;
     for (size_t first = 0, end = 0; first < estimator.profile.count; first = end) {
@@ -263,7 +258,6 @@ bool sonde_waits_estimate(const struct sonde_wait_query *query, struct sonde_wai
             estimate_rank(&estimator, &usages[first], end - first, waits);
     }
     free(estimator.roles);
-    free(estimator.paths);
     sonde_wait_profile_free(&estimator.profile);
     return read;
 }

@@ -47,10 +47,10 @@ static void add_rank(void *profile, const struct sonde_rank_data *data)
     }
 }
 
-bool sonde_wait_profile_read(struct sonde_run *run, struct sonde_wait_profile *profile,
-                             struct sonde_error *error)
+bool sonde_wait_profile_read(struct sonde_run *run, const bool *wanted,
+                             struct sonde_wait_profile *profile, struct sonde_error *error)
 {
-    return sonde_run_visit(run, add_rank, profile, error);
+    return sonde_run_visit_some(run, wanted, add_rank, profile, error);
 }
 
 void sonde_wait_profile_free(struct sonde_wait_profile *profile)

@@ -22,8 +22,9 @@ struct sonde_wait_profile {
     struct sonde_map keys;
 };
 
-bool sonde_wait_profile_read(struct sonde_run *run, struct sonde_wait_profile *profile,
-                             struct sonde_error *error);
+/* `wanted` is as in sonde_run_visit_some, or NULL for all ranks. */
+bool sonde_wait_profile_read(struct sonde_run *run, const bool *wanted,
+                             struct sonde_wait_profile *profile, struct sonde_error *error);
 void sonde_wait_profile_free(struct sonde_wait_profile *profile);
 
 /* NULL if the rank has nothing there. */

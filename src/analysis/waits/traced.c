@@ -170,7 +170,7 @@ bool sonde_waits_replay(const struct sonde_wait_query *query, struct sonde_waits
 {
     struct sonde_wait_profile profile = {0};
     struct sonde_replay *replay = NULL;
-    if (sonde_wait_profile_read(query->run, &profile, error))
+    if (sonde_wait_profile_read(query->run, NULL, &profile, error))
         replay = sonde_replay_open(query->run, error);
     if (replay) {
         const struct sonde_trace_files *trace = sonde_replay_trace(replay);
