@@ -62,6 +62,11 @@ static void judge_completeness(struct sonde_run *run)
     mark_incomplete(run, &died, "died");
     mark_incomplete(run, &running, "had not ended yet");
     mark_incomplete(run, &missing, "left no usable record");
+    if (missing.count && !run->loader->damaged)
+        sonde_run_warn(run, "a rank leaves no record if its host cannot see the run directory or "
+                            "sonde's install, if its program is static, or if it lost LD_PRELOAD "
+                            "on the way; for the last, put 'sonde run' inside the launcher, just "
+                            "before the program");
 }
 
 static void collect_notes(struct sonde_run *run)

@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/file.h"
+#include "base/programs.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -24,28 +25,8 @@ char *sonde_find_library(struct sonde_error *error)
     return library;
 }
 
-static bool is_executable(const char *path)
-{
-    struct stat status;
-    if (stat(path, &status) != 0)
-        return false;
-    errno = EISDIR;
-    return !S_ISDIR(status.st_mode) && access(path, X_OK) == 0;
-}
-
 char *sonde_find_program(const char *name)
 {
-    if (strchr(name, '/'))
-        return is_executable(name) ? sonde_strdup(name) : NULL;
-    const char *folders = getenv("PATH");
-    for (const char *folder = folders ? folders : "/bin:/usr/bin"; folder;) {
-        int length = (int)strcspn(folder, ":");
-        char *path = sonde_format("%.*s%s%s", length, folder, length ? "/" : "", name);
-        if (is_executable(path))
-            return path;
-        free(path);
-        folder = folder[length] ? folder + length + 1 : NULL;
-    }
-    errno = ENOENT;
-    return NULL;
+    char path[PATH_MAX];
+    return sonde_program_path(name, path) ? sonde_strdup(path) : NULL;
 }

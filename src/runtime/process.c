@@ -29,6 +29,7 @@ static struct {
     _Atomic pthread_t starter;
     bool watches_forks;
     bool forked;
+    atomic_bool finished;
     pid_t pid;
     atomic_uint snapshots;
     struct sonde_process_record record;
@@ -58,6 +59,7 @@ static void leave_parents_record(void)
     }
     process.record.writer = NULL;
     process.forked = true;
+    process.finished = false;
     process.snapshots = 0;
     process.starter = 0;
     if (process.phase != FAILED)
@@ -129,10 +131,10 @@ void sonde_process_snapshot(bool concise)
     errno = saved_errno;
 }
 
-static void finish(void *unused)
+void sonde_process_finish(void *unused)
 {
     (void)unused;
-    if (!sonde_process_own_header())
+    if (!sonde_process_own_header() || atomic_exchange(&process.finished, true))
         return;
     sonde_runtime_finish();
     enum sonde_guard guard = sonde_guard_enter();
@@ -152,6 +154,6 @@ __attribute__((constructor)) static void on_load(void)
  * no module, runs after them all. */
 __attribute__((destructor)) static void on_unload(void)
 {
-    if (__cxa_atexit(finish, NULL, NULL) != 0)
-        finish(NULL);
+    if (__cxa_atexit(sonde_process_finish, NULL, NULL) != 0)
+        sonde_process_finish(NULL);
 }

@@ -23,20 +23,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static const char *find_program(char path[PATH_MAX])
-{
-    ssize_t length = readlink("/proc/self/exe", path, PATH_MAX - 1);
-    if (length > 0)
-        path[length] = '\0';
-    else
-        sonde_path(path, "%s", program_invocation_name);
-    return path;
-}
-
 bool sonde_process_is_bystander(void)
 {
     char path[PATH_MAX];
-    const char *name = sonde_path_base(find_program(path));
+    const char *name = sonde_path_base(sonde_own_program(path));
     /* A user's own ./test or ./time is not the system's. */
     bool is_system = !strncmp(path, "/usr/", strlen("/usr/")) || strstr(path, "bin/");
     return sonde_is_launcher(name) || (is_system && sonde_is_bystander(name));
@@ -199,7 +189,7 @@ void sonde_process_record_describe(const struct sonde_process_record *record,
 {
     char text[PATH_MAX];
     sonde_store_property("host", record->host);
-    sonde_store_property("program", find_program(text));
+    sonde_store_property("program", sonde_own_program(text));
     sonde_process_command(getpid(), text, sizeof text);
     sonde_store_property("command", text);
     describe_settings(options);
@@ -209,8 +199,7 @@ void sonde_process_record_describe(const struct sonde_process_record *record,
                          record->no_keeper.text);
 }
 
-/* A handler that calls exit may have interrupted malloc. Its own signal is blocked meanwhile. */
-static bool may_be_in_signal_handler(void)
+bool sonde_may_be_in_signal_handler(void)
 {
     sigset_t blocked;
     sigemptyset(&blocked);
@@ -238,7 +227,7 @@ static void leave_reports(const char *run, bool uses_mpi)
 static void save_host(const struct sonde_process_record *record)
 {
     struct sonde_error error;
-    bool compress = !may_be_in_signal_handler();
+    bool compress = !sonde_may_be_in_signal_handler();
     /* Records that cannot be packed are still read, so only a spool's failure needs a message. */
     if (!record->spool.path[0])
         sonde_run_pack(record->run, record->host, compress, &error);

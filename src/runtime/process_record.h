@@ -1,5 +1,5 @@
 /* The file behind a measured process: where it lies, how it begins and where it goes at the end.
- * For process.c and process_exec.c. */
+ * For process.c, process_exec.c and process_exit.c. */
 #ifndef SONDE_RUNTIME_PROCESS_RECORD_H
 #define SONDE_RUNTIME_PROCESS_RECORD_H
 
@@ -36,5 +36,11 @@ void sonde_process_record_close(const struct sonde_process_record *record);
 
 /* The header of the calling process's record. NULL without one, and in the child of a vfork. */
 struct sonde_rec_header *sonde_process_own_header(void);
+
+/* Ends the recording, once. It has the form of a handler for __cxa_atexit. */
+void sonde_process_finish(void *unused);
+
+/* A handler that exits may have interrupted malloc. Its own signal is blocked meanwhile. */
+bool sonde_may_be_in_signal_handler(void);
 
 #endif

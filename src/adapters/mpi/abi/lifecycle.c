@@ -1,6 +1,7 @@
 #include "adapters/mpi/abi/lifecycle.h"
 
 #include "adapters/mpi/abi/identity.h"
+#include "adapters/mpi/abi/sync.h"
 #include "base/lock.h"
 #include "runtime/span.h"
 #include "runtime/store.h"
@@ -57,6 +58,7 @@ static void open_instance(void)
 
 void sonde_mpi_starting(void)
 {
+    sonde_sync_propose();
     sonde_span_starting();
 }
 
@@ -75,6 +77,7 @@ void sonde_mpi_world_started(void)
     sonde_store_property("mpi.processor", processor);
     sonde_comms_predefine();
     open_instance();
+    sonde_sync_agree();
 }
 
 void sonde_mpi_notice_world(void)

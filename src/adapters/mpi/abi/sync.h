@@ -5,6 +5,10 @@
 #include "adapters/mpi/abi/library.h"
 #include "runtime/call.h"
 
+/* Before and after MPI_Init. Unless every rank of the world has the option, it is turned off. */
+void sonde_sync_propose(void);
+void sonde_sync_agree(void);
+
 /* Runs the barrier, also in a pause, since other ranks may not be paused. Returns its ticks. */
 uint64_t sonde_sync_wait(MPI_Comm handle);
 
