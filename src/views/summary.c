@@ -9,6 +9,7 @@
 #include "views/files.h"
 #include "views/findings/findings.h"
 #include "views/fpe.h"
+#include "views/hang.h"
 #include "views/memory.h"
 #include "views/openmp.h"
 #include "views/transports.h"
@@ -195,6 +196,7 @@ static const struct section {
     sonde_section_fields *add_fields;
 } sections[] = {
     {sonde_print_heading, run_fields},
+    {sonde_print_hang, sonde_add_hang_fields},
     {sonde_print_inside, NULL},
     {sonde_print_metadata, NULL},
     {sonde_print_times, time_fields},

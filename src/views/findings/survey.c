@@ -316,7 +316,7 @@ bool sonde_survey_take(struct sonde_run *run, struct sonde_survey *survey,
             survey->busiest = i;
     }
     struct visit visit = {survey, .homes = sonde_calloc(run->node_count, sizeof *visit.homes)};
-    bool read = sonde_run_visit(run, add_rank, &visit, error);
+    bool read = sonde_run_visit_profiles(run, add_rank, &visit, error);
     free(visit.homes);
     return read;
 }
