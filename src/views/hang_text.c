@@ -311,10 +311,11 @@ void sonde_print_needs(const struct sonde_hang *hang, const struct sonde_request
     struct groups groups = {0};
     bool several = false;
     /* What has found its other half comes last. */
-    for (size_t i = 0; i < 2 * hang->waiter_count; i++) {
-        const struct sonde_waiter *waiter = &hang->waiters[i % hang->waiter_count];
-        if (sonde_request_has(request, waiter->rank->number))
-            several |= join_needs(hang, &groups, waiter, i >= hang->waiter_count) > 1;
+    for (int matched = 0; matched < 2; matched++) {
+        for (size_t i = 0; i < hang->waiter_count; i++) {
+            if (sonde_request_has(request, hang->waiters[i].rank->number))
+                several |= join_needs(hang, &groups, &hang->waiters[i], matched) > 1;
+        }
     }
     if (groups.count)
         sonde_print_title(page, hang->running ? "Who waits for whom" : "Who was waiting for whom");
