@@ -9,6 +9,7 @@ void sonde_doctor_line(const char *name, bool usable, const char *finding);
 void sonde_doctor_features(void);
 void sonde_doctor_annotations(void);
 void sonde_doctor_accelerators(void);
+void sonde_doctor_storage(void);
 
 /* A line for each source of counters. */
 void sonde_doctor_sources(void);

@@ -85,5 +85,6 @@ void sonde_doctor_features(void)
     check_ucx();
     sonde_doctor_companions();
     sonde_doctor_accelerators();
+    sonde_doctor_storage();
     check_exports();
 }
