@@ -159,10 +159,12 @@ bool sonde_load_processes(struct sonde_run *run, struct sonde_error *error)
     if (!loader->process_count && run->warning_count)
         return sonde_fail(error, "%s holds no usable record: %s", run->directory, run->warnings[0]);
     if (!loader->process_count)
-        return sonde_fail(error,
-                          "%s holds no record: no process was measured. Launchers, shells, static "
-                          "programs and system tools such as cp or sleep never are",
-                          run->directory);
+        return sonde_fail(
+            error,
+            "%s holds no record: no process was measured. Launchers, shells, static "
+            "programs and system tools such as cp or sleep never are. If a launcher dropped "
+            "LD_PRELOAD, put 'sonde run' inside it",
+            run->directory);
     qsort(loader->processes, loader->process_count, sizeof(void *), by_start);
     return true;
 }
