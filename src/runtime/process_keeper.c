@@ -36,7 +36,7 @@ struct launch {
 static void close_from(long first)
 {
 #ifdef SYS_close_range
-    if (syscall(SYS_close_range, first, (long)~0U, 0L) == 0)
+    if (syscall(SYS_close_range, first, (long)UINT_MAX, 0L) == 0)
         return;
 #endif
     struct rlimit limit = {0};
