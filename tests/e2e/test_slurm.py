@@ -1,4 +1,4 @@
-"""Jobs under a real Slurm. All are submitted at once, and the one that must time out first."""
+"""Jobs under a real Slurm. All are submitted at once, and those that must time out first."""
 
 import shlex
 
@@ -6,27 +6,30 @@ import pytest
 
 from support.slurm import NODE, slurm  # noqa: F401
 
+LATE = ["late", "late inside", "late on a network file system"]
+
 
 @pytest.fixture(scope="module")
 def jobs(sonde, openmpi, mpich, slurm):  # noqa: F811
-    ompi = f"--mpi=pmix {openmpi.build('cluster/job.c')}"
-    app = mpich.build("cluster/job.c")
-    pmi2 = f"--mpi=pmi2 {app}"
+    pmix, pmix_app = "srun --mpi=pmix", openmpi.build("cluster/job.c")
+    pmi2, pmi2_app = "srun --mpi=pmi2", mpich.build("cluster/job.c")
     run = f"{shlex.quote(str(sonde.path))} run"
-    steps = f"srun {ompi} && srun --export=NONE {pmi2}"
+    steps = f"{pmix} {pmix_app} && {pmi2} --export=NONE {pmi2_app}"
+    network = "--storage network --spool-dir $PWD --checkpoint-interval 1"
     scripts = {
-        "late": f"{run} -o run srun {ompi} stay",
-        "late inside": f"srun --mpi=pmix {run} -o run {openmpi.build('cluster/job.c')} stay",
-        "outside": f"{run} -o run --sync-time srun {ompi}",
-        "inside": f"srun --mpi=pmi2 {run} {app} && srun --mpi=pmi2 {run} {app}",
+        "late": f"{run} -o run {pmix} {pmix_app} stay",
+        "late inside": f"{pmix} {run} -o run {pmix_app} stay",
+        "late on a network file system": f"{run} -o run {network} {pmi2} {pmi2_app} stay",
+        "outside": f"{run} -o run --sync-time {pmix} {pmix_app}",
+        "inside": f"{pmi2} {run} {pmi2_app} && {pmi2} {run} {pmi2_app}",
         "script": f"{run} -o run sh -c {shlex.quote(steps)}",
-        "list": f"SLURM_EXPORT_ENV=MINE=listed {run} -o run srun {pmi2}",
-        "own launcher": f"{run} -o run {shlex.join(openmpi.launch(2, ompi.split()[1]))}",
+        "list": f"SLURM_EXPORT_ENV=MINE=listed {run} -o run {pmi2} {pmi2_app}",
+        "own launcher": f"{run} -o run {shlex.join(openmpi.launch(2, pmix_app))}",
     }
     submitted = {}
     for name, script in scripts.items():
         submitted[name] = slurm.submit(sonde.new_folder(), script, "--ntasks=2", "--time=5")
-    for name in ("late", "late inside"):
+    for name in LATE:
         submitted[name].await_output("rank 0")
         submitted[name].await_output("rank 1")
         slurm("scontrol", "update", f"JobId={submitted[name].id}", "EndTime=now+1seconds")
@@ -65,7 +68,7 @@ def test_the_steps_of_a_script_are_worlds_of_one_run(sonde, jobs):
     assert (run.calls()["MPI_Allreduce"], run.row("summary")["complete"]) == (40, True)
 
 
-@pytest.mark.parametrize("name", ["late", "late inside"])
+@pytest.mark.parametrize("name", LATE)
 def test_a_job_that_meets_its_time_limit(sonde, jobs, name):
     """Slurm looks at time limits every 30 s, which this test mostly sleeps through."""
     assert jobs[name].wait() == "TIMEOUT"
