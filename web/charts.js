@@ -2,6 +2,7 @@
 
 import { data } from "./data.js";
 import { h, svg } from "./dom.js";
+import { bytes, LONG_TIME, seconds } from "./format.js";
 
 /**
  * Classes of the style sheet, by the kind of a function.
@@ -120,7 +121,6 @@ export const ranksText = (first) =>
  * @property {string} xLabel
  * @property {string} yLabel
  * @property {(value: number) => string} format
- * @property {number} [base] 1024 for bytes.
  * @property {number} [height]
  *
  * @typedef {object} Scales
@@ -133,9 +133,8 @@ export const ranksText = (first) =>
 /** @param {Axes} axes @param {number} least @param {number} most */
 function levelsOf(axes, least, most) {
   const span = most - least || 1;
-  const unit = axes.base
-    ? axes.base ** Math.max(0, Math.floor(Math.log(span) / Math.log(axes.base)))
-    : 1;
+  let unit = axes.format === seconds && span >= LONG_TIME ? 3600 : 1;
+  while (axes.format === bytes && span >= 1024 * unit) unit *= 1024;
   const step = roundStep(span / unit, 4) * unit;
   const first = Math.floor(least / step);
   const length = Math.max(2, Math.ceil(most / step) - first + 1);

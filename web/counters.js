@@ -43,7 +43,6 @@ function counterCard(title, curves, end) {
     xLabel: "time since the start",
     yLabel: (unit === "B" ? "bytes" : unit === "s" ? "time" : unit) + (asRate ? " per second" : ""),
     format: unit === "B" ? bytes : unit === "s" ? seconds : amount,
-    base: unit === "B" ? 1024 : 0,
     height: 180,
   };
   const chart = plot(

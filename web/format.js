@@ -1,5 +1,8 @@
 /* Numbers as people read them: three significant digits and a unit. */
 
+/** From this many seconds, times are given in hours. */
+export const LONG_TIME = 7200;
+
 /** @param {number} value */
 const threeDigits = (value) => {
   const size = Math.abs(value);
@@ -9,6 +12,8 @@ const threeDigits = (value) => {
 /** @param {number} value */
 export function seconds(value) {
   if (!Number.isFinite(value)) return "–";
+  if (Math.abs(value) >= LONG_TIME)
+    return `${(value < 36e5 ? threeDigits : count)(value / 3600)} h`;
   const units = ["s", "ms", "µs", "ns"];
   let unit = 0;
   for (; value && Math.abs(value) < 0.9995 && unit + 1 < units.length; unit++) value *= 1000;

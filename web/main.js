@@ -51,3 +51,6 @@ addEventListener("keydown", focusSearch);
 addEventListener("hashchange", drawPage);
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", drawPage);
 drawPage();
+
+/* For bench/cases/page.py. Asking for the height forces the layout. */
+if (document.body.offsetHeight) document.body.dataset.readyMs = performance.now().toFixed();

@@ -10,6 +10,7 @@ import { linkTo } from "./state.js";
 
 export const summary = rowsOf(tableOf("summary"))[0] ?? new Row(new Map(), []);
 const usesMpi = summary.number("mpi_s") >= 0;
+const isHybrid = summary.number("openmp_threads") > 0;
 const FINDINGS_AT_FIRST = 3;
 const HOTTEST = 7;
 
@@ -23,7 +24,11 @@ function portions() {
   const time = (/** @type {string} */ name) => summary.number(name) || 0;
   if (usesMpi || !time("thread_time_s")) {
     return [
-      ["compute", "Computation", time("compute_s") - time("compute_io_s")],
+      [
+        "compute",
+        isHybrid ? "Code outside MPI" : "Computation",
+        time("compute_s") - time("compute_io_s"),
+      ],
       ["mpi", "Communication and waiting", time("mpi_s") - time("mpi_io_s")],
       ["io", "File I/O", time("compute_io_s") + time("mpi_io_s")],
       ["other", "Starting and ending MPI", time("outside_s")],
@@ -42,6 +47,7 @@ function verdictCard() {
   const parts = portions().filter(([, , time]) => time / whole >= 0.0005);
   if (!parts.length) return null;
   const [, label, most] = parts.reduce((a, b) => (b[2] > a[2] ? b : a));
+  const waiting = summary.number("thread_wait_s") / summary.number("thread_time_s");
   const topic = label[0].toLowerCase() + label.slice(1);
   return h(
     "section",
@@ -55,6 +61,11 @@ function verdictCard() {
       ),
     ),
     legend(parts.map(([colour, title, time]) => [colour, `${title} ${percent(time / whole)}`])),
+    usesMpi &&
+      waiting >= 0.01 &&
+      remark(
+        `That is by rank. Of all threads' time, ${percent(waiting)} is waiting for other threads.`,
+      ),
   );
 }
 
@@ -153,7 +164,6 @@ function factor(field, label, meaning, ...children) {
 }
 
 function efficiencyCard() {
-  const isHybrid = summary.number("openmp_threads") > 0;
   if (!usesMpi && !isHybrid)
     return card("Efficiency", absent("this needs a program that uses MPI or OpenMP"));
   const of = isHybrid ? " Of MPI's factor." : "";

@@ -21,11 +21,16 @@ const WORDINGS = {
   seconds,
 };
 
+/** Some views word a call path themselves. */
+const lastSteps = (/** @type {string} */ text) =>
+  text.length > 80 ? text.replace(/^.* > ((?:.+? > ){2}.+)$/, "… > $1") : text;
+
 /** @param {Cell} cell @param {string} type */
 function cellText(cell, type) {
   const value = bare(cell);
   if (value === null) return "";
-  if (typeof value === "string") return type === "file" ? baseName(value) : value;
+  if (typeof value === "string")
+    return type === "file" ? baseName(value) : type === "text" ? lastSteps(value) : value;
   return markOf(cell) + (WORDINGS[type] ?? String)(value);
 }
 

@@ -206,7 +206,7 @@ function timelineNotes(timeline) {
     timeline.omittedLanes && `It leaves out ${counted(timeline.omittedLanes, "further thread")}.`,
     timeline.shortest &&
       `It leaves out what lasted less than ${seconds(timeline.shortest / 1e9)}; the strip ` +
-        "above each lane is the share of time in communication, with nothing left out.",
+        "above each lane is the share of time in all calls of communication.",
     timeline.messageStep > 1 && `It has one in ${count(timeline.messageStep)} of the messages.`,
     timeline.shortestLeg &&
       `It leaves out stretches of the critical path under ${seconds(timeline.shortestLeg / 1e9)}.`,

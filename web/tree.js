@@ -3,7 +3,7 @@
 import { colourOf, legendOfKinds, swatch } from "./charts.js";
 import { briefName, data, fullName, markOf, stepsTo, tableOf } from "./data.js";
 import { detailsOf, showDetails, treeRemark } from "./details.js";
-import { absent, card, h, meter, remark } from "./dom.js";
+import { absent, card, cssPercent, h, remark } from "./dom.js";
 import { count, percent, seconds } from "./format.js";
 import { bottomUp, flat, pathsTo, topDown } from "./outline.js";
 import { isOfHost, pathTable, root, searched, selectedStep, steps, wholeTime } from "./profile.js";
@@ -116,13 +116,16 @@ class Tree {
       traits,
       h(
         "td",
-        { title: fullName(item.name), style: `padding-left:${4 + 11 * depth}px` },
+        { title: fullName(item.name), style: `padding-left:${2 + 8 * depth}px` },
         h("span", { class: "twisty", click: toggle }, item.isLeaf ? "" : isOpen ? "▾" : "▸"),
         swatch(colourOf(item.kind)),
         h(isMatch ? "mark" : "span", {}, briefName(item.name)),
       ),
-      h("td", {}, meter(share, colourOf(item.kind))),
-      h("td", { class: "number" }, percent(share)),
+      h(
+        "td",
+        { class: `number share ${colourOf(item.kind)}`, style: `--share:${cssPercent(share)}` },
+        percent(share),
+      ),
       this.measures.map(([, text]) => h("td", { class: "number" }, text(item))),
     );
   }
@@ -142,7 +145,7 @@ class Tree {
       "tr",
       {},
       h("th", {}, this.mode === "up" ? "function, then its callers" : "function"),
-      h("th", { class: "bar" }),
+
       ["share", ...this.measures.map(([title]) => title)].map((title) =>
         h("th", { class: "number" }, title),
       ),
