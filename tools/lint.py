@@ -1,4 +1,4 @@
-"""Runs clang-format, clang-tidy, ruff, mypy, tsc and eslint over the project, or the files named."""
+"""Runs clang-format, clang-tidy, ruff, mypy, tsc and eslint on the project, or the files named."""
 
 from __future__ import annotations
 

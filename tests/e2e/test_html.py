@@ -9,8 +9,6 @@ import pytest
 from support.browser import Browser
 from support.processes import ROOT, execute
 
-pytestmark = pytest.mark.command
-
 NAME = os.fsdecode(b"</script><img src=x>\"'\\&amp;<!--\x1b[31m\xff\xc3\xa9")
 SHOWN = "</script><img src=x>\"'\\&amp;<!--?[31m?é"
 SELECTED = "#tree [aria-selected=true] td:first-child"
@@ -108,6 +106,7 @@ def test_the_tree_by_keyboard_with_spread_and_source(browser, page):
     assert "/* </script><img src=x> */" in browser.text(".listing .hot")
 
 
+@pytest.mark.command
 def test_spreads_are_the_ranks_times(run, page):
     data = data_of(page)
     spreads = next(table for table in data["tables"] if table["view"] == "paths")["spreads"]
@@ -155,6 +154,7 @@ def test_heat_map_sizes_and_theme(browser, page):
     assert "16 B to under 32 B: 6 calls" in tips and "512 B to under 1 KiB: 6 calls" in tips
 
 
+@pytest.mark.command
 def test_the_timeline_has_the_messages_and_the_critical_path(run, page):
     timeline = data_of(page)["timeline"]
     ranks = [None] + [lane["rank"] for lane in timeline["lanes"]]
@@ -186,6 +186,7 @@ def test_the_timeline_zooms_and_selects(browser, page):
     assert browser.text("#window").endswith(", 6 messages")
 
 
+@pytest.mark.command
 def test_a_long_trace_is_reduced_and_says_so(browser, sonde, command):
     page = page_of(sonde.run([*command, "flood"], "--quiet", "--trace"))
     timeline = data_of(page)["timeline"]
