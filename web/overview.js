@@ -13,6 +13,7 @@ const usesMpi = summary.number("mpi_s") >= 0;
 const isHybrid = summary.number("openmp_threads") > 0;
 const FINDINGS_AT_FIRST = 3;
 const HOTTEST = 7;
+const WORTH_TUNING = 0.05; /* of the time */
 
 /** @typedef {[colour: string, label: string, time: number]} Portion */
 
@@ -116,7 +117,9 @@ function findingsCard() {
   const table = tableOf("findings");
   const items = rowsOf(table).map(findingItem);
   const rest = items.slice(FINDINGS_AT_FIRST);
-  const hottest = hottestRows().find((row) => colourOf(row.text("kind")) === "compute");
+  const hottest = hottestRows().find(
+    (row) => colourOf(kindIn(row)) === "compute" && row.number("self_share") >= WORTH_TUNING,
+  );
   return card(
     "What to fix first",
     items.slice(0, FINDINGS_AT_FIRST),

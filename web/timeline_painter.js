@@ -18,6 +18,7 @@ export class Painter {
   constructor(timeline, withStacks) {
     const lanes = timeline.lanes ?? [];
     this.timeline = timeline;
+    this.withStacks = withStacks;
     this.rowHeight = withStacks ? 15 : lanes.length > 12 ? 16 : 34;
     const mostRows = Math.floor((TALLEST / lanes.length - STRIP - LANE_GAP) / this.rowHeight);
     /**
@@ -102,13 +103,14 @@ export class Painter {
     );
     const [left, width] = this.extent(lane.start, lane.end);
     pen.fillStyle = lane.label ? colours.other : colours.compute;
-    pen.globalAlpha = this.rowHeight === 15 ? 0.12 : 0.45;
+    pen.globalAlpha = this.withStacks ? 0.12 : 0.45;
     pen.fillRect(left, top, width, height);
     pen.globalAlpha = 1;
     pen.fillStyle = colours.mpi;
+    if (!this.timeline.shortest) return;
     lane.load.forEach((load, bin) => {
       const [start, length] = this.extent(bin * this.timeline.bin, (bin + 1) * this.timeline.bin);
-      if (this.timeline.shortest) pen.fillRect(start, top - 1, length, (-STRIP * load) / 100);
+      pen.fillRect(start, top - 1, length, (-STRIP * load) / 100);
     });
   }
 
