@@ -13,7 +13,7 @@ const usesMpi = summary.number("mpi_s") >= 0;
 const isHybrid = summary.number("openmp_threads") > 0;
 const FINDINGS_AT_FIRST = 3;
 const HOTTEST = 7;
-const WORTH_TUNING = 0.05; /* of the time */
+const NOTABLE = 0.05; /* of the time */
 
 /** @typedef {[colour: string, label: string, time: number]} Portion */
 
@@ -43,12 +43,23 @@ function portions() {
   ];
 }
 
+/** A rank's time outside MPI is not all work. */
+function idleRemark() {
+  const idle = [
+    ["thread_wait_s", "wait for each other"],
+    ["off_cpu_s", "sleep or lack a core outside measured calls"],
+  ].flatMap(([field, doing]) => {
+    const share = summary.number(field) / summary.number("thread_time_s");
+    return share >= NOTABLE ? [`${doing} for ${percent(share)} of their time`] : [];
+  });
+  return idle.length && remark(`The threads ${idle.join(", and ")}.`);
+}
+
 function verdictCard() {
   const whole = portions().reduce((sum, [, , time]) => sum + time, 0);
   const parts = portions().filter(([, , time]) => time / whole >= 0.0005);
   if (!parts.length) return null;
   const [, label, most] = parts.reduce((a, b) => (b[2] > a[2] ? b : a));
-  const waiting = summary.number("thread_wait_s") / summary.number("thread_time_s");
   const topic = label[0].toLowerCase() + label.slice(1);
   return h(
     "section",
@@ -62,11 +73,7 @@ function verdictCard() {
       ),
     ),
     legend(parts.map(([colour, title, time]) => [colour, `${title} ${percent(time / whole)}`])),
-    usesMpi &&
-      waiting >= 0.01 &&
-      remark(
-        `That is by rank. Of all threads' time, ${percent(waiting)} is waiting for other threads.`,
-      ),
+    usesMpi && idleRemark(),
   );
 }
 
@@ -118,7 +125,7 @@ function findingsCard() {
   const items = rowsOf(table).map(findingItem);
   const rest = items.slice(FINDINGS_AT_FIRST);
   const hottest = hottestRows().find(
-    (row) => colourOf(kindIn(row)) === "compute" && row.number("self_share") >= WORTH_TUNING,
+    (row) => colourOf(kindIn(row)) === "compute" && row.number("self_share") >= NOTABLE,
   );
   return card(
     "What to fix first",
