@@ -10,13 +10,14 @@ install(FILES modulefile DESTINATION share/sonde/modulefiles/sonde RENAME ${PROJ
 if(CMAKE_CROSSCOMPILING)
   message(STATUS "No manual pages or completion: they come from a command that cannot run here")
 else()
+  set(make_manual ${PROJECT_SOURCE_DIR}/tools/make_manual.py)
   set(share ${CMAKE_CURRENT_BINARY_DIR}/share)
   set(completion ${share}/bash-completion/completions/sonde)
   add_custom_command(
     OUTPUT ${completion}
     COMMAND ${CMAKE_COMMAND} -E rm -rf ${share}
-    COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/describe.py $<TARGET_FILE:sonde> ${share}
-    DEPENDS sonde describe.py completion.bash
+    COMMAND Python3::Interpreter ${make_manual} $<TARGET_FILE:sonde> ${share}
+    DEPENDS sonde ${make_manual} completion.bash
     COMMENT "Generating manual pages and completion" VERBATIM)
   add_custom_target(sonde_manual ALL DEPENDS ${completion})
   install(DIRECTORY ${share}/ DESTINATION share)

@@ -1,5 +1,6 @@
 """sonde's package for Spack. docs/install.md says how to add it to a repository."""
 
+# ruff: noqa: F403, F405
 import os
 
 from spack.package import *
@@ -42,11 +43,11 @@ class Sonde(CMakePackage):
     depends_on("ucx", when="+ucx")
     depends_on("cuda", when="+cuda")
 
-    def cmake_args(self):
+    def cmake_args(self) -> "list[str]":
         arguments = [self.define_from_variant("SONDE_OTF2", "otf2")]
         if self.spec.satisfies("+mpi"):
             arguments.append(self.define("SONDE_MPI_COMPILERS", self.spec["mpi"].mpicc))
         return arguments
 
-    def setup_run_environment(self, env):
+    def setup_run_environment(self, env: "EnvironmentModifications") -> None:
         env.prepend_path("PYTHONPATH", self.prefix.lib.sonde.python)

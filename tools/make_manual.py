@@ -13,6 +13,7 @@ import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 
+TEMPLATE = Path(__file__).resolve().parents[1] / "packaging/completion.bash"
 FLAG = re.compile(r"(?:(-\w), )?(--[\w-]+)(?: (.+))?")
 
 
@@ -108,7 +109,7 @@ def completion_rows(command: str, text: Help) -> list[str]:
     for term, meaning in text.entries("Options").items():
         flag = FLAG.fullmatch(term)
         if not flag:
-            sys.exit(f"describe.py: cannot read the option '{term}' of 'sonde {command}'")
+            sys.exit(f"make_manual.py: cannot read the option '{term}' of 'sonde {command}'")
         letter, name, value = flag.groups()
         flags.append(name)
         if value:
@@ -121,7 +122,7 @@ def completion_rows(command: str, text: Help) -> list[str]:
 def completion(helps: dict[str, Help]) -> str:
     rows = [row for command, text in helps.items() for row in completion_rows(command, text)]
     rows += [f"['{name} starts']=" for name, text in helps.items() if starts_a_program(name, text)]
-    template = Path(__file__).with_name("completion.bash").read_text()
+    template = TEMPLATE.read_text()
     return template.replace("@WORDS@", "\n        ".join(rows))
 
 
