@@ -16,7 +16,14 @@ from dataclasses import asdict
 from pathlib import Path
 
 from wrapgen.__main__ import generate
-from wrapgen.installs import Install, UnusableError, exported, exported_functions, inspect
+from wrapgen.installs import (
+    Install,
+    UnusableError,
+    exported,
+    exported_fortran_symbols,
+    exported_functions,
+    inspect,
+)
 from wrapgen.tables import kind_of, read_kinds
 
 KIT = Path(__file__).resolve().parent
@@ -66,15 +73,19 @@ def describe_gaps(mpi: Install, gates: set[str]) -> str:
     kinds = read_kinds(KIT / "functions.txt")
     lacking = exported_functions(mpi) - gates
     names = sorted(name for name in lacking if kind_of(kinds, name).call_class != "trivial")
-    if not names:
+    gaps = []
+    if names:
+        shown = ", ".join(names[:MOST_NAMES]) + (", ..." if len(names) > MOST_NAMES else "")
+        gaps.append(
+            f"libsonde.so does not export {len(names)} of this MPI's functions ({shown}). Calls of"
+            " them work but are not measured, and a report names those that its program imports."
+        )
+    if any(name.startswith("mpi_send_f08") for name in exported_fortran_symbols(mpi) - gates):
+        gaps.append("Calls through this MPI's Fortran module mpi_f08 may go unmeasured.")
+    if not gaps:
         return "libsonde.so exports every function of this MPI that sonde measures."
-    shown = ", ".join(names[:MOST_NAMES]) + (", ..." if len(names) > MOST_NAMES else "")
-    text = (
-        f"libsonde.so does not export {len(names)} of this MPI's functions ({shown}). Calls of them"
-        " work but are not measured, and a report names those that its program imports. To measure"
-        f" them, build sonde with -DSONDE_MPI_COMPILERS={mpi.compiler}"
-    )
-    return textwrap.fill(text, 80, break_long_words=False, break_on_hyphens=False)
+    gaps.append(f"To measure all, build sonde with -DSONDE_MPI_COMPILERS={mpi.compiler}")
+    return textwrap.fill(" ".join(gaps), 80, break_long_words=False, break_on_hyphens=False)
 
 
 def serve(library: Path, cc: str, wrapper: str, replaces: bool) -> None:
