@@ -5,12 +5,13 @@ import os
 import re
 import shlex
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
 
 from support import installs, mpis
-from support.processes import ROOT, execute
+from support.processes import ROOT, environment, execute
 
 BUILD_LIMIT_S = 3600
 MPICH = ("mpich", "libmpich-dev")
@@ -36,12 +37,19 @@ def files_of(*packages):
 def build(tree, *command, hidden=()):
     """Runs a command in a source tree, on a machine that seems to lack the `hidden` files."""
     env = {**installs.NO_OUTER_MAKE, "CCACHE_BASEDIR": tree, "CUDA_HOME": None, "CUDA_PATH": None}
+    env["CMAKE_BUILD_PARALLEL_LEVEL"] = len(os.sched_getaffinity(0))
     if hidden:
         layer = tree.parent / "hidden"
         layer.mkdir(exist_ok=True)
         user = [] if os.geteuid() == 0 else ["--map-root-user"]
         command = ["unshare", "--mount", *user, "sh", "-c", HIDING, layer, *command]
-    return execute(command, cwd=tree, env=env, stdin="\n".join(hidden), timeout=BUILD_LIMIT_S)
+    # Not `execute`, whose watchdog would end a slow build.
+    options = {"capture_output": True, "text": True, "timeout": BUILD_LIMIT_S}
+    done = subprocess.run(
+        command, cwd=tree, env=environment(env), input="\n".join(hidden), **options
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done
 
 
 def unpacked_tarball(folder):
@@ -64,7 +72,8 @@ def folder():
 
 class TestTarballWithoutMpich(installs.UsesOfAnInstall):
     @pytest.fixture(scope="class")
-    def installed(self, folder):
+    @classmethod
+    def installed(cls, folder):
         tree = unpacked_tarball(folder)
         build(tree, "make", "install", f"PREFIX={folder}/first place", hidden=files_of(*MPICH))
         return moved(tree, folder / "first place", "second place")
@@ -95,7 +104,8 @@ class TestTarballWithoutMpich(installs.UsesOfAnInstall):
 
 class TestDeb(installs.UsesOfAnInstall):
     @pytest.fixture(scope="class")
-    def installed(self, folder):
+    @classmethod
+    def installed(cls, folder):
         tree = unpacked_tarball(folder)
         build(tree, "make", "deb")
         (package,) = tree.glob("build/*.deb")
@@ -106,7 +116,8 @@ class TestDeb(installs.UsesOfAnInstall):
 
 class TestClone(installs.UsesOfAnInstall):
     @pytest.fixture(scope="class")
-    def installed(self, folder):
+    @classmethod
+    def installed(cls, folder):
         execute(["git", "clone", "--depth=1", ROOT.as_uri(), folder / "sonde"])
         build(folder / "sonde", "make", "install", f"PREFIX={folder}/prefix")
         return moved(folder / "sonde", folder / "prefix", "with a blank")
