@@ -206,6 +206,7 @@ struct sonde_run {
     const char **warnings; /* each once; reading the tallies may add more */
     size_t warning_count;
     struct sonde_symbols *symbols;
+    struct sonde_team *team; /* or NULL. A command sets it, and the first replay takes it over */
     struct sonde_loader *loader; /* private to the analysis */
 };
 

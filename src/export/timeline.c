@@ -41,15 +41,17 @@ bool sonde_timeline_open(struct sonde_timeline *timeline, const struct sonde_exp
                          struct sonde_error *error)
 {
     const struct sonde_export_options *options = &job->options;
+    struct sonde_team *team = job->run->team;
     *timeline = (struct sonde_timeline){
         .run = job->run,
+        .team = team,
         .replay = sonde_replay_open(job->run, error),
         .ranks = &options->ranks,
         .from = nanoseconds(options->window_start),
         .to = options->window_end > 0 ? nanoseconds(options->window_end) : INT64_MAX};
     if (!timeline->replay)
         return false;
-    if (selects_something(timeline, error) &&
+    if ((sonde_team_assists(team) || selects_something(timeline, error)) &&
         sonde_devices_read(job->run, &timeline->devices, error))
         timeline->counters = sonde_counters_read(job->run, error);
     if (timeline->counters)

@@ -49,6 +49,7 @@ struct sonde_timeline_writer {
 struct sonde_timeline {
     struct sonde_run *run;
     struct sonde_replay *replay;
+    struct sonde_team *team; /* that shares the writing, or NULL */
     struct sonde_counters *counters;
     struct sonde_devices devices;
     struct sonde_map launches; /* that were written: 1 + the call's start, by process and id */
@@ -72,6 +73,11 @@ static inline bool sonde_timeline_has_time(const struct sonde_timeline *timeline
 
 void sonde_timeline_write(struct sonde_timeline *timeline,
                           const struct sonde_timeline_writer *writer);
+
+/* The same in each member of the timeline's team, whose writer gets only that member's ranks. */
+bool sonde_timeline_write_share(struct sonde_timeline *timeline,
+                                const struct sonde_timeline_writer *writer,
+                                struct sonde_error *error);
 
 struct sonde_reading {
     const struct sonde_process *process;

@@ -1,15 +1,16 @@
 /* Two passes over the trace. The first notes the meetings to leave out, since whether one is whole
- * and inside the window is known only after its first part would have been written. */
-#include "export/timeline.h"
-
+ * and inside the window is known only after its first part would have been written. In a
+ * team, the leader alone does that, and then each member surveys and writes its own ranks. */
 #include "base/alloc.h"
+#include "export/timeline_omissions.h"
 
 #include <stdlib.h>
 
 struct strip {
     struct sonde_slice *open;
     size_t count, capacity;
-    size_t calls; /* among them */
+    size_t calls;   /* among them */
+    uint64_t parts; /* begun in this pass */
     bool started;
     int64_t now; /* of the last thing written */
 };
@@ -23,10 +24,9 @@ struct late_event {
 struct slicer {
     struct sonde_timeline *timeline;
     const struct sonde_timeline_writer *writer;
-    struct strip *strips; /* by stream */
-    uint64_t *left_out;   /* a bit for each meeting */
-    size_t word_count;
-    struct sonde_map fruitful; /* the launches that have work, by process and id */
+    struct strip *strips;              /* by stream */
+    struct sonde_omissions *omissions; /* likewise */
+    struct sonde_map fruitful;         /* the launches that have work, by process and id */
     struct late_event *late;
     size_t late_count;
     struct sonde_map first_late; /* 1 + an index, by stream and node, and the call's start */
@@ -46,6 +46,14 @@ static bool is_inside(const struct sonde_timeline *timeline, const struct sonde_
            (!is_message || sonde_timeline_has_rank(timeline, part->rank));
 }
 
+/* In the first pass, a part's mark is its place among those of its stream, from 1. */
+static void number_part(void *context, const struct sonde_lane *lane, struct sonde_part *part)
+{
+    struct slicer *slicer = context;
+    part->mark = (void *)(uintptr_t)++slicer->strips[lane->stream]
+                     .parts; // NOLINT(performance-no-int-to-ptr)
+}
+
 static void judge(void *context, struct sonde_meeting *meeting)
 {
     struct slicer *slicer = context;
@@ -54,16 +62,12 @@ static void judge(void *context, struct sonde_meeting *meeting)
         shown = is_inside(slicer->timeline, &meeting->parts[i]);
     if (shown)
         return;
-    while (slicer->word_count <= meeting->serial / 64)
-        slicer->left_out = sonde_grow(slicer->left_out, slicer->word_count++, sizeof(uint64_t));
-    slicer->left_out[meeting->serial / 64] |= UINT64_C(1) << meeting->serial % 64;
+    for (const struct sonde_part *part = meeting->parts;
+         part < meeting->parts + meeting->part_count; part++) {
+        if (part->mark)
+            sonde_omit(&slicer->omissions[part->begin.stream], (uintptr_t)part->mark - 1);
+    }
     slicer->timeline->left_out++;
-}
-
-static bool is_shown(const struct slicer *slicer, const struct sonde_part *part)
-{
-    uint64_t serial = part->meeting->serial;
-    return serial / 64 >= slicer->word_count || !(slicer->left_out[serial / 64] >> serial % 64 & 1);
 }
 
 static bool is_late(const struct sonde_lane *lane, const struct sonde_event *event, int64_t time)
@@ -213,7 +217,11 @@ static void begin(void *context, const struct sonde_lane *lane, struct sonde_par
 {
     struct slicer *slicer = context;
     int64_t time = part->begin.enter;
-    if (is_shown(slicer, part) && show(slicer, lane, time, time))
+    /* Now only the parts to show have a mark. */
+    if (sonde_is_omitted(&slicer->omissions[lane->stream], slicer->strips[lane->stream].parts++))
+        return;
+    part->mark = part;
+    if (show(slicer, lane, time, time))
         slicer->writer->begin(slicer->writer->context, lane, part, advance(slicer, lane, time));
 }
 
@@ -226,7 +234,7 @@ static void leave(void *context, const struct sonde_lane *lane, const struct son
     close_down_to(slicer, lane, count);
     int64_t time = advance(slicer, lane, done->call->leave);
     for (size_t i = 0; i < done->touch_count; i++) {
-        if (done->touches[i].ends && is_shown(slicer, done->touches[i].part))
+        if (done->touches[i].ends && done->touches[i].part->mark)
             slicer->writer->end(slicer->writer->context, lane, done->touches[i].part, time);
     }
     close_down_to(slicer, lane, count - 1);
@@ -284,28 +292,83 @@ static void finish(void *context, const struct sonde_lane *lane, int64_t time)
     free(strip->open);
 }
 
+static size_t stream_count(const struct slicer *slicer)
+{
+    return sonde_replay_trace(slicer->timeline->replay)->stream_count;
+}
+
+static struct slicer new_slicer(struct sonde_timeline *timeline,
+                                const struct sonde_timeline_writer *writer)
+{
+    struct slicer slicer = {.timeline = timeline, .writer = writer};
+    slicer.strips = sonde_calloc(stream_count(&slicer), sizeof *slicer.strips);
+    slicer.omissions = sonde_calloc(stream_count(&slicer), sizeof *slicer.omissions);
+    return slicer;
+}
+
+static void free_slicer(struct slicer *slicer)
+{
+    for (size_t i = 0; i < stream_count(slicer); i++)
+        free(slicer->omissions[i].words);
+    free(slicer->omissions);
+    free(slicer->strips);
+    free(slicer->frames);
+    free(slicer->late);
+    sonde_map_free(&slicer->first_late);
+    sonde_map_free(&slicer->fruitful);
+}
+
+/* `consumer` may have more to do in the same pass. */
+static void match(struct slicer *slicer, struct sonde_consumer consumer)
+{
+    consumer.context = slicer;
+    consumer.begin = number_part;
+    consumer.settle = judge;
+    slicer->timeline->counts =
+        sonde_replay_run(slicer->timeline->replay, "matching messages", &consumer);
+    for (size_t i = 0; i < stream_count(slicer); i++)
+        slicer->strips[i].parts = 0;
+}
+
+static struct sonde_consumer surveyor(struct slicer *slicer)
+{
+    return (struct sonde_consumer){.context = slicer, .event = survey, .work = note_work};
+}
+
+static struct sonde_consumer scribe(struct slicer *slicer)
+{
+    return (struct sonde_consumer){.context = slicer,
+                                   .enter = enter,
+                                   .begin = begin,
+                                   .leave = leave,
+                                   .event = other,
+                                   .finish = finish};
+}
+
 void sonde_timeline_write(struct sonde_timeline *timeline,
                           const struct sonde_timeline_writer *writer)
 {
-    size_t stream_count = sonde_replay_trace(timeline->replay)->stream_count;
-    struct slicer slicer = {.timeline = timeline,
-                            .writer = writer,
-                            .strips = sonde_calloc(stream_count, sizeof *slicer.strips)};
-    timeline->counts = sonde_replay_run(
-        timeline->replay, "matching messages",
-        &(struct sonde_consumer){
-            .context = &slicer, .settle = judge, .event = survey, .work = note_work});
-    sonde_replay_run(timeline->replay, "writing the timeline",
-                     &(struct sonde_consumer){.context = &slicer,
-                                              .enter = enter,
-                                              .begin = begin,
-                                              .leave = leave,
-                                              .event = other,
-                                              .finish = finish});
-    free(slicer.strips);
-    free(slicer.left_out);
-    free(slicer.frames);
-    free(slicer.late);
-    sonde_map_free(&slicer.first_late);
-    sonde_map_free(&slicer.fruitful);
+    struct slicer slicer = new_slicer(timeline, writer);
+    struct sonde_consumer writing = scribe(&slicer);
+    match(&slicer, surveyor(&slicer));
+    sonde_replay_run(timeline->replay, "writing the timeline", &writing);
+    free_slicer(&slicer);
+}
+
+bool sonde_timeline_write_share(struct sonde_timeline *timeline,
+                                const struct sonde_timeline_writer *writer,
+                                struct sonde_error *error)
+{
+    struct slicer slicer = new_slicer(timeline, writer);
+    struct sonde_consumer surveying = surveyor(&slicer);
+    struct sonde_consumer writing = scribe(&slicer);
+    if (!sonde_team_assists(timeline->team))
+        match(&slicer, (struct sonde_consumer){0});
+    bool shared = sonde_share_matching(timeline, slicer.omissions, error);
+    if (shared) {
+        sonde_replay_run_own(timeline->replay, "reading the threads' events", &surveying);
+        sonde_replay_run_own(timeline->replay, "writing the timeline", &writing);
+    }
+    free_slicer(&slicer);
+    return shared;
 }

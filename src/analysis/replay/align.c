@@ -157,7 +157,8 @@ void sonde_align_clocks(struct sonde_replay *replay)
     for (size_t i = 0; i < trace->stream_count; i++)
         aligner.stream_clocks[i] = sonde_clock_of(&replay->clocks, trace->streams[i].process);
     sonde_pass_run(replay, "aligning clocks",
-                   &(struct sonde_consumer){.context = &aligner, .settle = settle}, false);
+                   &(struct sonde_consumer){.context = &aligner, .settle = settle},
+                   SONDE_PASS_UNCORRECTED);
 
     for (size_t i = 0; i < aligner.link_count; i++) {
         struct link *link = &aligner.links[i];

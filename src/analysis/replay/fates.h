@@ -15,10 +15,18 @@ enum {
     SONDE_PROGRESS_STRIDE = 1 << 18
 };
 
+/* A move of a process's clock, made before the event at `position` of its merged streams. */
+struct sonde_correction {
+    uint64_t position;
+    int64_t shift, shifted_at;
+};
+
 struct sonde_survey {
     struct sonde_stream_range range;
     struct sonde_map distant; /* the fates that are beyond the scout */
     bool needs_scout;
+    struct sonde_correction *corrections; /* of the leader's pass; kept only in a team */
+    size_t correction_count;
 };
 
 struct sonde_scout {

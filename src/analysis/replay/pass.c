@@ -123,10 +123,25 @@ static void leave(struct sonde_pass *pass, struct sonde_party *party, struct son
     lane->depth--;
 }
 
+/* Returns whether a correction was due. */
+static bool repeat_correction(struct sonde_pass *pass, struct sonde_party *party)
+{
+    const struct sonde_survey *survey = party->survey;
+    if (party->repeated == survey->correction_count ||
+        survey->corrections[party->repeated].position != party->merge.position)
+        return false;
+    party->shift = survey->corrections[party->repeated].shift;
+    party->shifted_at = survey->corrections[party->repeated++].shifted_at;
+    make_ready(pass, party);
+    return true;
+}
+
 /* Whether the call may return at `time`. If not, the process is parked or its clock is moved. */
 static bool may_leave(struct sonde_pass *pass, struct sonde_party *party, struct sonde_track *track,
                       int64_t time)
 {
+    if (pass->mode == SONDE_PASS_OWN)
+        return !repeat_correction(pass, party);
     int64_t earliest = time;
     for (size_t i = track->first_touch[track->lane.depth - 1]; i < track->touch_count; i++) {
         const struct sonde_touch *touch = &track->touches[i];
@@ -135,12 +150,16 @@ static bool may_leave(struct sonde_pass *pass, struct sonde_party *party, struct
             return false;
         }
     }
-    if (earliest == time || !pass->corrects)
+    if (earliest == time || pass->mode == SONDE_PASS_UNCORRECTED)
         return true;
     pass->counts.corrections++;
     pass->counts.largest_correction = later(pass->counts.largest_correction, earliest - time);
     party->shifted_at = sonde_clock_time(party->clock, sonde_merge_event(&party->merge)->ticks);
     party->shift = earliest - party->shifted_at;
+    if (pass->replay->team)
+        sonde_add_correction(
+            party->survey,
+            (struct sonde_correction){party->merge.position, party->shift, party->shifted_at});
     make_ready(pass, party);
     return false;
 }
@@ -280,7 +299,7 @@ static void take_turn(struct sonde_pass *pass, struct sonde_party *party,
 }
 
 static void start_party(struct sonde_pass *pass, struct sonde_party *party,
-                        const struct sonde_survey *survey)
+                        struct sonde_survey *survey)
 {
     const struct sonde_replay *replay = pass->replay;
     const struct sonde_stream *streams = &replay->trace.streams[survey->range.first];
@@ -323,19 +342,22 @@ static void end_pass(struct sonde_pass *pass)
 }
 
 struct sonde_replay_counts sonde_pass_run(const struct sonde_replay *replay, const char *activity,
-                                          const struct sonde_consumer *consumer, bool corrects)
+                                          const struct sonde_consumer *consumer,
+                                          enum sonde_pass_mode mode)
 {
     struct sonde_pass pass = {.replay = replay,
                               .consumer = consumer,
-                              .corrects = corrects,
+                              .mode = mode,
                               .patience = sonde_clocks_doubt(&replay->clocks),
                               .parties = sonde_calloc(replay->party_count, sizeof *pass.parties),
                               .ready.entries =
                                   sonde_calloc(replay->party_count, sizeof *pass.ready.entries),
                               .present = sonde_calloc(replay->run->size, sizeof *pass.present)};
     TAILQ_INIT(&pass.parked);
-    for (uint32_t i = 0; i < replay->party_count; i++)
-        start_party(&pass, &pass.parties[i], &replay->surveys[i]);
+    for (uint32_t i = 0; i < replay->party_count; i++) {
+        if (mode != SONDE_PASS_OWN || sonde_party_is_own(replay, i))
+            start_party(&pass, &pass.parties[i], &replay->surveys[i]);
+    }
 
     struct sonde_progress progress = sonde_progress_start(activity, replay->stored_bytes);
     while (pass.ready.count || !TAILQ_EMPTY(&pass.parked)) {

@@ -4,6 +4,7 @@
  *     operations.c   turns the events within a call into parts of meetings
  *     matching.c     finds the meeting that a part belongs to
  *     meetings.c     their memory and lifetime, and who must wait for whom
+ *     sharing.c      what the members of a team tell each other
  *     align.c        the pass that aligns the clocks */
 #ifndef SONDE_ANALYSIS_REPLAY_PASS_H
 #define SONDE_ANALYSIS_REPLAY_PASS_H
@@ -18,6 +19,7 @@
 
 struct sonde_replay {
     struct sonde_run *run;
+    struct sonde_team *team; /* or NULL */
     struct sonde_trace_files trace;
     struct sonde_seats seats;
     struct sonde_clocks clocks;
@@ -60,7 +62,7 @@ struct sonde_track {
 
 /* A process. Its threads share a clock and requests, so they wait and are corrected together. */
 struct sonde_party {
-    const struct sonde_survey *survey;
+    struct sonde_survey *survey;
     const struct sonde_process *process;
     const struct sonde_clock_map *clock;
     struct sonde_merge merge;
@@ -74,6 +76,7 @@ struct sonde_party {
 
     int64_t now;
     int64_t shift, shifted_at; /* the last correction */
+    size_t repeated;           /* of the survey's corrections */
     struct sonde_gathering *awaited;
     int64_t deadline;
     struct sonde_party *next_waiter;
@@ -84,10 +87,16 @@ enum {
     SONDE_SIZE_CLASSES = 64
 };
 
+enum sonde_pass_mode {
+    SONDE_PASS_UNCORRECTED,
+    SONDE_PASS_CORRECTED,
+    SONDE_PASS_OWN, /* of this member's processes, with the corrections of the leader's pass */
+};
+
 struct sonde_pass {
     const struct sonde_replay *replay;
     const struct sonde_consumer *consumer;
-    bool corrects;
+    enum sonde_pass_mode mode;
     int64_t patience; /* how long the others go on before a waiting process gives up */
     struct sonde_replay_counts counts;
 
@@ -111,7 +120,8 @@ static inline struct sonde_gathering *sonde_gathering_of(const struct sonde_part
 /* pass.c */
 
 struct sonde_replay_counts sonde_pass_run(const struct sonde_replay *replay, const char *activity,
-                                          const struct sonde_consumer *consumer, bool corrects);
+                                          const struct sonde_consumer *consumer,
+                                          enum sonde_pass_mode mode);
 
 /* Lets those who wait for the meeting look again. */
 void sonde_wake(struct sonde_pass *pass, struct sonde_gathering *gathering);
@@ -181,6 +191,16 @@ struct sonde_cause {
 };
 
 struct sonde_cause sonde_cause_of(const struct sonde_part *part);
+
+/* sharing.c */
+
+uint32_t sonde_party_owner(const struct sonde_replay *replay, uint32_t party);
+bool sonde_party_is_own(const struct sonde_replay *replay, uint32_t party);
+
+/* Brings the surveys of all members to the leader. */
+bool sonde_gather_surveys(struct sonde_replay *replay, struct sonde_error *error);
+
+void sonde_add_correction(struct sonde_survey *survey, struct sonde_correction correction);
 
 /* align.c */
 

@@ -30,7 +30,7 @@ static void survey_parties(struct sonde_replay *replay)
     uint64_t done = 0;
     for (uint32_t i = 0; i < replay->party_count; i++) {
         struct sonde_stream_range range = replay->surveys[i].range;
-        if (replay->trace.streams[range.first].process->comm_count)
+        if (replay->trace.streams[range.first].process->comm_count && sonde_party_is_own(replay, i))
             sonde_survey(&replay->surveys[i], &progress, done);
         for (uint32_t s = 0; s < range.count; s++)
             done += replay->trace.streams[range.first + s].stored_bytes;
@@ -42,6 +42,8 @@ struct sonde_replay *sonde_replay_open(struct sonde_run *run, struct sonde_error
 {
     struct sonde_replay *replay = sonde_calloc(1, sizeof *replay);
     replay->run = run;
+    replay->team = run->team;
+    run->team = NULL;
     if (!sonde_trace_open(run, &replay->trace, error)) {
         free(replay);
         return NULL;
@@ -56,15 +58,21 @@ struct sonde_replay *sonde_replay_open(struct sonde_run *run, struct sonde_error
     sonde_clocks_open(&replay->clocks, run);
     find_parties(replay);
     survey_parties(replay);
-    if (replay->clocks.count > 1)
+    if (!sonde_gather_surveys(replay, error)) {
+        sonde_replay_close(replay);
+        return NULL;
+    }
+    if (replay->clocks.count > 1 && !sonde_team_assists(replay->team))
         sonde_align_clocks(replay);
     return replay;
 }
 
 void sonde_replay_close(struct sonde_replay *replay)
 {
-    for (uint32_t i = 0; i < replay->party_count; i++)
+    for (uint32_t i = 0; i < replay->party_count; i++) {
         sonde_map_free(&replay->surveys[i].distant);
+        free(replay->surveys[i].corrections);
+    }
     free(replay->surveys);
     free(replay->roles);
     sonde_clocks_close(&replay->clocks);
@@ -102,9 +110,16 @@ static void warn(struct sonde_run *run, const struct sonde_replay_counts *counts
 struct sonde_replay_counts sonde_replay_run(struct sonde_replay *replay, const char *activity,
                                             const struct sonde_consumer *consumer)
 {
-    struct sonde_replay_counts counts = sonde_pass_run(replay, activity, consumer, true);
+    struct sonde_replay_counts counts =
+        sonde_pass_run(replay, activity, consumer, SONDE_PASS_CORRECTED);
     warn(replay->run, &counts);
     return counts;
+}
+
+void sonde_replay_run_own(struct sonde_replay *replay, const char *activity,
+                          const struct sonde_consumer *consumer)
+{
+    sonde_pass_run(replay, activity, consumer, SONDE_PASS_OWN);
 }
 
 const struct sonde_trace_files *sonde_replay_trace(const struct sonde_replay *replay)

@@ -8,6 +8,7 @@
 #ifndef SONDE_ANALYSIS_REPLAY_REPLAY_H
 #define SONDE_ANALYSIS_REPLAY_REPLAY_H
 
+#include "analysis/team.h"
 #include "analysis/trace.h"
 
 #define SONDE_NO_RANK UINT32_MAX
@@ -152,7 +153,8 @@ struct sonde_replay_counts {
 
 struct sonde_replay;
 
-/* Surveys the trace and aligns its clocks. Fails if the run has no trace. */
+/* Surveys the trace and aligns its clocks. Fails if the run has no trace. In the run's team,
+ * each member surveys its own ranks, and only the leader may go on to sonde_replay_run. */
 struct sonde_replay *sonde_replay_open(struct sonde_run *run, struct sonde_error *error);
 void sonde_replay_close(struct sonde_replay *replay);
 
@@ -160,6 +162,16 @@ void sonde_replay_close(struct sonde_replay *replay);
  * shown with the progress, as in "finding waits". */
 struct sonde_replay_counts sonde_replay_run(struct sonde_replay *replay, const char *activity,
                                             const struct sonde_consumer *consumer);
+
+/* After one sonde_replay_run, the leader of a team tells an assistant the times of its ranks. */
+void sonde_replay_put_times(const struct sonde_replay *replay, uint32_t member,
+                            struct sonde_letter *letter);
+void sonde_replay_take_times(struct sonde_replay *replay, struct sonde_letter *letter);
+
+/* Then any member can pass over its own ranks alone, with those times. The parts of other ranks are
+ * missing, so only the leader's pass tells which meetings are whole. */
+void sonde_replay_run_own(struct sonde_replay *replay, const char *activity,
+                          const struct sonde_consumer *consumer);
 
 const struct sonde_trace_files *sonde_replay_trace(const struct sonde_replay *replay);
 

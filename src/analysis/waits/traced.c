@@ -188,3 +188,13 @@ bool sonde_waits_replay(const struct sonde_wait_query *query, struct sonde_waits
     sonde_wait_profile_free(&profile);
     return replay != NULL;
 }
+
+bool sonde_waits_assist(struct sonde_run *run, struct sonde_error *error)
+{
+    if (!sonde_trace_size(run))
+        return true;
+    struct sonde_replay *replay = sonde_replay_open(run, error);
+    if (replay)
+        sonde_replay_close(replay);
+    return replay != NULL;
+}

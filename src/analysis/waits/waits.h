@@ -96,6 +96,10 @@ bool sonde_waits_replay(const struct sonde_wait_query *query, struct sonde_waits
                         struct sonde_error *error);
 bool sonde_waits_estimate(const struct sonde_wait_query *query, struct sonde_waits *waits,
                           struct sonde_error *error);
+
+/* What an assistant in the run's team does while its leader calls sonde_waits_replay. */
+bool sonde_waits_assist(struct sonde_run *run, struct sonde_error *error);
+
 void sonde_waits_free(struct sonde_waits *waits);
 
 static inline bool sonde_query_has(const struct sonde_wait_query *query, uint32_t rank)

@@ -178,7 +178,7 @@ static void open_archive(struct sonde_otf2 *otf2, const char *directory)
 }
 
 /* These tell an analyser whether it may rely on finding every event's counterpart. */
-static void set_properties(struct sonde_otf2 *otf2, bool all_teams)
+static void set_properties(struct sonde_otf2 *otf2)
 {
     const struct sonde_timeline *timeline = &otf2->timeline;
     bool whole = timeline->run->complete && !timeline->ranks->count && !timeline->from &&
@@ -186,29 +186,69 @@ static void set_properties(struct sonde_otf2 *otf2, bool all_teams)
     OTF2_Archive_SetBoolProperty(otf2->archive, "OTF2::MPI_COMMUNICATION_COMPLETE",
                                  whole && !timeline->left_out, false);
     OTF2_Archive_SetBoolProperty(otf2->archive, "OTF2::THREAD_FORK_JOIN_EVENT_COMPLETE",
-                                 whole && all_teams, false);
+                                 whole && !otf2->lacks_teams, false);
     OTF2_Archive_SetBoolProperty(otf2->archive, "OTF2::THREAD_CREATE_WAIT_EVENT_COMPLETE", whole,
                                  false);
     OTF2_Archive_SetBoolProperty(otf2->archive, "OTF2::THREAD_LOCK_EVENT_COMPLETE", false, false);
 }
 
-static void write_archive(struct sonde_otf2 *otf2)
+static void close_locations(struct sonde_otf2 *otf2)
+{
+    const struct sonde_team *team = otf2->timeline.team;
+    uint32_t size = otf2->timeline.run->size;
+    for (uint32_t rank = 0; rank < size; rank++) {
+        if (team && sonde_team_owner(team, rank, size) != team->member)
+            continue;
+        for (uint32_t thread = 0; thread < sonde_otf2_thread_count(otf2, rank); thread++)
+            sonde_otf2_close_location(otf2, rank, thread);
+    }
+}
+
+static void fill_archive(struct sonde_otf2 *otf2)
 {
     sonde_otf2_number_comms(otf2);
     if (!sonde_otf2_open_io(otf2) || !sonde_otf2_write_events(otf2))
         otf2->failed = true;
-    for (uint32_t rank = 0; rank < otf2->timeline.run->size; rank++) {
-        for (uint32_t thread = 0; thread < sonde_otf2_thread_count(otf2, rank); thread++)
-            sonde_otf2_close_location(otf2, rank, thread);
-    }
-    bool all_teams = sonde_otf2_free_teams(otf2);
+    close_locations(otf2);
+    otf2->lacks_teams |= !sonde_otf2_free_teams(otf2);
     if (otf2->failed)
         return;
     OTF2_Archive_CloseEvtFiles(otf2->archive);
     OTF2_Archive_CloseDefFiles(otf2->archive);
-    set_properties(otf2, all_teams);
+    if (sonde_team_assists(otf2->timeline.team))
+        return;
+    set_properties(otf2);
     otf2->definitions = OTF2_Archive_GetGlobalDefWriter(otf2->archive);
     sonde_otf2_define(otf2);
+}
+
+static void write_archive(struct sonde_otf2 *otf2, const char *directory)
+{
+    open_archive(otf2, directory);
+    if (!otf2->failed)
+        fill_archive(otf2);
+    if (!otf2->failed)
+        OTF2_Archive_Close(otf2->archive);
+    else
+        abandoned = otf2->archive;
+}
+
+static bool assist(struct sonde_otf2 *otf2)
+{
+    char *directory = sonde_otf2_own_directory(otf2);
+    if (directory)
+        write_archive(otf2, directory);
+    bool done = directory && !otf2->failed && sonde_otf2_hand_in(otf2, directory);
+    free(directory);
+    return done;
+}
+
+static bool lead(struct sonde_otf2 *otf2, const char *directory)
+{
+    if (otf2->timeline.team && !sonde_otf2_announce(otf2, directory))
+        return false;
+    write_archive(otf2, directory);
+    return !otf2->failed;
 }
 
 static void release(struct sonde_otf2 *otf2)
@@ -246,14 +286,12 @@ bool sonde_export_otf2(const struct sonde_export_job *job, struct sonde_error *e
     otf2.attributes = OTF2_AttributeList_New();
     otf2.calls = sonde_otf2_calls_of(job->run);
     lay_out_locations(&otf2);
-    open_archive(&otf2, job->directory);
-    if (!otf2.failed)
-        write_archive(&otf2);
-    if (!otf2.failed)
-        OTF2_Archive_Close(otf2.archive);
-    else
-        abandoned = otf2.archive;
+    bool assists = sonde_team_assists(otf2.timeline.team);
+    /* The work of accelerators is tied to its launches as these are written, so one writes all. */
+    if (otf2.timeline.devices.count)
+        otf2.timeline.team = NULL;
+    bool done = assists ? !otf2.timeline.team || assist(&otf2) : lead(&otf2, job->directory);
     release(&otf2);
     OTF2_Error_RegisterCallback(NULL, NULL);
-    return !otf2.failed;
+    return done;
 }

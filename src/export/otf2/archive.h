@@ -7,6 +7,7 @@
  *     threads.c        threads and teams
  *     devices.c        the work of accelerators
  *     definitions.c    what the events refer to, written after them
+ *     sharing.c        brings together what the members of a team have written
  *     groups.c         groups, communicators and topologies
  *
  * libotf2 reports every failure to a callback, so the results of its calls are not looked at. */
@@ -67,6 +68,7 @@ struct sonde_otf2_location {
     uint64_t launch;                   /* likewise, or 0 */
     struct sonde_otf2_io_end *io_ends; /* of the calls in progress, the innermost last */
     size_t io_end_count;
+    uint64_t io_operations;
 };
 
 struct sonde_otf2_group {
@@ -87,7 +89,8 @@ struct sonde_otf2 {
     OTF2_AttributeList *attributes;
     struct sonde_error *error;
     bool failed;
-    bool has_blocks; /* of memory */
+    bool has_blocks;  /* of memory */
+    bool lacks_teams; /* some of OpenMP's were left out */
     int64_t first_time, last_time;
 
     struct sonde_otf2_location *locations;
@@ -103,8 +106,9 @@ struct sonde_otf2 {
     struct sonde_map group_numbers, thread_comms;
     struct sonde_otf2_comm *comms;
     uint32_t comm_count;
-    OTF2_CommRef *mpi_comms;          /* by run-wide id; undefined where a member is not known */
-    struct sonde_map created_windows; /* those that the trace shows being made or freed */
+    uint32_t fixed_groups, fixed_comms; /* made before any event, and so alike in a whole team */
+    OTF2_CommRef *mpi_comms;            /* by run-wide id; undefined where a member is not known */
+    struct sonde_map created_windows;   /* those that the trace shows being made or freed */
     struct sonde_otf2_io *io;
     struct sonde_otf2_teams *teams;
     struct sonde_otf2_track *tracks;
@@ -186,6 +190,10 @@ void sonde_otf2_io_event(struct sonde_otf2 *otf2, const struct sonde_lane *lane,
                          const struct sonde_event *event, OTF2_TimeStamp time);
 void sonde_otf2_io_return(struct sonde_otf2_location *location, uint32_t node, OTF2_TimeStamp time);
 void sonde_otf2_define_io(struct sonde_otf2 *otf2, OTF2_SystemTreeNodeRef machine);
+void sonde_otf2_put_handles(const struct sonde_otf2_io *io, struct sonde_letter *letter);
+/* Returns their count. They get the numbers from `first` on. */
+uint32_t sonde_otf2_take_handles(struct sonde_otf2_io *io, struct sonde_letter *letter,
+                                 uint32_t *first);
 void sonde_otf2_free_io(struct sonde_otf2_io *io);
 
 /* mpi.c and rma.c */
@@ -220,6 +228,14 @@ OTF2_CommRef sonde_otf2_thread_comm(struct sonde_otf2 *otf2, OTF2_Paradigm parad
                                     const uint64_t *streams, uint32_t count);
 void sonde_otf2_number_comms(struct sonde_otf2 *otf2);
 void sonde_otf2_define_comms(struct sonde_otf2 *otf2);
+
+/* sharing.c. The leader announces its directory, and takes in what the assistants hand in once they
+ * have closed the archives in their own directories. The caller frees that name; NULL on failure.
+ */
+bool sonde_otf2_announce(struct sonde_otf2 *otf2, const char *directory);
+void sonde_otf2_take_in(struct sonde_otf2 *otf2);
+char *sonde_otf2_own_directory(struct sonde_otf2 *otf2);
+bool sonde_otf2_hand_in(struct sonde_otf2 *otf2, const char *directory);
 
 /* definitions.c */
 void sonde_otf2_define(struct sonde_otf2 *otf2);

@@ -174,16 +174,23 @@ static void put_reading(void *context, const struct sonde_reading *reading)
 
 bool sonde_otf2_write_events(struct sonde_otf2 *otf2)
 {
-    sonde_timeline_write(&otf2->timeline,
-                         &(struct sonde_timeline_writer){.context = otf2,
-                                                         .survey = sonde_otf2_survey_teams,
-                                                         .start = start,
-                                                         .finish = finish,
-                                                         .open = open_slice,
-                                                         .close = close_slice,
-                                                         .begin = begin,
-                                                         .end = end,
-                                                         .event = other});
+    struct sonde_timeline_writer writer = {.context = otf2,
+                                           .survey = sonde_otf2_survey_teams,
+                                           .start = start,
+                                           .finish = finish,
+                                           .open = open_slice,
+                                           .close = close_slice,
+                                           .begin = begin,
+                                           .end = end,
+                                           .event = other};
+    if (!otf2->timeline.team)
+        sonde_timeline_write(&otf2->timeline, &writer);
+    else if (!sonde_timeline_write_share(&otf2->timeline, &writer, otf2->error))
+        return false;
+    if (sonde_team_assists(otf2->timeline.team))
+        return true;
+    if (otf2->timeline.team)
+        sonde_otf2_take_in(otf2);
     sonde_otf2_write_devices(otf2);
     struct meter meter = {.otf2 = otf2};
     bool read = sonde_timeline_readings(&otf2->timeline, put_reading, &meter, otf2->error);

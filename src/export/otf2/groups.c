@@ -110,6 +110,8 @@ void sonde_otf2_number_comms(struct sonde_otf2 *otf2)
             self = add_comm(otf2, id, SELF_GROUP, OTF2_UNDEFINED_GROUP);
         otf2->mpi_comms[id] = is_self ? self : add_mpi_comm(otf2, id);
     }
+    otf2->fixed_groups = otf2->group_count;
+    otf2->fixed_comms = otf2->comm_count;
 }
 
 static void define_groups(struct sonde_otf2 *otf2)

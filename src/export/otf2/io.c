@@ -23,7 +23,6 @@ struct sonde_otf2_io {
     struct handle *handles;
     struct sonde_map handle_numbers; /* by process, and the record's id with the interface */
     struct sonde_map mpi_handles;    /* 1 + the latest, by process and file */
-    uint64_t operations;
 };
 
 /* One event in its place. */
@@ -81,6 +80,28 @@ void sonde_otf2_free_io(struct sonde_otf2_io *io)
     free(io->files);
     free(io->handles);
     free(io);
+}
+
+void sonde_otf2_put_handles(const struct sonde_otf2_io *io, struct sonde_letter *letter)
+{
+    sonde_letter_put(letter, io->handle_numbers.count);
+    for (size_t id = 0; id < io->handle_numbers.count; id++)
+        sonde_letter_put_bytes(letter, &io->handles[id], sizeof *io->handles);
+}
+
+uint32_t sonde_otf2_take_handles(struct sonde_otf2_io *io, struct sonde_letter *letter,
+                                 uint32_t *first)
+{
+    uint32_t count = (uint32_t)sonde_letter_take(letter);
+    *first = (uint32_t)io->handle_numbers.count;
+    for (uint32_t id = *first; id < *first + count; id++) {
+        sonde_map_number(&io->handle_numbers, 0, id);
+        io->handles = sonde_grow(io->handles, id, sizeof *io->handles);
+        sonde_letter_take_bytes(letter, &io->handles[id], sizeof *io->handles);
+        if (io->handles[id].parent != OTF2_UNDEFINED_IO_HANDLE)
+            io->handles[id].parent += *first;
+    }
+    return count;
 }
 
 static uint64_t handle_key(uint64_t id, unsigned interface)
@@ -172,7 +193,7 @@ static void operate(struct sonde_otf2 *otf2, const struct step *step, OTF2_IoOpe
 {
     const struct sonde_event *event = step->event;
     struct sonde_otf2_io_end end = {.handle = handle_of(step, event->id),
-                                    .operation = ++step->io->operations,
+                                    .operation = ++sonde_otf2_lane(otf2, step->lane)->io_operations,
                                     .bytes = event->sent + event->received};
     step->io->handles[end.handle].access |=
         mode == OTF2_IO_OPERATION_MODE_READ ? SONDE_IO_MAY_READ : SONDE_IO_MAY_WRITE;

@@ -1,0 +1,133 @@
+/* What the members of a team tell each other of a replay. */
+#include "analysis/replay/pass.h"
+
+#include "analysis/store.h"
+#include "base/alloc.h"
+
+#include <stdlib.h>
+
+uint32_t sonde_party_owner(const struct sonde_replay *replay, uint32_t party)
+{
+    const struct sonde_stream *stream = &replay->trace.streams[replay->surveys[party].range.first];
+    return replay->team
+               ? sonde_team_owner(replay->team, stream->process->rank->number, replay->run->size)
+               : 0;
+}
+
+bool sonde_party_is_own(const struct sonde_replay *replay, uint32_t party)
+{
+    return !replay->team || sonde_party_owner(replay, party) == replay->team->member;
+}
+
+/* Equal in members that read the same run. One that is still being written can differ. */
+static uint64_t fingerprint(const struct sonde_replay *replay)
+{
+    const struct sonde_run *run = replay->run;
+    uint64_t facts[] = {run->size,
+                        run->node_count,
+                        run->function_count,
+                        run->comm_count,
+                        replay->trace.stream_count,
+                        replay->stored_bytes};
+    return sonde_hash_bytes(0, facts, sizeof facts);
+}
+
+static bool send_surveys(const struct sonde_replay *replay, struct sonde_error *error)
+{
+    struct sonde_letter letter = {0};
+    sonde_letter_put(&letter, fingerprint(replay));
+    for (uint32_t party = 0; party < replay->party_count; party++) {
+        const struct sonde_survey *survey = &replay->surveys[party];
+        if (!sonde_party_is_own(replay, party))
+            continue;
+        sonde_letter_put(&letter, survey->needs_scout);
+        sonde_letter_put(&letter, survey->distant.count);
+        for (size_t i = 0; i < survey->distant.capacity; i++) {
+            if (survey->distant.slots[i].value)
+                sonde_letter_put_bytes(&letter, &survey->distant.slots[i],
+                                       sizeof(struct sonde_map_slot));
+        }
+    }
+    return sonde_team_send(replay->team, 0, "surveys", &letter, error);
+}
+
+static void take_survey(struct sonde_survey *survey, struct sonde_letter *letter)
+{
+    survey->needs_scout = sonde_letter_take(letter);
+    for (uint64_t left = sonde_letter_take(letter); left; left--) {
+        struct sonde_map_slot slot;
+        sonde_letter_take_bytes(letter, &slot, sizeof slot);
+        sonde_map_set(&survey->distant, slot.a, slot.b, slot.value);
+    }
+}
+
+static bool receive_surveys(struct sonde_replay *replay, uint32_t member, struct sonde_error *error)
+{
+    struct sonde_letter letter = {0};
+    bool received = sonde_team_receive(replay->team, member, "surveys", &letter, error);
+    if (received && sonde_letter_take(&letter) != fingerprint(replay))
+        received = sonde_fail(error,
+                              "%s is not the same for all the processes that read it: "
+                              "while it is being recorded, use one process",
+                              replay->run->directory);
+    for (uint32_t party = 0; received && party < replay->party_count; party++) {
+        if (sonde_party_owner(replay, party) == member)
+            take_survey(&replay->surveys[party], &letter);
+    }
+    free(letter.words);
+    return received;
+}
+
+bool sonde_gather_surveys(struct sonde_replay *replay, struct sonde_error *error)
+{
+    if (sonde_team_assists(replay->team))
+        return send_surveys(replay, error);
+    for (uint32_t member = 1; replay->team && member < replay->team->size; member++) {
+        if (!receive_surveys(replay, member, error))
+            return false;
+    }
+    return true;
+}
+
+void sonde_add_correction(struct sonde_survey *survey, struct sonde_correction correction)
+{
+    survey->corrections =
+        sonde_grow(survey->corrections, survey->correction_count, sizeof correction);
+    survey->corrections[survey->correction_count++] = correction;
+}
+
+void sonde_replay_put_times(const struct sonde_replay *replay, uint32_t member,
+                            struct sonde_letter *letter)
+{
+    for (uint32_t i = 0; i < replay->clocks.count; i++) {
+        const struct sonde_clock_map *map = &replay->clocks.maps[i];
+        sonde_letter_put(letter, (uint64_t)map->base_time);
+        sonde_letter_put_bytes(letter, &map->ns_per_tick, sizeof map->ns_per_tick);
+    }
+    for (uint32_t party = 0; party < replay->party_count; party++) {
+        const struct sonde_survey *survey = &replay->surveys[party];
+        if (sonde_party_owner(replay, party) != member)
+            continue;
+        sonde_letter_put(letter, survey->correction_count);
+        sonde_letter_put_bytes(letter, survey->corrections,
+                               survey->correction_count * sizeof *survey->corrections);
+    }
+}
+
+void sonde_replay_take_times(struct sonde_replay *replay, struct sonde_letter *letter)
+{
+    for (uint32_t i = 0; i < replay->clocks.count; i++) {
+        struct sonde_clock_map *map = &replay->clocks.maps[i];
+        map->base_time = (int64_t)sonde_letter_take(letter);
+        sonde_letter_take_bytes(letter, &map->ns_per_tick, sizeof map->ns_per_tick);
+    }
+    for (uint32_t party = 0; party < replay->party_count; party++) {
+        if (!sonde_party_is_own(replay, party))
+            continue;
+        for (uint64_t left = sonde_letter_take(letter); left; left--) {
+            struct sonde_correction correction;
+            sonde_letter_take_bytes(letter, &correction, sizeof correction);
+            sonde_add_correction(&replay->surveys[party], correction);
+        }
+    }
+}
