@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 
 import pytest
 
@@ -23,7 +24,9 @@ def browser(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def command(sonde, openmpi):
-    return openmpi.launch(2, openmpi.build("page.c", "-O1", f"-I{sonde.prefix}/include"), NAME)
+    program = openmpi.build("page.c", "-O1", f"-I{sonde.prefix}/include")
+    # A cached binary may be older than its source, which would then not be shown.
+    return openmpi.launch(2, shutil.copy(program, sonde.new_folder()), NAME)
 
 
 @pytest.fixture(scope="module")
