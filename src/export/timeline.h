@@ -71,6 +71,12 @@ static inline bool sonde_timeline_has_time(const struct sonde_timeline *timeline
     return time >= timeline->from && time <= timeline->to;
 }
 
+/* Of a part that a writer is given: unique, and unlike a meeting's serial the same in any team. */
+static inline uint64_t sonde_part_id(const struct sonde_part *part)
+{
+    return (uint64_t)part->begin.stream << 40 | (uintptr_t)part->mark;
+}
+
 void sonde_timeline_write(struct sonde_timeline *timeline,
                           const struct sonde_timeline_writer *writer);
 

@@ -46,7 +46,7 @@ static bool is_inside(const struct sonde_timeline *timeline, const struct sonde_
            (!is_message || sonde_timeline_has_rank(timeline, part->rank));
 }
 
-/* In the first pass, a part's mark is its place among those of its stream, from 1. */
+/* A part's mark is its place among those of its stream, from 1. */
 static void number_part(void *context, const struct sonde_lane *lane, struct sonde_part *part)
 {
     struct slicer *slicer = context;
@@ -217,11 +217,11 @@ static void begin(void *context, const struct sonde_lane *lane, struct sonde_par
 {
     struct slicer *slicer = context;
     int64_t time = part->begin.enter;
-    /* Now only the parts to show have a mark. */
-    if (sonde_is_omitted(&slicer->omissions[lane->stream], slicer->strips[lane->stream].parts++))
-        return;
-    part->mark = part;
-    if (show(slicer, lane, time, time))
+    number_part(slicer, lane, part);
+    /* In this pass, only the parts to show keep their mark. */
+    if (sonde_is_omitted(&slicer->omissions[lane->stream], (uintptr_t)part->mark - 1))
+        part->mark = NULL;
+    else if (show(slicer, lane, time, time))
         slicer->writer->begin(slicer->writer->context, lane, part, advance(slicer, lane, time));
 }
 

@@ -41,7 +41,7 @@ static void begin_access(struct sonde_otf2 *otf2, struct sonde_otf2_location *lo
     const struct sonde_meeting *meeting = part->meeting;
     const struct sonde_otf2_call *call = sonde_otf2_call_at(otf2, part->begin.node);
     struct sonde_otf2_access access = {
-        meeting->serial, window_of(otf2, meeting->comm, meeting->tag), (uint32_t)part->peer};
+        sonde_part_id(part), window_of(otf2, meeting->comm, meeting->tag), (uint32_t)part->peer};
     if (call->action == SONDE_OTF2_PUT)
         OTF2_EvtWriter_RmaPut(location->writer, NULL, time, access.window, access.target,
                               part->sent, access.id);
@@ -105,10 +105,11 @@ void sonde_otf2_rma_end(struct sonde_otf2 *otf2, const struct sonde_lane *lane,
     else if (meeting->kind == SONDE_MEETING_EPOCH)
         note_epoch_peer(location, part);
     else if (is_blocking(otf2, part))
-        OTF2_EvtWriter_RmaOpCompleteBlocking(location->writer, NULL, time, window, meeting->serial);
+        OTF2_EvtWriter_RmaOpCompleteBlocking(location->writer, NULL, time, window,
+                                             sonde_part_id(part));
     else if (part->request)
         OTF2_EvtWriter_RmaOpCompleteNonBlocking(location->writer, NULL, time, window,
-                                                meeting->serial);
+                                                sonde_part_id(part));
 }
 
 void sonde_otf2_rma_end_collective(struct sonde_otf2 *otf2, const struct sonde_lane *lane,
