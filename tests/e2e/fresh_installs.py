@@ -127,7 +127,13 @@ def optional_files():
     lists = set((ROOT / "tools/packages/build").glob("*.apt"))
     lists -= {ROOT / "tools/packages/build" / name for name in ("libraries.apt", "tools.apt")}
     packages = [line for file in lists for line in re.findall(r"^[^#\s]+", file.read_text(), re.M)]
-    others = ("lib/gcc/*/*/include/acc_prof.h", "include/nccl.h", "include/cu*.h", "include/nvtx3")
+    others = (
+        "lib/gcc/*/*/include/acc_prof.h",
+        "include/nccl.h",
+        "include/otf2",
+        "include/cu*.h",
+        "include/nvtx3",
+    )
     found = [
         path
         for each in (*others, "local/cuda*", "bin/gfortran")
