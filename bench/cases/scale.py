@@ -64,7 +64,7 @@ def measure(bench: Bench) -> Iterator[Figure]:
     seconds = [run_real_ranks(bench, program, real) for _ in range(2)]
     yield Figure(f"{real} real ranks, counted exactly: the whole run", seconds, "s")
 
-    sizes = (10, 100, 300) if bench.quick else (1_000, 10_000, 100_000)
+    sizes = (100, 200, 400) if bench.quick else (1_000, 10_000, 100_000)
     costs = []
     for ranks in sizes:
         run = generate(bench, ranks)

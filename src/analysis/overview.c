@@ -63,6 +63,8 @@ void sonde_add_to_overview(void *context, const struct sonde_rank_data *data)
         struct sonde_overview_node *node = &overview->nodes[step->at.node];
         node->reached = true;
         sonde_calls_add(&node->sum, &step->sum);
+        if (!(step->sum.self > 0))
+            continue;
 
         struct sonde_overview_function *function =
             &overview->functions[run->nodes[step->at.node].function];

@@ -30,7 +30,8 @@ struct position {
 
 struct sonde_tree_position {
     struct position at;
-    uint32_t sampled; /* the node for samples that fall here, once one has */
+    uint64_t move, address; /* its key in `moves` */
+    uint32_t sampled;       /* the node for samples that fall here, once one has */
 };
 
 /* A record's modules and regions in the run's terms, by its own ids. */
@@ -363,10 +364,16 @@ static void add_node(struct sonde_translation *translation, const struct definit
     uint32_t from = map->positions[entry->parent];
     uint64_t move = sonde_pair(from, ref << 4U | entry->kind);
     uint64_t address = is_frame ? entry->address : 0;
-    uint32_t to = (uint32_t)sonde_map_get(&loader->moves, move, address);
+    /* Ranks mostly meet their paths in the same order, and this guess spares a cache miss. */
+    uint32_t to = map->positions[map->node_count - 1] + 1;
+    if (to == loader->position_count || loader->positions[to].move != move ||
+        loader->positions[to].address != address)
+        to = (uint32_t)sonde_map_get(&loader->moves, move, address);
     if (!to && may_add(translation)) {
         to = new_position(loader,
                           after_node(translation->run, loader->positions[from].at, entry, ref));
+        loader->positions[to].move = move;
+        loader->positions[to].address = address;
         sonde_map_set(&loader->moves, move, address, to);
     }
     map->positions[map->node_count] = to;
