@@ -1,0 +1,10 @@
+# The runtime once more, under ThreadSanitizer, which cannot be preloaded. `make test-races` runs it.
+foreach(layer base record runtime)
+  get_target_property(more sonde_${layer} SOURCES)
+  list(APPEND sources ${more})
+endforeach()
+list(FILTER sources EXCLUDE REGEX "/base/pages.c$")
+add_executable(races EXCLUDE_FROM_ALL races.c ${sources})
+target_compile_options(races PRIVATE -O1 -fsanitize=thread $<$<C_COMPILER_ID:GNU>:-Wno-tsan>)
+target_link_options(races PRIVATE -fsanitize=thread LINKER:--gc-sections)
+target_link_libraries(races PRIVATE ${CMAKE_DL_LIBS} pthread)
