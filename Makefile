@@ -101,7 +101,7 @@ test-sanitized: packages-test stage ## Test the units and the command under ASan
 		$(PYTEST) -m command $(PYTEST_FLAGS)
 
 lint: OPTIONS = -DSONDE_TESTS=ON
-lint: packages-test packages-lint all ## Run clang-format, clang-tidy, ruff and mypy
+lint: packages-test packages-lint all ## Run clang-format, clang-tidy, ruff, mypy, tsc and eslint
 	$(PYTHON) tools/lint.py --build $(BUILD) --jobs $(JOBS)
 
 format: packages-lint ## Reformat the C and the Python
