@@ -3,6 +3,7 @@
 #include "base/mpip_options.h"
 #include "cli/args.h"
 #include "cli/commands.h"
+#include "cli/team.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -143,7 +144,7 @@ static void settle_mpip(struct sonde_args *args, struct request *request)
                              args);
 }
 
-static int export_run(const struct request *request)
+static int export_run(const struct request *request, struct sonde_team *team)
 {
     struct sonde_error error;
     struct sonde_run *run = sonde_run_open(request->run, &error);
@@ -151,6 +152,7 @@ static int export_run(const struct request *request)
     if (run) {
         signal(SIGXFSZ, SIG_IGN); /* a failed write is cleaned up; a death would not be */
         sonde_symbols_save(run->symbols);
+        run->team = team;
         struct sonde_export_job job = {.run = run, .options = request->options};
         done = sonde_export(request->format, job, request->path, &error);
         for (size_t i = 0; i < run->warning_count; i++)
@@ -160,6 +162,24 @@ static int export_run(const struct request *request)
     if (!done)
         sonde_say("%s", error.text);
     return done ? SONDE_EXIT_OK : SONDE_EXIT_FAILURE;
+}
+
+static bool assist(struct sonde_run *run, const void *context, struct sonde_error *error)
+{
+    const struct request *request = context;
+    return request->format->write(
+        &(struct sonde_export_job){.run = run, .options = request->options}, error);
+}
+
+/* Only an archive of many files can have several writers. */
+static int export_in_team(const struct request *request, int argc, char **argv)
+{
+    bool shares = request->format->is_directory && request->format->write;
+    struct sonde_team *team = shares ? sonde_team_join(request->run, argc, argv) : NULL;
+    int status = sonde_team_assists(team) ? sonde_assist(team, request->run, assist, request)
+                                          : export_run(request, team);
+    sonde_team_leave(team);
+    return status;
 }
 
 static void check_request(struct sonde_args *args, struct request *request)
@@ -184,7 +204,7 @@ int sonde_command_export(int argc, char **argv)
         take_argument(&args, &request);
     if (!args.stop)
         check_request(&args, &request);
-    int status = args.stop ? args.status : export_run(&request);
+    int status = args.stop ? args.status : export_in_team(&request, argc, argv);
     free(request.options.ranks.ranges);
     return status;
 }

@@ -1,8 +1,10 @@
 #include "cli/report.h"
 
+#include "analysis/waits/waits.h"
 #include "base/suggest.h"
 #include "cli/args.h"
 #include "cli/commands.h"
+#include "cli/team.h"
 #include "html/html.h"
 
 #include <ctype.h>
@@ -42,6 +44,7 @@ struct job {
     const struct sonde_view *view;
     const struct sonde_renderer *renderer;
     struct sonde_request request;
+    struct sonde_team *team;
 };
 
 static void print_views(void)
@@ -162,8 +165,10 @@ static bool report(struct job *job, FILE *out)
 {
     struct sonde_error error;
     struct sonde_run *run = job->request.run = sonde_run_open(job->run, &error);
-    if (run)
+    if (run) {
         sonde_symbols_save(run->symbols);
+        run->team = job->team;
+    }
     bool done = run && (!out || (job->output ? show_in_file(job, &error) : show(job, out, &error)));
     if (!done)
         sonde_say("%s", error.text);
@@ -189,6 +194,24 @@ bool sonde_report_finished_run(const char *run, bool quiet, FILE *out)
     return done;
 }
 
+static bool assist(struct sonde_run *run, const void *context, struct sonde_error *error)
+{
+    (void)context;
+    return sonde_waits_assist(run, error);
+}
+
+static int report_in_team(struct job *job, int argc, char **argv)
+{
+    const char *view = job->view->name;
+    if (!strcmp(view, "waits") || !strcmp(view, "causes") || !strcmp(view, "critical-path"))
+        job->team = sonde_team_join(job->run, argc, argv);
+    int status = sonde_team_assists(job->team) ? sonde_assist(job->team, job->run, assist, NULL)
+                 : report(job, stdout)         ? SONDE_EXIT_OK
+                                               : SONDE_EXIT_FAILURE;
+    sonde_team_leave(job->team);
+    return status;
+}
+
 int sonde_command_report(int argc, char **argv)
 {
     static const struct sonde_syntax syntax = {"report RUN [OPTIONS]", "Shows what a run measured.",
@@ -201,7 +224,7 @@ int sonde_command_report(int argc, char **argv)
         check_job(&job, &args);
     int status = args.status;
     if (!args.stop)
-        status = report(&job, stdout) ? SONDE_EXIT_OK : SONDE_EXIT_FAILURE;
+        status = report_in_team(&job, argc, argv);
     free(job.request.ranks.ranges);
     return status;
 }
