@@ -78,7 +78,9 @@ static bool print_costliest_file(const struct sonde_summary *summary, const stru
     bool read = sonde_file_rows_collect(summary->request, &files, error);
     if (read && files.count)
         sonde_page_line(page, SONDE_PLAIN, "  Costliest: %s, %s%s; see --view files",
-                        sonde_file_label(&files.rows[0].sum.file),
+                        files.rows[0].sum.file.kind == SONDE_FILE_NONE
+                            ? "directories and missing files"
+                            : sonde_file_label(&files.rows[0].sum.file),
                         sonde_read_seconds(files.rows[0].time / (double)summary->ranks).text,
                         summary->ranks > 1 ? " per rank" : "");
     sonde_file_rows_free(&files);

@@ -114,6 +114,26 @@ def test_results_cancellation_children_and_handlers(sonde, build):
     assert [written[name] for name in ("results", "cancelled", "parent", "child")] == [1, 0, 3, 0]
 
 
+def test_shared_streams_reused_numbers_and_lookalikes(sonde, build):
+    run = sonde.run_unchanged([build("io/awkward.c", "-O0", "-w")])
+    assert {name: amounts(row) for name, row in files(run).items()} == {
+        "words": (100_000, 100_000),
+        "source": (4096, 4096),
+        "sent": (4096, 0),
+        "spliced": (30, 0),
+        "closed": (10, 0),
+        "cookie": (100, 0),
+        "moved": (15, 0),
+        "elsewhere": (0, 0),
+        "no file": (0, 0),
+    }
+
+
+def test_a_handler_may_jump_out_of_a_call(sonde, build):
+    run = sonde.run([build("io/awkward.c", "-O0", "-w"), "jump"])
+    assert amounts(files(run)["afterwards"]) == (1, 0)
+
+
 @pytest.mark.parametrize("limit", [("--file-limit", "100"), ("--record-limit", "64K")])
 def test_files_beyond_the_limit_are_summed_and_survive_a_kill(sonde, build, limit):
     run = sonde.run([build("io/many.c"), "20000", "kill"], *limit, status=None)

@@ -2,6 +2,7 @@
 
 #include "adapters/io/housekeeping.h"
 #include "adapters/io/positions.h"
+#include "adapters/sampling/action.h"
 #include "runtime/next.h"
 #include "runtime/process_record.h"
 
@@ -44,6 +45,19 @@ bool sonde_io_is_own_process(void)
     return sonde_process_own_header();
 }
 
+/* Samples go on, lest this time be put down to the program. */
+uint64_t sonde_io_hold_signals(void)
+{
+    uint64_t held = ~(UINT64_C(1) << (SONDE_SAMPLE_SIGNAL - 1)), mask = 0;
+    syscall(SYS_rt_sigprocmask, (long)SIG_BLOCK, &held, &mask, sizeof mask);
+    return mask;
+}
+
+void sonde_io_release_signals(uint64_t mask)
+{
+    syscall(SYS_rt_sigprocmask, (long)SIG_SETMASK, &mask, NULL, sizeof mask);
+}
+
 static __attribute__((noinline)) struct sonde_path *find_path(const struct sonde_region *region,
                                                               struct sonde_frame from)
 {
@@ -81,13 +95,14 @@ bool sonde_io_enter(struct sonde_io_call *call, const struct sonde_io_function *
 }
 
 /* A file that a library uses for itself stays unexamined, since it may be the program's too. */
-static __attribute__((noinline)) struct sonde_io_file *first_use(struct sonde_io_handle *handle,
-                                                                 struct sonde_frame from)
+__attribute__((noinline)) struct sonde_io_file *sonde_io_first_use(struct sonde_io_handle *handle,
+                                                                   struct sonde_frame from)
 {
     if (sonde_local.guard != SONDE_GUARD_OPEN || !sonde_io_is_own_process())
         return NULL;
     int fd = sonde_io_descriptor(handle);
     int saved_errno = errno;
+    uint64_t mask = sonde_io_hold_signals();
     sonde_guard_set(SONDE_GUARD_BUSY);
     if (!sonde_thread_is_known() || sonde_io_is_housekeeping(from)) {
         sonde_io_is_file(fd);
@@ -96,6 +111,7 @@ static __attribute__((noinline)) struct sonde_io_file *first_use(struct sonde_io
         handle = sonde_io_examine(fd, (struct sonde_io_name){fd, NULL}, 0);
     }
     sonde_guard_set(SONDE_GUARD_OPEN);
+    sonde_io_release_signals(mask);
     errno = saved_errno;
     return handle ? sonde_io_file_of(handle) : NULL;
 }
@@ -104,7 +120,7 @@ bool sonde_io_begin(struct sonde_io_call *call, const struct sonde_io_function *
                     struct sonde_io_handle *handle, struct sonde_frame from)
 {
     struct sonde_io_file *file = sonde_io_file_of(handle);
-    if (SONDE_UNLIKELY(!file) && !(file = first_use(handle, from)))
+    if (SONDE_UNLIKELY(!file) && !(file = sonde_io_first_use(handle, from)))
         return false;
     call->handle = handle;
     call->file = file;

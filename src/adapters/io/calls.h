@@ -62,6 +62,14 @@ bool sonde_io_count_byte(const struct sonde_io_function *function, struct sonde_
 int64_t sonde_io_stream_position(const struct sonde_io_call *call, FILE *stream);
 int64_t sonde_io_ask_position(const struct sonde_io_handle *handle, FILE *stream);
 
+/* Hold back the program's signals while a name is looked up under the lock, which a handler that
+ * leaves by longjmp would never release. The first returns the mask for the second. */
+uint64_t sonde_io_hold_signals(void);
+void sonde_io_release_signals(uint64_t mask);
+
+/* Examines a handle that has no file yet. NULL if it is not to be measured. */
+struct sonde_io_file *sonde_io_first_use(struct sonde_io_handle *handle, struct sonde_frame from);
+
 /* False in the child of a vfork, which shares its parent's memory but not its descriptors. */
 bool sonde_io_is_own_process(void);
 

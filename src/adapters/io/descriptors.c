@@ -96,6 +96,8 @@ static bool begin_copy(struct copy *copy, const struct sonde_io_function *functi
 {
     struct sonde_io_handle *target = sonde_io_handle(copy->target);
     struct sonde_io_handle *source = sonde_io_handle(copy->source);
+    if (source && !sonde_io_file_of(source) && !sonde_io_first_use(source, from))
+        source = NULL;
     copy->on_target = target && sonde_io_begin(&copy->call, function, target, from);
     return copy->on_target || (source && sonde_io_begin(&copy->call, function, source, from));
 }
@@ -112,7 +114,7 @@ static void book_side(struct copy *copy, int fd, unsigned direction, ssize_t res
     int64_t offset = SONDE_IO_NO_OFFSET;
     if (bytes)
         offset = (end ? *end : sonde_io_ask_position(handle, NULL)) - result;
-    handle->position = SONDE_IO_NO_OFFSET;
+    sonde_io_set_position(file, handle, SONDE_IO_POSIX, SONDE_IO_NO_OFFSET);
     struct sonde_call share = copy->call.measured;
     share.ticks = (direction == SONDE_IO_WRITE) == copy->on_target ? share.ticks : 0;
     sonde_io_credit(share.path, direction, bytes);
@@ -148,6 +150,8 @@ COPY(sendfile64, sendfile, (int target, int source, off_t *at, size_t size),
      (target, source, at, size), NULL)
 COPY(copy_file_range, copy_file_range,
      (int source, off_t *at, int target, off_t *to, size_t size, unsigned flags),
+     (source, at, target, to, size, flags), to)
+COPY(splice, splice, (int source, off_t *at, int target, off_t *to, size_t size, unsigned flags),
      (source, at, target, to, size, flags), to)
 /* clang-format on */
 
@@ -200,6 +204,43 @@ SONDE_IO_WRAPPER(POSIX, CLOSE, int, closedir, closedir, closedir, (DIR * directo
         sonde_io_forget(dirfd(directory));
     return SONDE_IO_REAL(closedir)(directory);
 }
+
+/* A file may have been closed by a direct system call, as libuv does. These calls keep the pipe or
+ * socket that gets its number from being taken for it. */
+
+static int renew(int fd)
+{
+    sonde_io_forget(fd);
+    return fd;
+}
+
+static int renew_both(int result, const int *ends)
+{
+    if (result == 0) {
+        sonde_io_forget(ends[0]);
+        sonde_io_forget(ends[1]);
+    }
+    return result;
+}
+
+#define CREATOR(symbol, parameters, arguments, ending)                                             \
+    SONDE_IO_WRAPPER(POSIX, OPEN, int, symbol, symbol, symbol, parameters)                         \
+    {                                                                                              \
+        int result = SONDE_IO_REAL(symbol) arguments;                                              \
+        return ending;                                                                             \
+    }
+
+/* clang-format off */
+CREATOR(pipe, (int *ends), (ends), renew_both(result, ends))
+CREATOR(pipe2, (int *ends, int flags), (ends, flags), renew_both(result, ends))
+CREATOR(socketpair, (int family, int type, int protocol, int *ends), (family, type, protocol, ends),
+        renew_both(result, ends))
+CREATOR(socket, (int family, int type, int protocol), (family, type, protocol), renew(result))
+CREATOR(accept, (int fd, void *peer, void *size), (fd, peer, size), renew(result))
+CREATOR(accept4, (int fd, void *peer, void *size, int flags), (fd, peer, size, flags),
+        renew(result))
+CREATOR(eventfd, (unsigned value, int flags), (value, flags), renew(result))
+/* clang-format on */
 
 #if __GLIBC_PREREQ(2, 34)
 static void forget_range(unsigned first, unsigned last)

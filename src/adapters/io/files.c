@@ -69,6 +69,7 @@ static bool starts_with(const char *text, const char *start)
 bool sonde_io_path_is_pseudo(const char *path)
 {
     return starts_with(path, "/proc/") || starts_with(path, "/sys/") ||
+           starts_with(path, "/memfd:") ||
            (starts_with(path, "/dev/") && !starts_with(path, "/dev/shm/"));
 }
 

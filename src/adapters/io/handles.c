@@ -16,8 +16,19 @@ enum {
 
 struct sonde_io_state sonde_io;
 
+/* Of /proc and /sys, into which links such as /etc/mtab lead. */
+static dev_t pseudo_devices[2];
+
+static dev_t device_of(const char *path)
+{
+    struct stat status;
+    return syscall(SYS_newfstatat, (long)AT_FDCWD, path, &status, 0L) == 0 ? status.st_dev : 0;
+}
+
 bool sonde_io_handles_start(void)
 {
+    pseudo_devices[0] = device_of("/proc/self");
+    pseudo_devices[1] = device_of("/sys/kernel");
     sonde_io.handles = sonde_pages_alloc(MAX_DESCRIPTORS * sizeof *sonde_io.handles);
     if (sonde_io.handles)
         __atomic_store_n(&sonde_io.descriptors, MAX_DESCRIPTORS, __ATOMIC_RELEASE);
@@ -93,9 +104,11 @@ static bool is_file(int fd, struct stat *status)
 {
     if (!ask_status(fd, status))
         return false;
-    if (!S_ISREG(status->st_mode))
+    bool is_real = S_ISREG(status->st_mode) && status->st_dev != pseudo_devices[0] &&
+                   status->st_dev != pseudo_devices[1];
+    if (!is_real)
         sonde_io_ignore(fd);
-    return S_ISREG(status->st_mode);
+    return is_real;
 }
 
 bool sonde_io_is_file(int fd)

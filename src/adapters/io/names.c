@@ -84,6 +84,7 @@ static void end_open(struct named_call *named, int fd, bool has_name)
         return;
     }
     int saved_errno = errno;
+    uint64_t mask = sonde_io_hold_signals();
     if (named->measured)
         sonde_call_stop(&named->call.measured);
     sonde_guard_set(SONDE_GUARD_BUSY);
@@ -95,6 +96,7 @@ static void end_open(struct named_call *named, int fd, bool has_name)
     else if (named->measured)
         book(named, NULL, 0, 0);
     sonde_guard_set(SONDE_GUARD_OPEN);
+    sonde_io_release_signals(mask);
     errno = saved_errno;
 }
 
@@ -104,11 +106,13 @@ static void end_named(struct named_call *named, int result, bool is_file)
     if (!named->measured)
         return;
     int saved_errno = errno;
+    uint64_t mask = sonde_io_hold_signals();
     sonde_call_stop(&named->call.measured);
     struct sonde_io_file *file = NULL;
     if (result == 0)
         file = is_file ? sonde_io_file_add(named->name) : sonde_io_file_find(named->name);
     book(named, file, 0, 0);
+    sonde_io_release_signals(mask);
     errno = saved_errno;
 }
 

@@ -2,6 +2,7 @@
  * not pass through any wrapper, so bytes count where the program hands them over. */
 #include "adapters/io/positions.h"
 
+#include <pthread.h>
 #include <stdarg.h>
 #include <string.h>
 
@@ -220,21 +221,17 @@ static uint64_t bytes_ahead(const struct scan *scan)
     return ahead;
 }
 
-/* Takes the stream's lock, since another thread's call may free the buffer that is looked at. */
 static void mark_scan(struct scan *scan, FILE *stream)
 {
-    flockfile(stream);
     scan->position = sonde_io_stream_position(&scan->call, stream);
     scan->next = stream->_IO_read_ptr;
     scan->end = stream->_IO_read_end;
     scan->ahead = bytes_ahead(scan);
-    funlockfile(stream);
 }
 
 static void end_scan(struct scan *scan, FILE *stream)
 {
     struct sonde_io_handle *handle = scan->call.handle;
-    flockfile(stream);
     int64_t bytes = 0;
     if (scan->next < scan->end && stream->_IO_read_end == scan->end &&
         stream->_IO_read_ptr >= scan->next && bytes_ahead(scan) == scan->ahead &&
@@ -244,39 +241,58 @@ static void end_scan(struct scan *scan, FILE *stream)
         bytes = sonde_io_ask_position(handle, stream) - scan->position;
         handle->unread = 0; /* the handle's position is already past them */
     }
-    funlockfile(stream);
     sonde_io_end_next(&scan->call, bytes, stream);
 }
 
-#define SCANNER(symbol, shown, next, parameters, prepare, arguments, stream, finish)               \
+static void unlock(void *stream)
+{
+    funlockfile(stream);
+}
+
+typedef int stream_scanner(FILE *stream, const char *format, va_list rest);
+
+/* Holds the stream's lock throughout, or what other threads take would count here too. */
+static int measure_scan(struct scan *scan, stream_scanner *real, FILE *stream, const char *format,
+                        va_list rest)
+{
+    int result;
+    flockfile(stream);
+    pthread_cleanup_push(unlock, stream);
+    mark_scan(scan, stream);
+    result = real(stream, format, rest);
+    end_scan(scan, stream);
+    pthread_cleanup_pop(1);
+    return result;
+}
+
+/* `on_stream` is the form of `next` that takes a stream. */
+#define SCANNER(symbol, shown, next, on_stream, parameters, prepare, arguments, stream, finish)    \
     SONDE_IO_WRAPPER(STDIO, READ, int, symbol, shown, next, parameters)                            \
     {                                                                                              \
         __typeof__(&sonde_wrap_##next) real = sonde_io_real(&about_##symbol);                      \
         prepare;                                                                                   \
         struct scan scan;                                                                          \
-        bool measured = BEGINS(&scan.call, symbol, stream);                                        \
-        if (measured)                                                                              \
-            mark_scan(&scan, stream);                                                              \
-        int result = real arguments;                                                               \
-        if (measured)                                                                              \
-            end_scan(&scan, stream);                                                               \
+        int result = BEGINS(&scan.call, symbol, stream)                                            \
+                         ? measure_scan(&scan, SONDE_IO_REAL(on_stream), stream, format, rest)     \
+                         : real arguments;                                                         \
         finish;                                                                                    \
         return result;                                                                             \
     }
 
-#define SCANNERS(symbol, shown, next, shown_next, first, passed, stream)                           \
-    SCANNER(next, shown_next, next, (UNWRAP first const char *format, va_list rest), ,             \
+#define SCANNERS(symbol, shown, next, shown_next, on_stream, first, passed, stream)                \
+    SCANNER(next, shown_next, next, on_stream, (UNWRAP first const char *format, va_list rest), ,  \
             (UNWRAP passed format, rest), stream, )                                                \
-    SCANNER(symbol, shown, next, (UNWRAP first const char *format, ...), TAKE_REST,                \
+    SCANNER(symbol, shown, next, on_stream, (UNWRAP first const char *format, ...), TAKE_REST,     \
             (UNWRAP passed format, rest), stream, va_end(rest))
 
-/* clang-format off */
-SCANNERS(fscanf, fscanf, vfscanf, vfscanf, (FILE *stream,), (stream,), stream)
-SCANNERS(scanf, scanf, vscanf, vscanf, (), (), stdin)
-SCANNERS(__isoc99_fscanf, fscanf, __isoc99_vfscanf, vfscanf, (FILE *stream,), (stream,), stream)
-SCANNERS(__isoc99_scanf, scanf, __isoc99_vscanf, vscanf, (), (), stdin)
+/* One for each version of the C standard. */
+#define SCANNER_FAMILY(prefix)                                                                     \
+    SCANNERS(prefix##fscanf, fscanf, prefix##vfscanf, vfscanf, prefix##vfscanf, (FILE * stream, ), \
+             (stream, ), stream)                                                                   \
+    SCANNERS(prefix##scanf, scanf, prefix##vscanf, vscanf, prefix##vfscanf, (), (), stdin)
+
+SCANNER_FAMILY()
+SCANNER_FAMILY(__isoc99_)
 #if __GLIBC_PREREQ(2, 38)
-SCANNERS(__isoc23_fscanf, fscanf, __isoc23_vfscanf, vfscanf, (FILE *stream,), (stream,), stream)
-SCANNERS(__isoc23_scanf, scanf, __isoc23_vscanf, vscanf, (), (), stdin)
+SCANNER_FAMILY(__isoc23_)
 #endif
-/* clang-format on */
