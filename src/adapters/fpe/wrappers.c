@@ -13,7 +13,8 @@ static struct next {
     const char *name;
     void *function;
 } next_pthread_sigmask = {"pthread_sigmask", NULL}, next_pthread_create = {"pthread_create", NULL},
-  next_thrd_create = {"thrd_create", NULL}, next_timer_create = {"timer_create", NULL};
+  next_thrd_create = {"thrd_create", NULL}, next_timer_create = {"timer_create", NULL},
+  next_setcontext = {"setcontext", NULL}, next_swapcontext = {"swapcontext", NULL};
 
 static void *find(struct next *next, bool anywhere)
 {
@@ -69,6 +70,44 @@ SONDE_EXPORT int pthread_sigmask(int how, const sigset_t *set, sigset_t *old)
     if (!error && old && before.holds_trap)
         sigaddset(old, SIGTRAP);
     return error;
+}
+
+/* The context to switch to in place of `context`, which may block the signals. The copy is not on
+ * the stack, since the C library still reads it after it has left that. */
+static const ucontext_t *without_blocking(const ucontext_t *context)
+{
+    static _Thread_local ucontext_t copy __attribute__((tls_model("initial-exec")));
+    bool blocks_fpe = sigismember(&context->uc_sigmask, SIGFPE);
+    bool blocks_trap = sigismember(&context->uc_sigmask, SIGTRAP);
+    if (!sonde_fpe_thread.is_watched || sonde_local.guard == SONDE_GUARD_BUSY ||
+        !(blocks_fpe || blocks_trap))
+        return context;
+    sonde_fpe_thread.holds_fpe = blocks_fpe;
+    sonde_fpe_thread.holds_trap = blocks_trap;
+    copy = *context;
+    sigdelset(&copy.uc_sigmask, SIGFPE);
+    sigdelset(&copy.uc_sigmask, SIGTRAP);
+    return &copy;
+}
+
+SONDE_EXPORT int setcontext(const ucontext_t *context)
+{
+    return REAL(setcontext)(without_blocking(context));
+}
+
+/* Not inline, since a context may go on in another thread. */
+static __attribute__((noinline)) void resume(struct sonde_fpe_thread before)
+{
+    sonde_fpe_thread.holds_fpe = before.holds_fpe;
+    sonde_fpe_thread.holds_trap = before.holds_trap;
+}
+
+SONDE_EXPORT int swapcontext(ucontext_t *restrict left, const ucontext_t *restrict context)
+{
+    struct sonde_fpe_thread before = sonde_fpe_thread;
+    int result = REAL(swapcontext)(left, without_blocking(context));
+    resume(before);
+    return result;
 }
 
 SONDE_EXPORT int pthread_create(pthread_t *handle, const pthread_attr_t *attributes,
@@ -131,7 +170,8 @@ __attribute__((constructor)) static void find_early(void)
 {
     struct next *all[] = {&next_pthread_sigmask, &next_pthread_create, &next_thrd_create,
                           &next_timer_create,    &next_fesetenv,       &next_feupdateenv,
-                          &next_feholdexcept,    &next_fesetmode,      &next_fedisableexcept};
+                          &next_feholdexcept,    &next_fesetmode,      &next_fedisableexcept,
+                          &next_setcontext,      &next_swapcontext};
     for (size_t i = 0; i < SONDE_COUNT_OF(all); i++)
         find(all[i], false);
 }

@@ -11,6 +11,7 @@
 #include <string.h>
 #include <sys/wait.h>
 #include <time.h>
+#include <ucontext.h>
 #include <unistd.h>
 
 static volatile double zero = 0, one = 1, huge = 1e308, sink;
@@ -134,6 +135,32 @@ static void own_traps(void)
     raise(SIGTRAP);
 }
 
+static void show_mask(void)
+{
+    sigset_t mask;
+    sigprocmask(SIG_BLOCK, NULL, &mask);
+    printf("SIGFPE blocked: %d\n", sigismember(&mask, SIGFPE));
+}
+
+static void coroutine(void)
+{
+    invalid(4);
+    show_mask();
+}
+
+static void contexts(void)
+{
+    static char stack[1 << 17];
+    static ucontext_t outer, inner;
+    getcontext(&inner);
+    inner.uc_stack = (stack_t){.ss_sp = stack, .ss_size = sizeof stack};
+    inner.uc_link = &outer;
+    sigfillset(&inner.uc_sigmask);
+    makecontext(&inner, coroutine, 0);
+    swapcontext(&outer, &inner);
+    show_mask();
+}
+
 static void forking(void)
 {
     int status;
@@ -167,6 +194,7 @@ int main(int argc, char **argv)
         kinds();
         environments();
         threads();
+        contexts();
         forking();
         own_traps();
     }
