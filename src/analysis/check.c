@@ -12,11 +12,20 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+    MAX_TREE_DEPTH = 65536 /* the runtime stops making whole paths at 60,000 nodes */
+};
+
+struct seen_node {
+    uint32_t depth;
+    uint8_t kind;
+};
+
 /* What the entries so far have defined. */
 struct seen {
     uint32_t modules, regions, nodes, threads, comms, files;
     uint32_t devices, device_streams, device_spaces;
-    uint8_t *node_kinds; /* by id - 1 */
+    struct seen_node *tree; /* by id - 1 */
     const struct sonde_rec_header *header;
 };
 
@@ -30,7 +39,7 @@ static const char *after_text(const void *entry, const char *text)
 
 static bool is_region_node(const struct seen *seen, uint32_t node)
 {
-    return node && node <= seen->nodes && seen->node_kinds[node - 1] == SONDE_NODE_REGION;
+    return node && node <= seen->nodes && seen->tree[node - 1].kind == SONDE_NODE_REGION;
 }
 
 static bool check_property(struct seen *seen, const void *entry)
@@ -63,9 +72,12 @@ static bool check_region(struct seen *seen, const void *entry)
 static bool check_node(struct seen *seen, const void *entry)
 {
     const struct sonde_rec_node *node = entry;
-    seen->node_kinds = sonde_grow(seen->node_kinds, seen->nodes, sizeof *seen->node_kinds);
-    seen->node_kinds[seen->nodes] = node->kind;
+    seen->tree = sonde_grow(seen->tree, seen->nodes, sizeof *seen->tree);
     if (node->id != ++seen->nodes || node->parent >= node->id)
+        return false;
+    uint32_t depth = node->parent ? seen->tree[node->parent - 1].depth + 1 : 1;
+    seen->tree[node->id - 1] = (struct seen_node){depth, node->kind};
+    if (depth > MAX_TREE_DEPTH)
         return false;
     if (node->kind == SONDE_NODE_FRAME)
         return node->ref <= seen->modules;
@@ -234,7 +246,8 @@ static const struct rule {
     [SONDE_REC_NOTE] = {sizeof(struct sonde_rec_text), check_note, "a note is damaged"},
     [SONDE_REC_MODULE] = {sizeof(struct sonde_rec_module), check_module, "a module is damaged"},
     [SONDE_REC_REGION] = {sizeof(struct sonde_rec_region), check_region, "a region is damaged"},
-    [SONDE_REC_NODE] = {sizeof(struct sonde_rec_node), check_node, "a call path is damaged"},
+    [SONDE_REC_NODE] = {sizeof(struct sonde_rec_node), check_node,
+                        "a call path is damaged or too deep"},
     [SONDE_REC_THREAD] = {sizeof(struct sonde_rec_thread), check_thread, "a thread is damaged"},
     [SONDE_REC_COMM] = {sizeof(struct sonde_rec_comm), check_comm, "a communicator is damaged"},
     [SONDE_REC_COMM_NAME] = {sizeof(struct sonde_rec_comm_name), check_comm_name,
@@ -317,6 +330,6 @@ const char *sonde_record_fault(const struct sonde_record *record)
     for (const struct sonde_rec_entry *entry = NULL;
          !fault && (entry = sonde_record_next(record, entry));)
         fault = entry_fault(&seen, entry);
-    free(seen.node_kinds);
+    free(seen.tree);
     return fault;
 }

@@ -84,6 +84,11 @@ static void empty_torn_buffers(const struct sonde_live *live, struct sonde_rec_h
 struct sonde_rec_header *sonde_live_load(const struct sonde_live *live, struct sonde_error *error)
 {
     size_t size = live->header.size;
+    char last;
+    if (!sonde_file_read(live->fd, &last, 1, size - 1)) {
+        sonde_fail_to_read(live->path, error);
+        return NULL;
+    }
     struct sonde_rec_header *copy = sonde_pages_alloc(size);
     if (!copy) {
         sonde_fail(error, "cannot read %s: out of memory", live->path);
