@@ -67,8 +67,14 @@ void sonde_clock_refresh(struct sonde_rec_header *header)
     struct reading now = read_both();
     if (sonde_clock.uses_counter && now.ticks > header->start_ticks &&
         now.ns > header->start_monotonic_ns) {
-        header->seconds_per_tick = 1e-9 * (double)(now.ns - header->start_monotonic_ns) /
-                                   (double)(now.ticks - header->start_ticks);
+        double seconds_per_tick = 1e-9 * (double)(now.ns - header->start_monotonic_ns) /
+                                  (double)(now.ticks - header->start_ticks);
+        __atomic_store(&header->seconds_per_tick, &seconds_per_tick, __ATOMIC_RELAXED);
     }
-    header->last_ticks = now.ticks;
+    /* Another thread may have left a later sign since the reading. */
+    uint64_t last = __atomic_load_n(&header->last_ticks, __ATOMIC_RELAXED);
+    while (last < now.ticks &&
+           !__atomic_compare_exchange_n(&header->last_ticks, &last, now.ticks, true,
+                                        __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+        continue;
 }

@@ -72,8 +72,8 @@ void sonde_control_pause(void)
     struct sonde_rec_header *header = sonde_store_header();
     enum sonde_guard guard = begin_change();
     if (!header->paused_since) {
+        __atomic_store_n(&header->paused_since, sonde_clock_ticks(), __ATOMIC_RELAXED);
         sonde_clock_refresh(header);
-        __atomic_store_n(&header->paused_since, header->last_ticks, __ATOMIC_RELAXED);
         trace_switch(SONDE_EVENT_PAUSE, header->paused_since);
     }
     end_change(guard);
@@ -84,9 +84,11 @@ static void postpone_open_calls(uint64_t paused_since, uint64_t now)
 {
     for (struct sonde_thread *thread = sonde_threads_all(); thread; thread = thread->next) {
         uint64_t entered = __atomic_load_n(&thread->live->entered, __ATOMIC_RELAXED);
+        /* The thread may just have begun another call, whose start must stand. */
         if (entered && entered < paused_since)
-            __atomic_store_n(&thread->live->entered, entered + (now - paused_since),
-                             __ATOMIC_RELAXED);
+            __atomic_compare_exchange_n(&thread->live->entered, &entered,
+                                        entered + (now - paused_since), false, __ATOMIC_RELAXED,
+                                        __ATOMIC_RELAXED);
     }
 }
 
@@ -97,10 +99,11 @@ void sonde_control_resume(void)
     enum sonde_guard guard = begin_change();
     if (header->paused_since) {
         sonde_clock_refresh(header);
-        postpone_open_calls(header->paused_since, header->last_ticks);
-        header->paused_ticks = paused_ticks_at(header, header->last_ticks);
+        uint64_t now = __atomic_load_n(&header->last_ticks, __ATOMIC_RELAXED);
+        postpone_open_calls(header->paused_since, now);
+        header->paused_ticks = paused_ticks_at(header, now);
         __atomic_store_n(&header->paused_since, 0, __ATOMIC_RELEASE);
-        trace_switch(SONDE_EVENT_RESUME, header->last_ticks);
+        trace_switch(SONDE_EVENT_RESUME, now);
     }
     end_change(guard);
     if (was_paused)
