@@ -2,6 +2,7 @@
 
 #include "analysis/store.h"
 #include "base/alloc.h"
+#include "record/format_fpe.h"
 #include "record/format_user.h"
 #include "record/reader.h"
 
@@ -22,21 +23,26 @@ struct metrics {
     bool has_any;
 };
 
+static bool traces_values(const char *source)
+{
+    return strcmp(source, SONDE_USER_SOURCE) == 0 || strcmp(source, SONDE_FPE_SOURCE) == 0;
+}
+
 bool sonde_counter_is_metric(const struct sonde_run_counter *counter)
 {
-    return strcmp(counter->source, SONDE_USER_SOURCE) == 0;
+    return traces_values(counter->source);
 }
 
 static uint32_t metric_of(const struct sonde_counters *counters,
                           const struct sonde_rec_counter *entry)
 {
     size_t size = sonde_entry_size(&entry->entry);
-    size_t start = sizeof *entry + sizeof SONDE_USER_SOURCE;
-    const char *name = (const char *)entry + start;
-    if (size <= start || memcmp(entry->texts, SONDE_USER_SOURCE, sizeof SONDE_USER_SOURCE) != 0 ||
-        !memchr(name, 0, size - start))
+    const char *end = (const char *)entry + size;
+    const char *source = entry->texts;
+    const char *gap = size > sizeof *entry ? memchr(source, 0, (size_t)(end - source)) : NULL;
+    if (!gap || !traces_values(source) || !memchr(gap + 1, 0, (size_t)(end - gap - 1)))
         return 0;
-    return sonde_counters_find(counters, SONDE_USER_SOURCE, name);
+    return sonde_counters_find(counters, source, gap + 1);
 }
 
 static struct metrics list_metrics(const struct sonde_counters *counters,

@@ -1,4 +1,4 @@
-/* Every value that a traced program gave its metrics. */
+/* Every value that a traced program gave its metrics, and every floating-point exception. */
 #ifndef SONDE_ANALYSIS_VALUES_H
 #define SONDE_ANALYSIS_VALUES_H
 

@@ -10,6 +10,10 @@
 /* The property of a process in which exceptions were trapped. */
 #define SONDE_FPE_PROPERTY "fpe.unit"
 
+/* In a traced run each kind is also a counter from this source, with a VALUE event of 1 for each
+ * exception, as for a metric of format_user.h. */
+#define SONDE_FPE_SOURCE "fpe"
+
 enum sonde_exception {
     SONDE_EXCEPTION_INVALID,
     SONDE_EXCEPTION_DIVISION,
