@@ -1,5 +1,6 @@
 #include "views/ranks.h"
 
+#include "analysis/shmem.h"
 #include "views/files.h"
 
 #include <math.h>
@@ -21,6 +22,8 @@ static void choose_times(const struct sonde_run *run, struct sonde_table *table)
         bool of_threads = !strncmp(name, "threads_", strlen("threads_"));
         if (run->uses_mpi ? of_threads : !strcmp(name, "compute_s"))
             table->columns[i].title = NULL;
+        if (!strcmp(name, "mpi_s"))
+            table->columns[i].title = sonde_communication_name(run);
     }
     if (!run->uses_mpi && run->sampled)
         table->note = "Computing, waiting and off CPU are sums over threads.";

@@ -1,4 +1,5 @@
 /* The sections of the summary that describe threads and samples. */
+#include "analysis/shmem.h"
 #include "base/alloc.h"
 #include "views/calls.h"
 #include "views/summary.h"
@@ -137,12 +138,13 @@ bool sonde_print_off_cpu(const struct sonde_summary *summary, const struct sonde
     if (!(share > notable_off_cpu))
         return true;
     if (summary->request->run->uses_mpi)
-        sonde_page_line(
-            page, SONDE_FAINT,
-            "  Off the CPU outside MPI (asleep, in I/O or without a core): %.0f%% of the time",
-            100 * share);
+        sonde_page_line(page, SONDE_FAINT,
+                        "  Off the CPU outside %s (asleep, in unmeasured I/O or without a core): "
+                        "%.0f%% of the time",
+                        sonde_communication_name(summary->request->run), 100 * share);
     else
-        sonde_page_line(page, SONDE_FAINT, "  Off the CPU means asleep, in I/O or without a core");
+        sonde_page_line(page, SONDE_FAINT,
+                        "  Off the CPU means asleep, in unmeasured I/O or without a core");
     return true;
 }
 

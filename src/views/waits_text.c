@@ -1,5 +1,6 @@
 /* The waits in words: the view, and the section of the summary. A wait has two call paths, its own
  * and its cause's, which no table shows well. */
+#include "analysis/shmem.h"
 #include "base/alloc.h"
 #include "views/activities.h"
 #include "views/waits.h"
@@ -84,8 +85,9 @@ static void print_total(const struct sonde_request *request, const struct sonde_
     bool covers_all = rows->waits.estimated ? run->complete : rows->waits.ideal_span > 0;
     /* It can be more: a rank's time in MPI is that of one thread. */
     if (covers_all && waiting_in_mpi > 0 && waiting_in_mpi <= in_mpi)
-        sonde_page_line(page, SONDE_PLAIN, "Of %s in MPI, %.0f%% was waiting for other ranks.",
-                        sonde_read_seconds(in_mpi).text, 100 * waiting_in_mpi / in_mpi);
+        sonde_page_line(page, SONDE_PLAIN, "Of %s in %s, %.0f%% was waiting for other ranks.",
+                        sonde_read_seconds(in_mpi).text, sonde_communication_name(run),
+                        100 * waiting_in_mpi / in_mpi);
 }
 
 static void print_source(const struct sonde_page *page, const struct sonde_waits *waits)

@@ -125,6 +125,7 @@ def test_beside_mpi(sonde, order):
     }
     assert_times_add_up(run)
     assert not run.report("summary")["warnings"]
+    assert "MPI, OpenSHMEM" in run.text("--view", "ranks")
 
 
 def test_turned_off_it_still_tells_the_span(sonde):
