@@ -41,8 +41,9 @@ def fuzz(target, seeds, folder, trials, file=None):
     for number, seed in enumerate(seeds):
         (corpus / str(number)).write_bytes(seed)
     length = [f"-max_total_time={SECONDS}"] if SECONDS else [f"-runs={trials}", "-seed=1"]
-    limits = ["-timeout=60", "-malloc_limit_mb=1100", "-rss_limit_mb=2048", "-close_fd_mask=2"]
-    command = [FUZZER, corpus, *length, *limits, f"-artifact_prefix={folder}/"]
+    limits = ["-timeout=60", "-malloc_limit_mb=1100", "-rss_limit_mb=2048"]
+    quiet = ["-close_fd_mask=2", "-print_funcs=0"]
+    command = [FUZZER, corpus, *length, *limits, *quiet, f"-artifact_prefix={folder}/"]
     env = {"FUZZ_TARGET": target, "FUZZ_FILE": file, "DEBUGINFOD_URLS": None}
     result = execute(command, env=env, timeout=SECONDS + 200)
     print(f"\n{target}: {result.stderr.splitlines()[-1]}")
