@@ -45,10 +45,13 @@ bool sonde_io_is_own_process(void)
     return sonde_process_own_header();
 }
 
-/* Samples go on, lest this time be put down to the program. */
+/* Samples go on, lest this time be put down to the program. A fault that is blocked is fatal. */
 uint64_t sonde_io_hold_signals(void)
 {
-    uint64_t held = ~(UINT64_C(1) << (SONDE_SAMPLE_SIGNAL - 1)), mask = 0;
+    static const int spared[] = {SONDE_SAMPLE_SIGNAL, SIGSEGV, SIGBUS, SIGSYS, SIGFPE, SIGTRAP};
+    uint64_t held = UINT64_MAX, mask = 0;
+    for (size_t i = 0; i < SONDE_COUNT_OF(spared); i++)
+        held &= ~(UINT64_C(1) << (spared[i] - 1));
     syscall(SYS_rt_sigprocmask, (long)SIG_BLOCK, &held, &mask, sizeof mask);
     return mask;
 }

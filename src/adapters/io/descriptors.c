@@ -226,8 +226,9 @@ static int renew_both(int result, const int *ends)
 #define CREATOR(symbol, parameters, arguments, ending)                                             \
     SONDE_IO_WRAPPER(POSIX, OPEN, int, symbol, symbol, symbol, parameters)                         \
     {                                                                                              \
-        int result = SONDE_IO_REAL(symbol) arguments;                                              \
-        return ending;                                                                             \
+        __typeof__(&sonde_wrap_##symbol) real = SONDE_IO_REAL(symbol);                             \
+        int result = real arguments;                                                               \
+        return (ending);                                                                           \
     }
 
 /* clang-format off */

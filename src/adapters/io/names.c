@@ -84,9 +84,9 @@ static void end_open(struct named_call *named, int fd, bool has_name)
         return;
     }
     int saved_errno = errno;
-    uint64_t mask = sonde_io_hold_signals();
     if (named->measured)
         sonde_call_stop(&named->call.measured);
+    uint64_t mask = sonde_io_hold_signals();
     sonde_guard_set(SONDE_GUARD_BUSY);
     struct sonde_io_name name = has_name ? named->name : (struct sonde_io_name){fd, NULL};
     const struct sonde_io_handle *handle =
@@ -106,8 +106,8 @@ static void end_named(struct named_call *named, int result, bool is_file)
     if (!named->measured)
         return;
     int saved_errno = errno;
-    uint64_t mask = sonde_io_hold_signals();
     sonde_call_stop(&named->call.measured);
+    uint64_t mask = sonde_io_hold_signals();
     struct sonde_io_file *file = NULL;
     if (result == 0)
         file = is_file ? sonde_io_file_add(named->name) : sonde_io_file_find(named->name);
