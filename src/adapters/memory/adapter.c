@@ -116,16 +116,25 @@ void sonde_memory_allocated(uint32_t node, enum sonde_heap heap, uintptr_t name,
     sonde_guard_set(guard);
 }
 
+/* For a thread that has no state, or has yet to attend to a pause or a reset. */
+__attribute__((noinline, cold)) static void free_in_steps(enum sonde_heap heap, uintptr_t name)
+{
+    struct sonde_block block = {0};
+    sonde_ledger_take(heap, name, &block);
+    if (block.key)
+        sonde_ledger_release(known_thread(), heap, &block);
+}
+
 void sonde_memory_freed(enum sonde_heap heap, uintptr_t name)
 {
     if (!*sonde_ledger_is_open)
         return;
     enum sonde_guard guard = sonde_guard_enter();
-    struct sonde_block block;
-    block.key = 0;
-    sonde_ledger_take(heap, name, &block);
-    if (block.key)
-        sonde_ledger_release(known_thread(), heap, &block);
+    struct sonde_thread *thread = sonde_local.thread;
+    if (SONDE_LIKELY(!atomic_load_explicit(&thread->attention, memory_order_relaxed)))
+        sonde_ledger_free(thread, heap, name);
+    else
+        free_in_steps(heap, name);
     sonde_guard_set(guard);
 }
 

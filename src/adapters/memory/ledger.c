@@ -138,8 +138,8 @@ __attribute__((noinline)) static void add_stray(enum sonde_heap heap,
     sonde_unlock(&ledger->stray_lock);
 }
 
-static void book_free(struct sonde_thread *thread, enum sonde_heap heap,
-                      const struct sonde_block *block)
+SONDE_HOT void book_free(struct sonde_thread *thread, enum sonde_heap heap,
+                         const struct sonde_block *block)
 {
     if (block->generation != (uint32_t)thread->live->generation)
         return;
@@ -188,6 +188,13 @@ static void book_allocation(struct sonde_rec_allocations *tally, uint64_t size)
     note_peak(tally, level.peak + rises);
 }
 
+/* By value, so that the usual case can keep its block in registers. */
+__attribute__((noinline, cold)) static void
+release_copy(struct sonde_thread *thread, enum sonde_heap heap, struct sonde_block block)
+{
+    sonde_ledger_release(thread, heap, &block);
+}
+
 void sonde_ledger_add(struct sonde_thread *thread, uint32_t node, enum sonde_heap heap,
                       uintptr_t name, uint64_t size)
 {
@@ -202,7 +209,7 @@ void sonde_ledger_add(struct sonde_thread *thread, uint32_t node, enum sonde_hea
         return;
     }
     if (SONDE_UNLIKELY(block.key)) /* it was freed in a way that sonde does not see */
-        sonde_ledger_release(thread, heap, &block);
+        release_copy(thread, heap, block);
     book_allocation(tally, size);
     if (SONDE_UNLIKELY(thread->trace))
         trace(thread, heap, name, 0, size);
@@ -212,6 +219,14 @@ void sonde_ledger_take(enum sonde_heap heap, uintptr_t name, struct sonde_block 
 {
     uint64_t key = key_of(heap, name);
     sonde_blocks_take(shard_of(key), key, block);
+}
+
+void sonde_ledger_free(struct sonde_thread *thread, enum sonde_heap heap, uintptr_t name)
+{
+    uint64_t key = key_of(heap, name);
+    struct sonde_block block;
+    if (sonde_blocks_take(shard_of(key), key, &block))
+        book_free(thread, heap, &block);
 }
 
 void sonde_ledger_put_back(struct sonde_block block)

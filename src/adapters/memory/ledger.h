@@ -30,4 +30,7 @@ void sonde_ledger_release(struct sonde_thread *thread, enum sonde_heap heap,
                           const struct sonde_block *block);
 void sonde_ledger_settle(struct sonde_thread *thread);
 
+/* Both steps at once, for a thread that has state. */
+void sonde_ledger_free(struct sonde_thread *thread, enum sonde_heap heap, uintptr_t name);
+
 #endif
