@@ -6,6 +6,7 @@ import signal
 import pytest
 
 from support.programs import line_of
+from support.timelines import export
 
 pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="needs x86-64's traps")
 
@@ -64,6 +65,10 @@ def test_threads_that_block_all_signals(scenes):
     assert not rows[1]["lower_bound"]
 
 
+def test_a_context_that_blocks_all_signals(scenes):
+    assert counts(scenes, "coroutine") == {("invalid", "invalid"): 4}
+
+
 def test_the_programs_own_traps_reach_it(scenes):
     assert "signal 8, code 3\nsignal 8, code 1\nsignal 8, code -6\n" in scenes.result.stdout
     assert counts(scenes, "own_traps") == {
@@ -87,6 +92,16 @@ def test_a_flood_is_cut_short_and_hides_nothing_later(sonde, program):
     assert (division["count"], division["lower_bound"]) == (1, False)
     assert counts(run, "later") == {("invalid", "invalid"): 1}
     assert "At least" in run.text() and "lower bounds" in run.text("--view", "fpe")
+
+
+@pytest.mark.command
+def test_a_trace_has_each_exception(sonde, program):
+    run = sonde.run_unchanged([program], *ON, "--trace")
+    assert not run.report("summary")["warnings"]
+    total = sum(row["count"] for row in run.rows("fpe", exception="invalid"))
+    counters = export(run, "perfetto").counters
+    (steps,) = [points for (_, name), points in counters.items() if "fpe:invalid" in name]
+    assert [value for _, value in steps] == list(range(1, total + 1))
 
 
 def test_fortran_and_openmp(sonde, build):

@@ -1,5 +1,6 @@
 #include "adapters/fpe/handlers.h"
 
+#include "adapters/counters/core.h"
 #include "adapters/fpe/traps.h"
 #include "adapters/fpe/unit.h"
 #include "adapters/sampling/action.h"
@@ -7,6 +8,7 @@
 #include "record/format_fpe.h"
 #include "runtime/clock.h"
 #include "runtime/tally.h"
+#include "runtime/trace.h"
 
 #include <errno.h>
 #include <sys/syscall.h>
@@ -57,6 +59,28 @@ static struct sonde_thread *recording_thread(enum sonde_guard interrupted)
     return thread->paused ? NULL : thread;
 }
 
+/* As a step of a counter, which every export of a trace knows how to show. */
+static void trace(struct sonde_thread *thread, enum sonde_exception kind)
+{
+    static const char *const names[] = {[SONDE_EXCEPTION_INVALID] = "invalid",
+                                        [SONDE_EXCEPTION_DIVISION] = "division_by_zero",
+                                        [SONDE_EXCEPTION_OVERFLOW] = "overflow"};
+    const union sonde_counter_raw one = {.real = 1};
+    struct sonde_counter *counter =
+        sonde_counter_define(&(struct sonde_counter_info){.source = SONDE_FPE_SOURCE,
+                                                          .name = names[kind],
+                                                          .scope = SONDE_SCOPE_THREAD,
+                                                          .flags = SONDE_COUNTER_BUILT_IN});
+    if (!counter)
+        return;
+    sonde_counter_cell(thread, counter, own.node)->integer++;
+    sonde_trace_event(thread, &(struct sonde_event){.type = SONDE_EVENT_VALUE,
+                                                    .node = own.node,
+                                                    .ticks = sonde_clock_ticks(),
+                                                    .comm = counter->entry->id,
+                                                    .tag = (int64_t)one.integer});
+}
+
 /* Returns the exceptions that are to be masked for now. */
 static unsigned count(unsigned raised, enum sonde_guard interrupted)
 {
@@ -70,6 +94,8 @@ static unsigned count(unsigned raised, enum sonde_guard interrupted)
         struct sonde_rec_exceptions *tally =
             sonde_tally(thread, SONDE_REC_EXCEPTIONS, own.node, kind, sizeof *tally);
         count_at(tally);
+        if (thread->trace)
+            trace(thread, kind);
         if (tally->count > (own.steps > TRAPS_OF_THREAD ? 1 : TRAPS_OF_SITE))
             spent |= bits[kind];
     }
