@@ -22,6 +22,7 @@ configure = CMAKE_GENERATOR="$$(command -v ninja >/dev/null && echo Ninja || ech
 
 .PHONY: all help install dist deb stage demo test test-all test-install test-aarch64
 .PHONY: test-gpu test-clang test-sanitized lint format bench clean
+.PHONY: test-faults test-fuzz fuzz test-races
 .NOTPARALLEL:
 
 all: ## Build, with whatever is installed
@@ -99,6 +100,24 @@ test-sanitized: packages-test stage ## Test the units and the command under ASan
 	cd $(BUILD)/sanitized && $(CTEST)
 	SONDE_TEST_PREFIX=$(BUILD)/sanitized SONDE_LIBRARY=$(STAGE)/lib/libsonde.so \
 		$(PYTEST) -m command $(PYTEST_FLAGS)
+
+test-faults: packages-test stage ## Kill 500 runs, and starve others of disk, memory and descriptors
+	SONDE_TEST_PREFIX=$(STAGE) $(PYTEST) --dist load tests/e2e/fault_campaign.py $(PYTEST_FLAGS)
+
+test-fuzz: packages-test packages-fuzz stage ## Give each parser a few seeded trials of libFuzzer
+	@CC=clang $(call configure,$(BUILD)/fuzz,-DSONDE_TESTS=ON -DSONDE_SANITIZE=ON -DSONDE_FUZZ=ON \
+		-DCMAKE_BUILD_TYPE=Debug)
+	@cmake --build $(BUILD)/fuzz -j $(JOBS) --target fuzz
+	SONDE_TEST_PREFIX=$(STAGE) $(PYTEST) --dist load tests/e2e/fuzzing.py $(PYTEST_FLAGS)
+
+fuzz: export FUZZ_SECONDS ?= 120
+fuzz: test-fuzz ## Fuzz each parser for FUZZ_SECONDS, by default 120
+
+test-races: OPTIONS = -DSONDE_TESTS=ON
+test-races: packages-test all ## Drive the runtime from many threads under ThreadSanitizer
+	@cmake --build $(BUILD) -j $(JOBS) --target races
+	for trace in 0 1; do rm -rf $(BUILD)/races.sonde && SONDE_TRACE=$$trace SONDE_OUTPUT=$(BUILD)/races.sonde \
+		TSAN_OPTIONS=suppressions=tests/races/deliberate.txt $(BUILD)/bin/races || exit; done
 
 lint: OPTIONS = -DSONDE_TESTS=ON
 lint: packages-test packages-lint all ## Run clang-format, clang-tidy, ruff, mypy, tsc and eslint
