@@ -98,7 +98,8 @@ uint32_t sonde_tree_call(uint32_t parent, const struct sonde_region *region)
 static bool has_room_for_paths(void)
 {
     return tree.nodes.count < MAX_NODES &&
-           sonde_store_header()->size < sonde_process_options()->record_limit / 4 * 3;
+           __atomic_load_n(&sonde_store_header()->size, __ATOMIC_RELAXED) <
+               sonde_process_options()->record_limit / 4 * 3;
 }
 
 static uint32_t whole_stack(uint32_t node, const struct sonde_stack *stack)
