@@ -43,6 +43,6 @@ def measure(bench: Bench) -> Iterator[Figure]:
     yield Figure("The floor adds", floor_ns(samples), "ns")
     for name in ("sonde", "EZTrace", *bench.peers):
         added = differences(samples[name], samples["bare"])
-        limit = 3 if name == "sonde" else None
+        limit = 2.5 if name == "sonde" else None
         yield Figure(f"{name} adds", added, "ns")
         yield Figure(f"{name}, in floors", ratios(added, floor_ns(samples)), "floors", limit)

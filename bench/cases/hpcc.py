@@ -35,4 +35,4 @@ def measure(bench: Bench) -> Iterator[Figure]:
     }
     samples = interleave(variants, bench.rounds(11))
     yield Figure("Bare", [rate / 1e6 for rate in samples["bare"]], "million updates/s")
-    yield Figure("Slowdown under sonde", ratios(samples["bare"], samples["sonde"]), "x", 1.5)
+    yield Figure("Slowdown under sonde", ratios(samples["bare"], samples["sonde"]), "x", 1.3)

@@ -36,10 +36,10 @@ bool sonde_print_heading(const struct sonde_summary *summary, const struct sonde
     if (summary->ranks < summary->size)
         (void)snprintf(recorded, sizeof recorded, " (%s recorded)",
                        sonde_read_count(summary->ranks).text);
-    sonde_page_line(page, SONDE_BOLD, "%s: %s rank%s%s on %zu host%s, %s",
+    sonde_page_line(page, SONDE_BOLD, "%s: %s rank%s%s on %s host%s, %s",
                     summary->program ? summary->program : "The program",
                     sonde_read_count(summary->size).text, summary->size == 1 ? "" : "s", recorded,
-                    summary->hosts, summary->hosts == 1 ? "" : "s",
+                    sonde_read_count(summary->hosts).text, summary->hosts == 1 ? "" : "s",
                     sonde_read_seconds(summary->most.wall).text);
     return true;
 }
