@@ -88,7 +88,7 @@ static void lookalikes(void)
     fclose(cookie);
     fputs("text", fmemopen(bytes, 100, "w"));
     write(memfd_create("memory", 0), bytes, 7);
-    symlink("/proc/self/status", "link");
+    symlink("/proc/version", "link");
     read(open("link", O_RDONLY), bytes, 100);
 }
 
