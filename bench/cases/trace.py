@@ -50,7 +50,7 @@ def measure(bench: Bench) -> Iterator[Figure]:
     if any(size_of(run) < mpi_calls(bench, run) / 2 for run in runs):
         raise BenchError("the trace is too small to hold every call")
     yield Figure("The floor adds", floor_ns(samples), "ns")
-    for name, limit in (("sonde", 4.5), ("EZTrace", None)):
+    for name, limit in (("sonde", 4), ("EZTrace", None)):
         added = differences(samples[name], samples["bare"])
         yield Figure(f"{name} adds", added, "ns")
         yield Figure(f"{name}, in floors", ratios(added, floor_ns(samples)), "floors", limit)
