@@ -161,7 +161,7 @@ static void add_work(struct reading *reading, struct sonde_process_devices *own,
         add_time(&own->transfers, work->sum.time);
     own->transfer_bytes += is_transfer ? work->bytes : 0;
     reading->timed |= work->sum.timed;
-    reading->untimed += work->type != SONDE_WORK_ALLOCATION ? work->untimed : 0;
+    reading->untimed += work->type != SONDE_WORK_ALLOCATION && work->place ? work->untimed : 0;
 }
 
 static void add_tally(struct reading *reading, const struct sonde_run *run,
@@ -248,6 +248,14 @@ bool sonde_devices_read(struct sonde_run *run, struct sonde_devices *devices,
     struct reading reading = {.devices = devices};
     bool read = sonde_run_visit(run, add_rank, &reading, error);
     warn(run, &reading);
+    return read;
+}
+
+bool sonde_devices_warn(struct sonde_run *run, struct sonde_error *error)
+{
+    struct sonde_devices devices;
+    bool read = sonde_devices_read(run, &devices, error);
+    sonde_devices_free(&devices);
     return read;
 }
 

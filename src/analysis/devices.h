@@ -51,6 +51,9 @@ bool sonde_devices_read(struct sonde_run *run, struct sonde_devices *devices,
                         struct sonde_error *error);
 void sonde_devices_free(struct sonde_devices *devices);
 
+/* Only the warnings, for a view that shows device work among other things. */
+bool sonde_devices_warn(struct sonde_run *run, struct sonde_error *error);
+
 /* NULL if the run used no accelerator. */
 const struct sonde_process_devices *sonde_devices_of(const struct sonde_devices *devices,
                                                      const struct sonde_process *process);

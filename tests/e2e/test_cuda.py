@@ -82,6 +82,8 @@ def test_real_cupti_that_cannot_start(sonde, launches):
     run = sonde.run([launches, "5"], env={"LD_LIBRARY_PATH": None})
     assert run.result.stdout.split()[1] == "alone"
     assert warns(run, "CUDA was not measured: CUPTI failed to start")
+    has_device = Path("/dev/nvidiactl").exists() or Path("/dev/dxg").exists()
+    assert warns(run, "there is no device") != has_device
 
 
 @pytest.mark.parametrize(
@@ -91,6 +93,32 @@ def test_real_cupti_that_cannot_start(sonde, launches):
 def test_faults(sonde, known_on_stand_in, stand_ins, fault, warning):
     run = sonde.run_unchanged([known_on_stand_in], env={**stand_ins, "STAND_IN": fault})
     assert warns(run, warning)
+
+
+def test_device_that_is_described_late(sonde, launches, stand_ins):
+    run = sonde.run([launches, "2000"], env={**stand_ins, "STAND_IN": "late device"})
+    assert run.row("devices")["device"] == "Stand-in"
+
+
+@pytest.mark.parametrize("way", ["return", "exit"])
+def test_wait_inside_a_fence(sonde, build, driver, stand_ins, way):
+    program = build("cuda/fenced.c", *FLAGS, driver)
+    run = sonde.run([program, way], env=stand_ins)
+    fence = run.row("functions", name="fence all")["time_s"]
+    assert run.row("summary")["device_wait_s"] == pytest.approx(fence)
+    assert warns(run, "exited from inside a call") == (way == "exit")
+
+
+def test_adapter_named_by_hand(sonde, launches, stand_ins):
+    adapter = Path(sonde.library).parent / "sonde/cuda.so"
+    run = sonde.run([launches, "5"], env={**stand_ins, "CUDA_INJECTION64_PATH": adapter})
+    assert (work(run)["unregistered"][0], warnings(run)) == (5, [])
+
+
+def test_launcher_that_starts_the_driver_is_left_alone(sonde, launches, stand_ins, tmp_path):
+    launcher = shutil.copy(launches, tmp_path / "hydra_pmi_proxy")
+    run = sonde.run(["sh", "-c", f"{launcher} 300000 && exec {launches} 5"], env=stand_ins)
+    assert work(run)["unregistered"][0] == 5
 
 
 def test_program_with_its_own_cupti_keeps_it(sonde, build, driver, cupti, stand_ins):

@@ -19,9 +19,10 @@ WORK = {
     "copy to host": (1, 256),
     "copy on device": (1, 512),
     "fill": (1, 2048),
-    "map": (1, None),
-    "unmap": (1, None),
+    "map": (3, 64 + 32),
+    "unmap": (3, 32 + 16),
 }
+ALL_WORK = {**WORK, "copy at creation": (1, 8192)}  # This one is on no queue.
 COUNTS = {name: count for name, (count, _) in WORK.items()}
 
 
@@ -56,15 +57,15 @@ def work_of(run):
 
 
 def test_kernels_and_transfers(work):
-    assert work_of(work) == WORK
+    assert work_of(work) == ALL_WORK
     assert not work.report("kernels")["warnings"]
     add = work.row("kernels", name="add")
     assert (add["kind"], add["grid"], add["block"]) == ("kernel", "64x1x1", "8x1x1")
     assert (add["model"], add["untimed"]) == ("OpenCL", 0)
     assert 0 < add["min_s"] <= add["max_s"] < add["time_s"]
     directions = {row["name"]: row["direction"] for row in work.rows("kernels", kind="transfer")}
-    assert directions["copy to device"] == "to_device"
-    assert directions["copy to host"] == "to_host"
+    assert directions["copy to device"] == directions["unmap"] == "to_device"
+    assert directions["copy to host"] == directions["map"] == "to_host"
 
 
 def test_time_is_that_of_the_programs_own_events(work):
@@ -110,7 +111,7 @@ def test_summary(work):
         times[row["kind"]] += row["time_s"] or 0
     assert summary["device_kernel_s"] == pytest.approx(times["kernel"])
     assert summary["device_transfer_s"] == pytest.approx(times["transfer"])
-    assert summary["device_transfer_bytes"] == 4284 + 256 + 512
+    assert summary["device_transfer_bytes"] == 4284 + 256 + 512 + 96 + 48 + 8192
     churn = work.row("kernels", name="churn")["time_s"]
     assert churn < summary["device_busy_s"] <= sum(times.values()) * (1 + 1e-6)
     blocking = ["Finish", "WaitForEvents", "EnqueueReadBuffer", "EnqueueWriteBufferRect"]
@@ -182,7 +183,7 @@ def test_otf2(work):
 
 def test_opened_by_dlopen(sonde, pocl, build, work):
     late = sonde.run([*pocl, build("opencl/work.c", "-O1", "-DLATE")])
-    assert work_of(late) == WORK and late.result.stdout == work.result.stdout
+    assert work_of(late) == ALL_WORK and late.result.stdout == work.result.stdout
 
 
 def test_disabled(sonde, pocl, program, work):
@@ -194,6 +195,10 @@ def test_disabled(sonde, pocl, program, work):
 def test_threads_share_a_queue(ending):
     rows = ending("threads").rows("kernels", by="thread", name="add")
     assert [row["calls"] for row in rows] == [500] * 4
+
+
+def test_kernels_at_reused_addresses_keep_their_names(ending):
+    assert work_of(ending("reuse")) == {"add": (40, None), "churn": (20, None)}
 
 
 def test_work_counts_if_its_launch_did(ending):

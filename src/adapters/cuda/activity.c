@@ -1,5 +1,6 @@
 #include "adapters/cuda/activity.h"
 
+#include "adapters/cuda/calls.h"
 #include "adapters/cuda/library.h"
 #include "adapters/cuda/records.h"
 #include "adapters/device/device.h"
@@ -102,23 +103,31 @@ static void start_flusher(void)
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
-/* An exit handler, so that it runs before CUPTI's and the driver's destructors. */
+static void flush_for_good(void)
+{
+    pthread_mutex_lock(&flushing);
+    sonde_cupti.flush(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+    pthread_mutex_unlock(&flushing);
+    count_drops();
+    if (!sonde_cuda_has_device())
+        sonde_store_note("No work on a CUDA device was measured: the driver reported no device");
+}
+
+/* An exit handler, so that it runs before CUPTI's and the driver's destructors. A signal handler
+ * that exits may have interrupted code that holds a lock of ours or of CUDA's. */
 static void finish(void)
 {
     if (getpid() != owner)
         return;
-    enum sonde_guard guard = sonde_guard_enter();
-    pthread_mutex_lock(&flushing);
     stopped = true;
-    /* A signal handler that exits may have interrupted code that holds one of our locks. */
-    if (guard != SONDE_GUARD_BUSY) {
-        sonde_cupti.flush(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
-        count_drops();
-        if (!sonde_cuda_has_device())
-            sonde_store_note(
-                "No work on a CUDA device was measured: the driver reported no device");
-    }
-    pthread_mutex_unlock(&flushing);
+    if (sonde_local.guard == SONDE_GUARD_BUSY)
+        return;
+    enum sonde_guard guard = sonde_guard_enter();
+    if (sonde_cuda_is_in_call())
+        sonde_store_note("The latest work on CUDA devices is missing: the program exited from "
+                         "inside a call of CUDA's");
+    else
+        flush_for_good();
     sonde_guard_set(guard);
 }
 

@@ -8,6 +8,7 @@
 #include "runtime/store.h"
 
 #include <errno.h>
+#include <unistd.h>
 
 SONDE_EXPORT int InitializeInjection(void);
 
@@ -33,6 +34,12 @@ static void watch_buffers(uintptr_t driver)
         sonde_mpi_watch_buffers(is_on_device);
 }
 
+static void flush_outside_calls(void)
+{
+    if (!sonde_cuda_is_in_call())
+        sonde_cuda_flush();
+}
+
 static bool attach(struct sonde_error *error)
 {
     /* Subscribing comes first, since it is how CUPTI's clients find out about one another. */
@@ -46,13 +53,21 @@ static bool attach(struct sonde_error *error)
         return false;
     }
     sonde_inject_driver_reports_work = true;
-    sonde_inject_flush_with(sonde_cuda_flush);
+    sonde_inject_flush_with(flush_outside_calls);
     CUptiResult result = sonde_cupti.enable_domain(1, subscriber, CUPTI_CB_DOMAIN_RUNTIME_API);
     if (result == CUPTI_SUCCESS)
         result = sonde_cupti.enable_domain(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API);
     if (!sonde_cupti_check(result, "report calls", error))
         sonde_store_note("CUDA was measured only in part: %s", error->text);
     return true;
+}
+
+/* Without a device, CUPTI gives only CUPTI_ERROR_UNKNOWN. The second file is that of WSL. */
+static void explain(const struct sonde_error *error)
+{
+    bool lacks_device = access("/dev/nvidiactl", F_OK) != 0 && access("/dev/dxg", F_OK) != 0;
+    sonde_store_note("CUDA was not measured: %s%s", error->text,
+                     lacks_device ? "; there is no device (/dev/nvidiactl)" : "");
 }
 
 /* Always succeeds, so that the driver carries on whatever has happened. */
@@ -62,9 +77,10 @@ int InitializeInjection(void)
     int saved_errno = errno;
     enum sonde_guard guard = sonde_guard_enter();
     struct sonde_error error;
-    if (!atomic_exchange(&started, true)) {
+    if (!atomic_exchange(&started, true) && sonde_inject_is_wanted()) {
+        sonde_inject_saw_cuda();
         if (!attach(&error))
-            sonde_store_note("CUDA was not measured: %s", error.text);
+            explain(&error);
         watch_buffers((uintptr_t)__builtin_return_address(0));
     }
     sonde_guard_set(guard);

@@ -69,12 +69,25 @@ static uintptr_t function_of(CUpti_CallbackDomain domain, CUpti_CallbackId id, c
     return *function;
 }
 
+bool sonde_cuda_is_in_call(void)
+{
+    return outermost.region;
+}
+
+/* Buffers come in any order, and a device is named for good by the first work on it. So the records
+ * that describe devices are collected before there is any. */
+static bool is_first_to_queue(uintptr_t function)
+{
+    static atomic_bool has_queued;
+    return function & QUEUES && !has_queued && !atomic_exchange(&has_queued, true);
+}
+
 static void enter(CUpti_CallbackDomain domain, CUpti_CallbackId id, const CUpti_CallbackData *call,
                   struct sonde_frame from)
 {
     uintptr_t function = function_of(domain, id, call->functionName ? call->functionName : "cuda");
     if (!outermost.region) {
-        if (function & ENDS_CONTEXT)
+        if (function & ENDS_CONTEXT || is_first_to_queue(function))
             sonde_cuda_flush();
         outermost.region = (const struct sonde_region *)(function & ~(uintptr_t)TRAITS);
         outermost.domain = domain;

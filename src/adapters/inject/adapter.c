@@ -69,8 +69,9 @@ static void explain_absent_cuda(void)
     if (!is_loaded("libcudart[.-]*") && !was_built_by_nvcc())
         return;
     if (is_loaded("libcuda[.-]*"))
-        sonde_store_note("CUDA was not measured: its driver did not start, as happens without a "
-                         "device, or the program never called it");
+        sonde_store_note("CUDA was not measured: its driver never asked sonde for a tool. If the "
+                         "program did use CUDA, set CUDA_INJECTION64_PATH=%s/sonde/cuda.so",
+                         sonde_library_folder());
     else
         sonde_store_note("CUDA was not measured: there is no driver (libcuda.so.1), or the "
                          "program never called it");

@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define KOKKOS_VARIABLE "KOKKOS_TOOLS_LIBS"
@@ -53,17 +54,19 @@ static void note_other_tool(const char *model, const char *variable)
     sonde_store_note("%s was not measured: %s names another tool", model, variable);
 }
 
-static bool is_asked_by(struct question question, const char *pattern)
+static bool lies_in(uintptr_t address, const char *pattern)
 {
     struct dl_phdr_info module;
-    return sonde_module_at(question.caller, &module) &&
+    return sonde_module_at(address, &module) &&
            sonde_module_matches(&module, (const char *const[]){pattern, NULL});
 }
 
-/* Programs read the variable too, and behave differently if they find a profiler. */
+/* Programs read the variable too, and behave differently if they find a profiler. Where another
+ * wrapper of getenv stands in between, the name still lies among the driver's constants. */
 static bool is_cuda_driver(struct question question)
 {
-    if (!is_asked_by(question, "libcuda[.-]*"))
+    static const char driver[] = "libcuda[.-]*";
+    if (!lies_in(question.caller, driver) && !lies_in((uintptr_t)question.name, driver))
         return false;
     sonde_inject_saw_cuda();
     return true;
@@ -126,7 +129,7 @@ static bool is_old_kokkos(struct question question)
 
 static bool is_other_openacc(struct question question)
 {
-    if (!is_asked_by(question, "libgomp[.-]*"))
+    if (!lies_in(question.caller, "libgomp[.-]*"))
         return true;
     sonde_inject_into_libgomp(question.caller);
     return false;
@@ -148,15 +151,26 @@ static char *part_path(const struct model *model)
     return sonde_module_at((uintptr_t)entry, &part) ? (char *)part.dlpi_name : NULL;
 }
 
+static bool names_own_part(const struct model *model, const char *value)
+{
+    char path[PATH_MAX];
+    struct stat own;
+    struct stat named;
+    snprintf(path, sizeof path, "%s/sonde/%s.so", sonde_library_folder(), model->part);
+    return stat(path, &own) == 0 && stat(value, &named) == 0 && own.st_dev == named.st_dev &&
+           own.st_ino == named.st_ino;
+}
+
 static char *answer(const struct model *model, struct question question, char *value)
 {
-    if (!(sonde_process_options()->features & SONDE_FEATURE_GPU))
+    if (!sonde_inject_is_allowed())
         return value;
     if ((model->is_open && !model->is_open(question)) || !sonde_process_start())
         return value;
     if (!value)
         return part_path(model);
-    note_other_tool(model->name, model->variable);
+    if (!names_own_part(model, value))
+        note_other_tool(model->name, model->variable);
     return value;
 }
 

@@ -8,7 +8,10 @@
 
 #include "runtime/call.h"
 
-/* Whether accelerators are to be measured, in a process that is from now on recorded. */
+/* Whether accelerators are to be measured. Launchers are left alone, though they list devices. */
+bool sonde_inject_is_allowed(void);
+
+/* The same, in a process that is from now on recorded. */
 SONDE_EXPORT bool sonde_inject_is_wanted(void);
 
 /* sonde_load_part, which on failure leaves a note that `model` was not measured. */
@@ -22,7 +25,7 @@ void sonde_inject_into_libgomp(uintptr_t caller);
 extern SONDE_EXPORT atomic_bool sonde_inject_driver_reports_work;
 
 /* The CUDA driver has asked for a tool, so sonde need not explain its absence. */
-void sonde_inject_saw_cuda(void);
+SONDE_EXPORT void sonde_inject_saw_cuda(void);
 
 /* Has `flush` called, with the guard busy, when the process may be about to end. */
 SONDE_EXPORT void sonde_inject_flush_with(void (*flush)(void));

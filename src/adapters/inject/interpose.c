@@ -1,15 +1,21 @@
 #include "adapters/inject/inject.h"
 #include "runtime/load.h"
 #include "runtime/process.h"
+#include "runtime/process_record.h"
 #include "runtime/store.h"
 
 #include <errno.h>
 
 atomic_bool sonde_inject_driver_reports_work;
 
+bool sonde_inject_is_allowed(void)
+{
+    return sonde_process_options()->features & SONDE_FEATURE_GPU && !sonde_process_is_bystander();
+}
+
 bool sonde_inject_is_wanted(void)
 {
-    return sonde_process_options()->features & SONDE_FEATURE_GPU && sonde_process_start();
+    return sonde_inject_is_allowed() && sonde_process_start();
 }
 
 void *sonde_inject_load(const char *part, const char *symbol, const char *model)

@@ -1,10 +1,10 @@
 /* Decides, at the first call of each function, where its gate leads. */
+#include "adapters/inject/inject.h"
 #include "adapters/opencl/gates.h"
+#include "base/options.h"
 #include "runtime/adapter.h"
 #include "runtime/load.h"
 #include "runtime/local.h"
-#include "runtime/process.h"
-#include "runtime/process_record.h"
 #include "runtime/store.h"
 
 #include <errno.h>
@@ -49,8 +49,7 @@ static bool load_module(void)
 {
     if (module)
         return true;
-    if (!(sonde_process_options()->features & SONDE_FEATURE_GPU) || sonde_process_is_bystander() ||
-        !sonde_process_start())
+    if (!sonde_inject_is_wanted())
         return false;
     struct sonde_error error;
     module = sonde_load_part("opencl", "sonde_opencl_module", &error);

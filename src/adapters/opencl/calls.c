@@ -45,8 +45,8 @@ static const struct sonde_region map = {"map", SONDE_KIND_DEVICE, SONDE_CLASS_OT
 static const struct sonde_region unmap = {"unmap", SONDE_KIND_DEVICE, SONDE_CLASS_OTHER};
 static const struct sonde_region migrate = {"migrate", SONDE_KIND_DEVICE, SONDE_CLASS_OTHER};
 
-/* A row with `work` is handled by sonde_opencl_enqueue. Whether mapping moves bytes is the driver's
- * secret, so it has none. */
+/* A row with `work` is handled by sonde_opencl_enqueue. What migrating moves is the driver's
+ * secret, so it has no bytes. */
 static const struct sonde_opencl_meaning meanings[] = {
     {"clEnqueueNDRangeKernel", .work = SONDE_WORK_KERNEL},
     {"clEnqueueTask", .work = SONDE_WORK_KERNEL},
@@ -66,11 +66,14 @@ static const struct sonde_opencl_meaning meanings[] = {
     {"clEnqueueFillBuffer", .work = SONDE_WORK_FILL, .size = 5},
     {"clEnqueueFillImage", .work = SONDE_WORK_FILL, .extent = 4, .image = 1},
     {"clEnqueueSVMMemFill", .work = SONDE_WORK_FILL, .size = 4},
-    {"clEnqueueMapBuffer", .work = SONDE_WORK_COPY, .blocking = 2, .region = &map},
-    {"clEnqueueMapImage", .work = SONDE_WORK_COPY, .blocking = 2, .region = &map},
-    {"clEnqueueSVMMap", .work = SONDE_WORK_COPY, .blocking = 1, .region = &map},
-    {"clEnqueueUnmapMemObject", .work = SONDE_WORK_COPY, .region = &unmap},
-    {"clEnqueueSVMUnmap", .work = SONDE_WORK_COPY, .region = &unmap},
+    {"clEnqueueMapBuffer", .work = SONDE_WORK_TO_HOST, .blocking = 2, .size = 5, .map_flags = 3,
+     .region = &map},
+    {"clEnqueueMapImage", .work = SONDE_WORK_TO_HOST, .blocking = 2, .extent = 5, .image = 1,
+     .map_flags = 3, .region = &map},
+    {"clEnqueueSVMMap", .work = SONDE_WORK_TO_HOST, .blocking = 1, .size = 4, .map_flags = 2,
+     .view = 3, .region = &map},
+    {"clEnqueueUnmapMemObject", .work = SONDE_WORK_TO_DEVICE, .view = 2, .region = &unmap},
+    {"clEnqueueSVMUnmap", .work = SONDE_WORK_TO_DEVICE, .view = 1, .region = &unmap},
     {"clEnqueueMigrateMemObjects", .work = SONDE_WORK_COPY, .region = &migrate},
     {"clEnqueueSVMMigrateMem", .work = SONDE_WORK_COPY, .region = &migrate},
 
@@ -80,6 +83,9 @@ static const struct sonde_opencl_meaning meanings[] = {
     {"clGetPlatformIDs", .handle = get_platforms},
     {"clCreateCommandQueue", .handle = sonde_opencl_create_queue},
     {"clCreateCommandQueueWithProperties", .handle = sonde_opencl_create_queue_with_properties},
+    {"clCreateKernel", .handle = sonde_opencl_create_kernel},
+    {"clCreateKernelsInProgram", .handle = sonde_opencl_create_kernel},
+    {"clCloneKernel", .handle = sonde_opencl_create_kernel},
     {"clGetCommandQueueInfo", .handle = sonde_opencl_get_queue_info},
     {"clGetEventInfo", .handle = sonde_opencl_get_event_info},
     {"clGetEventProfilingInfo", .handle = sonde_opencl_get_profiling_info},

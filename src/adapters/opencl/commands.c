@@ -3,10 +3,36 @@
 
 enum {
     NDRANGE_ARGUMENTS = 9,
-    NAME_ROOM = 4096
+    NAME_ROOM = 4096,
+    RECENT_KERNELS = 7 /* a prime, since handles are aligned */
 };
 
-static uint64_t bytes_of(const struct sonde_opencl_call *call)
+static _Atomic uint64_t handle_epoch = 1;
+
+/* What this thread has lately looked up. Static TLS is scarce, and is left to the program. */
+static _Thread_local struct recent {
+    uint64_t epoch;
+    cl_command_queue queue_handle;
+    struct sonde_opencl_queue queue;
+    struct recent_kernel {
+        cl_kernel handle;
+        const struct sonde_region *region;
+    } kernels[RECENT_KERNELS];
+} lately __attribute__((tls_model("local-dynamic")));
+
+void sonde_opencl_forget_handles(void)
+{
+    handle_epoch++;
+}
+
+uintptr_t sonde_opencl_create_kernel(struct sonde_opencl_call *call)
+{
+    uintptr_t result = sonde_opencl_pass(call);
+    sonde_opencl_forget_handles();
+    return result;
+}
+
+static uint64_t size_of(const struct sonde_opencl_call *call)
 {
     const struct sonde_opencl_meaning *meaning = call->meaning;
     if (!meaning->extent)
@@ -19,7 +45,22 @@ static uint64_t bytes_of(const struct sonde_opencl_call *call)
     return extent ? element * extent[0] * extent[1] * extent[2] : 0;
 }
 
-/* Asked anew each time, since handles are reused. */
+/* Mapping fetches the bytes unless it discards them, and unmapping sends them back if they could be
+ * written. Views are followed in a pause too. */
+static uint64_t bytes_of(const struct sonde_opencl_call *call, uintptr_t result)
+{
+    const struct sonde_opencl_meaning *meaning = call->meaning;
+    if (!meaning->map_flags && !meaning->view)
+        return size_of(call);
+    uintptr_t view = meaning->view ? call->arguments[meaning->view] : result;
+    if (!meaning->map_flags)
+        return sonde_opencl_exchange_view(view, 0);
+    cl_map_flags flags = call->arguments[meaning->map_flags];
+    uint64_t size = size_of(call);
+    sonde_opencl_exchange_view(view, flags == CL_MAP_READ ? 0 : size);
+    return flags & CL_MAP_WRITE_INVALIDATE_REGION ? 0 : size;
+}
+
 static const struct sonde_region *kernel_region(cl_kernel kernel)
 {
     char name[NAME_ROOM];
@@ -48,15 +89,38 @@ static struct sonde_geometry geometry_of(const struct sonde_opencl_call *call)
     return geometry;
 }
 
-static void follow(const struct sonde_opencl_call *call, cl_event event, bool is_shared)
+static const struct sonde_region *recent_kernel_region(struct recent *recent, cl_kernel handle)
 {
-    struct sonde_opencl_queue queue = sonde_opencl_queue_of((cl_command_queue)call->arguments[0]);
+    struct recent_kernel *kernel = &recent->kernels[(uintptr_t)handle % RECENT_KERNELS];
+    if (kernel->handle != handle)
+        *kernel = (struct recent_kernel){handle, kernel_region(handle)};
+    return kernel->region;
+}
+
+static struct recent *recent_with_queue(cl_command_queue handle)
+{
+    struct recent *recent = &lately;
+    uint64_t epoch = handle_epoch;
+    if (recent->epoch != epoch)
+        *recent = (struct recent){.epoch = epoch};
+    if (recent->queue_handle != handle) {
+        recent->queue_handle = handle;
+        recent->queue = sonde_opencl_queue_of(handle);
+    }
+    return recent;
+}
+
+static void follow(const struct sonde_opencl_call *call, cl_event event, bool is_shared,
+                   uint64_t bytes)
+{
+    struct recent *recent = recent_with_queue((cl_command_queue)call->arguments[0]);
+    struct sonde_opencl_queue queue = recent->queue;
     struct sonde_work work = {.type = call->meaning->work,
                               .stream = queue.stream,
                               .region = call->meaning->region,
-                              .bytes = bytes_of(call)};
+                              .bytes = bytes};
     if (work.type == SONDE_WORK_KERNEL && !work.region) {
-        work.region = kernel_region((cl_kernel)call->arguments[1]);
+        work.region = recent_kernel_region(recent, (cl_kernel)call->arguments[1]);
         work.geometry = geometry_of(call);
     }
     sonde_opencl_await(queue.backlog, event, is_shared, sonde_opencl_launch(call, queue.stream),
@@ -74,8 +138,9 @@ uintptr_t sonde_opencl_enqueue(struct sonde_opencl_call *call)
 
     bool succeeded = signature->returns_status ? (cl_int)result == CL_SUCCESS : result != 0;
     cl_event event = programs && succeeded ? *programs : own;
+    uint64_t bytes = succeeded ? bytes_of(call, result) : 0;
     if (succeeded && event && call->recorded)
-        follow(call, event, programs);
+        follow(call, event, programs, bytes);
     else if (succeeded && own)
         sonde_opencl_driver.release_event(own);
     if (call->meaning->blocking && (cl_bool)call->arguments[call->meaning->blocking]) {

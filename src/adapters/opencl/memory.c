@@ -1,4 +1,20 @@
 #include "adapters/opencl/module.h"
+#include "base/lock.h"
+
+static struct views {
+    struct sonde_lock lock;
+    struct sonde_map writable; /* their bytes, by address */
+} views;
+
+uint64_t sonde_opencl_exchange_view(uintptr_t view, uint64_t bytes)
+{
+    sonde_lock(&views.lock);
+    uint64_t before = sonde_map_remove(&views.writable, view, 0);
+    if (bytes)
+        sonde_map_put(&views.writable, view, 0, bytes);
+    sonde_unlock(&views.lock);
+    return before;
+}
 
 /* Memory belongs to a context. It is put down to a device only where there is just one. */
 static uint32_t space_of(cl_context context)
@@ -15,11 +31,17 @@ static uint32_t shared_space(void)
     return sonde_device_space(SONDE_MODEL_OPENCL, 0, "shared virtual memory");
 }
 
-static void count(const struct sonde_opencl_call *call, uint32_t space, uintptr_t address,
-                  size_t bytes)
+/* It has no queue and no event, and so no time. */
+static void count_first_copy(const struct sonde_launch *launch, cl_mem memory, size_t bytes)
 {
-    struct sonde_launch launch = sonde_opencl_launch(call, 0);
-    sonde_device_allocate(&launch, space, address, bytes, NULL);
+    static const struct sonde_region region = {"copy at creation", SONDE_KIND_DEVICE,
+                                               SONDE_CLASS_OTHER};
+    cl_mem_flags flags = 0;
+    sonde_opencl_driver.memory_info(memory, CL_MEM_FLAGS, sizeof flags, &flags, NULL);
+    if (flags & CL_MEM_COPY_HOST_PTR)
+        sonde_device_work(
+            launch,
+            &(struct sonde_work){.type = SONDE_WORK_TO_DEVICE, .region = &region, .bytes = bytes});
 }
 
 static void CL_CALLBACK on_destruction(cl_mem memory, void *space)
@@ -37,18 +59,23 @@ uintptr_t sonde_opencl_create_memory(struct sonde_opencl_call *call)
     cl_mem viewed = NULL; /* an image may be a mere view of a buffer */
     driver->memory_info(memory, CL_MEM_SIZE, sizeof bytes, &bytes, NULL);
     driver->memory_info(memory, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(void *), (void *)&viewed, NULL);
+    if (viewed)
+        return (uintptr_t)memory;
     uint32_t space = space_of((cl_context)call->arguments[0]);
-    if (!viewed &&
-        driver->on_destruction(memory, on_destruction, (void *)(uintptr_t)space) == CL_SUCCESS)
-        count(call, space, (uintptr_t)memory, bytes);
+    struct sonde_launch launch = sonde_opencl_launch(call, 0);
+    if (driver->on_destruction(memory, on_destruction, (void *)(uintptr_t)space) == CL_SUCCESS)
+        sonde_device_allocate(&launch, space, (uintptr_t)memory, bytes, NULL);
+    count_first_copy(&launch, memory, bytes);
     return (uintptr_t)memory;
 }
 
 uintptr_t sonde_opencl_svm_alloc(struct sonde_opencl_call *call)
 {
     uintptr_t address = sonde_opencl_pass(call);
-    if (address)
-        count(call, shared_space(), address, call->arguments[2]);
+    if (address) {
+        struct sonde_launch launch = sonde_opencl_launch(call, 0);
+        sonde_device_allocate(&launch, shared_space(), address, call->arguments[2], NULL);
+    }
     return address;
 }
 

@@ -4,7 +4,7 @@
  *     commands.c   what an enqueued command does
  *     pending.c    the events of commands that may not have ended
  *     queues.c     queues, and the profiling that is turned on behind the program's back
- *     memory.c     allocations
+ *     memory.c     allocations and mapped views
  *     driver.c     the functions that sonde itself calls, and devices
  *
  * The guard is busy, except within sonde_opencl_pass. No lock is held while the driver is called,
@@ -46,6 +46,8 @@ struct sonde_opencl_meaning {
     uint8_t size;   /* in bytes */
     uint8_t extent; /* three sizes, in bytes or in the pixels of `image` */
     uint8_t image;
+    uint8_t map_flags;
+    uint8_t view; /* the address that is mapped or unmapped, unless it is the result */
     bool waits;
     const struct sonde_region *region; /* of the work, unless its type or its kernel names it */
 };
@@ -62,7 +64,8 @@ struct sonde_launch sonde_opencl_launch(const struct sonde_opencl_call *call, ui
 sonde_opencl_handler sonde_opencl_enqueue, sonde_opencl_create_queue,
     sonde_opencl_create_queue_with_properties, sonde_opencl_get_queue_info,
     sonde_opencl_get_profiling_info, sonde_opencl_get_event_info, sonde_opencl_create_memory,
-    sonde_opencl_svm_alloc, sonde_opencl_svm_free, sonde_opencl_enqueue_svm_free;
+    sonde_opencl_svm_alloc, sonde_opencl_svm_free, sonde_opencl_enqueue_svm_free,
+    sonde_opencl_create_kernel;
 
 extern struct sonde_opencl_driver {
     __typeof__(&clGetDeviceInfo) device_info;
@@ -77,6 +80,12 @@ extern struct sonde_opencl_driver {
     __typeof__(&clReleaseEvent) release_event;
     __typeof__(&clSetMemObjectDestructorCallback) on_destruction;
 } sonde_opencl_driver;
+
+/* Keeps the bytes that unmapping `view` will send back, and returns those that were kept before. */
+uint64_t sonde_opencl_exchange_view(uintptr_t view, uint64_t bytes);
+
+/* Makes every thread look up its queues and kernels anew, since a handle may have been reused. */
+void sonde_opencl_forget_handles(void);
 
 /* False, with a note for the report, if one of them is missing. */
 bool sonde_opencl_find_driver(uintptr_t caller);

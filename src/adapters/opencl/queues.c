@@ -56,6 +56,7 @@ static struct queue *adopt(cl_command_queue handle, const struct disguise *disgu
         queue->backlog.out_of_order = flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
     }
     sonde_unlock(&queues.lock);
+    sonde_opencl_forget_handles();
     return queue;
 }
 

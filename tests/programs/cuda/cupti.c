@@ -1,11 +1,14 @@
-/* Stands in for CUPTI. STAND_IN chooses a fault: "taken" by another tool, "no device", or "hoard",
- * which keeps every buffer until the forced flush and so runs out of them. */
+/* Stands in for CUPTI. STAND_IN chooses a fault: "taken" by another tool, "no device", "hoard",
+ * which keeps every buffer until the forced flush and so runs out of them, or "late device", whose
+ * description waits for a flush while full buffers pass it. */
+#define _GNU_SOURCE
 #include "stand_in.h"
 
 #include <pthread.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
     SLOT = 256, /* bytes for each record */
@@ -115,18 +118,25 @@ CUptiResult cuptiActivityRegisterTimestampCallback(CUpti_TimestampCallbackFunc f
     return CUPTI_SUCCESS;
 }
 
+static const CUpti_ActivityDevice4 device = {.kind = CUPTI_ACTIVITY_KIND_DEVICE,
+                                             .name = "Stand-in",
+                                             .isCudaVisible = 1,
+                                             .uuid = {"0123456789abcdef"}};
+
 CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind)
 {
     kinds[kind] = true;
-    CUpti_ActivityDevice4 device = {
-        .kind = kind, .name = "Stand-in", .isCudaVisible = 1, .uuid = {"0123456789abcdef"}};
-    if (kind == CUPTI_ACTIVITY_KIND_DEVICE)
+    if (kind == CUPTI_ACTIVITY_KIND_DEVICE && !has_fault("late device"))
         on_record(&device, sizeof device);
     return CUPTI_SUCCESS;
 }
 
 CUptiResult cuptiActivityFlushAll(uint32_t flag)
 {
+    if (stand_in_hooks.is_locked && gettid() == getpid())
+        abort(); /* the thread might wait for itself */
+    if (has_fault("late device"))
+        on_record(&device, sizeof device);
     pthread_mutex_lock(&lock);
     if (!hoards || flag == CUPTI_ACTIVITY_FLAG_FLUSH_FORCED)
         deliver();

@@ -116,6 +116,11 @@ CUresult cuPointerGetAttributes(unsigned numAttributes, CUpointer_attribute *att
 CUresult cuCtxSynchronize(void)
 {
     DRIVER(cuCtxSynchronize, ENTER);
+    if (stand_in_hooks.wait) {
+        stand_in_hooks.is_locked = true;
+        stand_in_hooks.wait();
+        stand_in_hooks.is_locked = false;
+    }
     DRIVER(cuCtxSynchronize, EXIT);
     return CUDA_SUCCESS;
 }

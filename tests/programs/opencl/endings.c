@@ -62,6 +62,20 @@ static void flood(void)
     CHECK(clFinish(queue));
 }
 
+/* The allocator soon gives a kernel the address of one with the other name. */
+static void reuse_handles(void)
+{
+    cl_program program;
+    CHECK(clGetKernelInfo(add, CL_KERNEL_PROGRAM, sizeof(void *), (void *)&program, NULL));
+    for (int i = 0; i < 60; i++) {
+        cl_kernel kernel = clCreateKernel(program, i % 3 ? "add" : "churn", NULL);
+        CHECK(clSetKernelArg(kernel, 0, sizeof(void *), (void *)&buffer));
+        launch(queue, kernel, NULL, NULL);
+        CHECK(clFinish(queue));
+        CHECK(clReleaseKernel(kernel));
+    }
+}
+
 int main(int argc, char **argv)
 {
     const char *way = argc > 1 ? argv[1] : "";
@@ -71,6 +85,8 @@ int main(int argc, char **argv)
         run_threads();
     } else if (strcmp(way, "steer") == 0) {
         steer();
+    } else if (strcmp(way, "reuse") == 0) {
+        reuse_handles();
     } else if (strcmp(way, "flood") == 0) {
         flood();
     } else {

@@ -4,20 +4,25 @@
 
 #define STEP __attribute__((noinline, noclone)) static void
 
-static int data[1024];
+static int data[2048];
 
 STEP transfer(cl_command_queue queue)
 {
     size_t origin[3] = {0};
     size_t extent[3] = {16, 4, 2};
     int zero = 0;
-    cl_mem other = CL(CreateBuffer)(context, CL_MEM_READ_WRITE, 8192, NULL, NULL);
+    cl_mem other = CL(CreateBuffer)(context, CL_MEM_COPY_HOST_PTR, 8192, data, NULL);
     CHECK(CL(EnqueueWriteBuffer)(queue, buffer, CL_FALSE, 0, 4096, data, 0, NULL, NULL));
     CHECK(CL(EnqueueWriteBufferRect)(queue, other, CL_TRUE, origin, origin, extent, 0, 0, 0, 0,
                                      data, 0, NULL, NULL));
     CHECK(CL(EnqueueFillBuffer)(queue, other, &zero, sizeof zero, 0, 2048, 0, NULL, NULL));
     CHECK(CL(EnqueueCopyBuffer)(queue, buffer, other, 0, 0, 512, 0, NULL, NULL));
     void *view = CL(EnqueueMapBuffer)(queue, other, CL_TRUE, CL_MAP_READ, 0, 64, 0, NULL, NULL, 0);
+    CHECK(CL(EnqueueUnmapMemObject)(queue, other, view, 0, NULL, NULL));
+    view = CL(EnqueueMapBuffer)(queue, other, CL_TRUE, CL_MAP_WRITE, 0, 32, 0, NULL, NULL, 0);
+    CHECK(CL(EnqueueUnmapMemObject)(queue, other, view, 0, NULL, NULL));
+    view = CL(EnqueueMapBuffer)(queue, other, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION, 0, 16, 0,
+                                NULL, NULL, 0);
     CHECK(CL(EnqueueUnmapMemObject)(queue, other, view, 0, NULL, NULL));
     printf("beyond the end: %d\n",
            CL(EnqueueReadBuffer)(queue, buffer, CL_TRUE, 4000, 4096, data, 0, NULL, NULL));
