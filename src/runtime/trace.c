@@ -13,6 +13,8 @@ struct sonde_trace_output {
     struct sonde_compressor compressor;
     struct sonde_stored_chunk chunk;
     struct sonde_trace trace; /* here, so that one allocation serves both */
+    /* By depth: the scopes up to `innermost` that have had no ENTER, having begun in a pause. */
+    bool unwritten[SONDE_MAX_SCOPES];
 };
 
 static char trace_path[PATH_MAX]; /* empty unless the run is traced */
@@ -91,13 +93,19 @@ static void write_enter(struct sonde_thread *thread, const struct sonde_scope *s
 {
     write_event(thread, &(struct sonde_event){
                             .type = SONDE_EVENT_ENTER, .node = scope->node, .ticks = start});
-    thread->trace->innermost++;
+    struct sonde_trace *trace = thread->trace;
+    while (++trace->innermost < scope)
+        trace->output->unwritten[trace->innermost - thread->scopes] = true;
 }
 
 static void write_leave(struct sonde_thread *thread, uint64_t end)
 {
-    write_event(thread, &(struct sonde_event){.type = SONDE_EVENT_LEAVE, .ticks = end});
-    thread->trace->innermost--;
+    struct sonde_trace *trace = thread->trace;
+    bool *unwritten = &trace->output->unwritten[trace->innermost - thread->scopes];
+    if (!*unwritten)
+        write_event(thread, &(struct sonde_event){.type = SONDE_EVENT_LEAVE, .ticks = end});
+    *unwritten = false;
+    trace->innermost--;
 }
 
 /* Writes what has been held back, and the ends of calls that an exception or a longjmp left, so
