@@ -11,6 +11,10 @@
 #define SCOREP_USER_CARTESIAN_TOPOLOGY_DEFINE(handle)
 #define SCOREP_USER_CARTESIAN_TOPOLOGY_INIT(handle)
 
+/* Earlier versions of Score-P had these for online analysis. */
+#define SCOREP_USER_OA_PHASE_BEGIN(handle, name, type) SCOREP_USER_REGION_BEGIN(handle, name, type)
+#define SCOREP_USER_OA_PHASE_END(handle) SCOREP_USER_REGION_END(handle)
+
 #ifdef SCOREP_USER_ENABLE
 
 #include "SCOREP_User_Types.h"

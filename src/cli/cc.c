@@ -51,7 +51,7 @@ struct request {
 /* The parts of this install that a build uses. */
 struct parts {
     char relay[PATH_MAX];
-    char headers[PATH_MAX], modules[PATH_MAX];
+    char headers[PATH_MAX], macros[PATH_MAX], modules[PATH_MAX];
     char annotations[PATH_MAX];
 };
 
@@ -129,6 +129,7 @@ static bool find_parts(struct parts *parts, struct sonde_error *error)
     sonde_path(parts->relay, "%s/sonde/relay.s", folder);
     sonde_path(parts->annotations, "%s/libsonde_annotate.a", folder);
     sonde_path(parts->headers, "-I%.*sinclude", prefix, folder);
+    sonde_path(parts->macros, "-I%.*sinclude/scorep", prefix, folder);
     sonde_path(parts->modules, "-I%.*sinclude/sonde/fortran", prefix, folder);
     free(folder);
     return access(parts->relay, R_OK) == 0 || sonde_fail(error, "%s is missing", parts->relay);
@@ -186,10 +187,11 @@ static void add_annotations(struct sonde_words *command, const struct request *r
                             const struct sonde_cc_job *job, const struct parts *parts)
 {
     /* gfortran warns of a folder that is missing. */
-    if (access(parts->headers + strlen("-I"), R_OK) == 0)
-        sonde_words_add(command, parts->headers);
-    if (access(parts->modules + strlen("-I"), R_OK) == 0)
-        sonde_words_add(command, parts->modules);
+    const char *const folders[] = {parts->headers, parts->macros, parts->modules};
+    for (size_t i = 0; i < SONDE_COUNT_OF(folders); i++) {
+        if (access(folders[i] + strlen("-I"), R_OK) == 0)
+            sonde_words_add(command, folders[i]);
+    }
     if (!request->no_user)
         sonde_words_add(command, "-DSCOREP_USER_ENABLE");
     if (!links(job) || job->partial_link || job->narrow || access(parts->annotations, R_OK) != 0)
@@ -207,8 +209,10 @@ static struct sonde_words make_command(const struct request *request,
     add_all(&command, request->compiler.items);
     if (job->has_inputs && !request->no_compiler)
         add_instrumentation(&command, request, job, parts);
-    for (char **word = request->arguments; *word; word++) {
-        /* An assembler that is given a file does not read its pipe. */
+    /* An assembler that is given a file does not read its pipe. Response files stay as they are
+     * unless that flag may be in one. */
+    const char **word = job->pipes ? job->arguments.items : (const char **)request->arguments;
+    for (; *word; word++) {
         if (strcmp(*word, "-pipe") != 0)
             sonde_words_add(&command, *word);
     }
@@ -255,7 +259,7 @@ static int compile(const struct request *request, const struct sonde_filter *fil
         status = SONDE_EXIT_FAILURE;
     }
     free(command.items);
-    free(job.sources.items);
+    sonde_cc_free_job(&job);
     return status;
 }
 

@@ -23,16 +23,22 @@ void sonde_words_add(struct sonde_words *words, const char *word);
 
 /* What a compiler's arguments ask for. */
 struct sonde_cc_job {
-    struct sonde_words sources; /* in C, C++ or Fortran */
-    const char *output;         /* NULL for the compiler's default */
+    struct sonde_words arguments; /* with the words of response files in their place */
+    struct sonde_words texts;     /* of those files, which the job owns */
+    struct sonde_words sources;   /* in C, C++ or Fortran */
+    const char *output;           /* NULL for the compiler's default */
     bool has_inputs;
     bool makes_object, makes_text; /* with neither, it links */
     bool partial_link;
     bool chooses_language; /* with -x */
-    bool debug_info, openmp, lto, narrow;
+    bool debug_info, openmp, lto, narrow, pipes;
 };
 
 struct sonde_cc_job sonde_cc_read_job(char **arguments);
+void sonde_cc_free_job(struct sonde_cc_job *job);
+
+/* Adds a word to the job's arguments, or for "@FILE" the words in that file. */
+void sonde_cc_add_argument(struct sonde_cc_job *job, const char *word);
 
 /* How a compiler can be made to call hooks. */
 enum sonde_cc_method {

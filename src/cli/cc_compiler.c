@@ -46,6 +46,15 @@ static bool is_source(const char *path)
                                     "F FOR FTN FPP F90 F95 F03 F08 ");
 }
 
+/* `language` is that of the last -x. */
+static bool is_header(const char *path, const char *language)
+{
+    const char *dot = strrchr(path, '.');
+    if (strcmp(language, "none") != 0)
+        return strstr(language, "-header");
+    return dot && is_among(dot + 1, " h hh H hp hxx hpp HPP h++ tcc ");
+}
+
 static bool takes_next_word(const char *flag)
 {
     return is_among(flag, " -o -x -I -L -D -U -J -B -T -u -z -e -MF -MT -MQ -MJ -include -imacros "
@@ -64,23 +73,33 @@ static void read_flag(struct sonde_cc_job *job, const char *flag, const char *ne
     job->debug_info |= starts_with(flag, "-g") && !starts_with(flag, "-gcc");
     job->openmp |= starts_with(flag, "-fopenmp");
     job->lto |= starts_with(flag, "-flto");
+    job->pipes |= !strcmp(flag, "-pipe");
     job->narrow |= is_among(flag, " -m16 -m32 -mx32 ");
 }
 
 struct sonde_cc_job sonde_cc_read_job(char **arguments)
 {
     struct sonde_cc_job job = {0};
-    for (; *arguments; arguments++) {
-        const char *word = *arguments;
+    for (; *arguments; arguments++)
+        sonde_cc_add_argument(&job, *arguments);
+    const char *language = "none";
+    bool only_headers = true;
+    for (size_t i = 0; i < job.arguments.count; i++) {
+        const char *word = job.arguments.items[i];
+        const char *next = job.arguments.items[i + 1];
         if (word[0] == '-' && word[1]) {
-            read_flag(&job, word, arguments[1]);
-            arguments += arguments[1] && takes_next_word(word);
+            read_flag(&job, word, next);
+            if (starts_with(word, "-x"))
+                language = word[2] || !next ? word + 2 : next;
+            i += takes_next_word(word);
             continue;
         }
         job.has_inputs = true;
+        only_headers &= is_header(word, language);
         if (is_source(word) || job.chooses_language)
             sonde_words_add(&job.sources, word);
     }
+    job.makes_text |= job.has_inputs && only_headers; /* they are precompiled */
     return job;
 }
 
@@ -140,6 +159,9 @@ static enum sonde_cc_method method_for(const char *description)
     const char *version = strstr(description, gcc);
     if (strstr(description, "\"-cc1\""))
         return SONDE_CC_AFTER_INLINING;
+    /* The assembler would ignore a pipe that a wrapper asks for, as it is given the relay. */
+    if (strstr(description, "'-pipe'"))
+        return SONDE_CC_BEFORE_INLINING;
     if (version && strtol(version + strlen(gcc), NULL, 10) >= FIRST_GCC_WITH_RETURN_HOOKS &&
         strstr(description, "Target: x86_64"))
         return SONDE_CC_BARE_HOOKS;

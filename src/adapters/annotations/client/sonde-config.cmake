@@ -15,6 +15,7 @@ if(NOT TARGET sonde::annotate)
 
   add_library(sonde::scorep INTERFACE IMPORTED)
   set_target_properties(sonde::scorep PROPERTIES
+    INTERFACE_INCLUDE_DIRECTORIES "${sonde_PREFIX}/include/scorep"
     INTERFACE_COMPILE_DEFINITIONS SCOREP_USER_ENABLE
     INTERFACE_LINK_LIBRARIES sonde::annotate)
 endif()
