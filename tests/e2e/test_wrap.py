@@ -47,17 +47,25 @@ def calls(request, sonde, build):
     return run
 
 
-def test_counts_every_call_that_returns(calls):
+def test_counts_every_call(calls):
     flags = Path("/proc/cpuinfo").read_text().split()
     thrice = ["mixed", "large", "words", "reals", "x87", "variadic", "errno", "tail", "leaf"]
     thrice += [name for name, flag in (("avx", "avx"), ("avx512", "avx512f")) if flag in flags]
-    found = counts(calls)
-    assert found.pop("lib_call_back") in (2, 3)  # Coroutines may cost one; the report says so.
-    assert found == {
+    assert counts(calls) == {
         **{f"lib_{name}": 3 for name in thrice},
-        **{f"lib_{name}": 1 for name in ("throw", "jump", "is_compared", "spin")},
+        **{f"lib_{name}": 1 for name in ("is_compared", "spin")},
+        **({} if calls.linkage == "libunwind" else {"lib_exit_thread": 1}),
+        "lib_throw": 1501,
+        "lib_tail_throw": 500,
+        "lib_jump": 1501,
+        "lib_call_back": 3,
         "late_answer": 4,  # Twice loaded, with one call from the constructor.
     }
+
+
+def test_only_a_call_that_was_left_makes_the_time_an_estimate(calls):
+    assert calls.row("functions", name="lib_throw", kind="library")["estimated"]
+    assert not calls.row("functions", name="lib_words", kind="library")["estimated"]
 
 
 def test_a_tail_call_lies_below_its_caller(calls):

@@ -3,6 +3,7 @@
 #include "adapters/wrap/binding.h"
 #include "adapters/wrap/calls.h"
 #include "adapters/wrap/slots.h"
+#include "base/filter.h"
 #include "base/wrap_pattern.h"
 #include "runtime/load.h"
 #include "runtime/local.h"
@@ -12,6 +13,7 @@
 
 #include <errno.h>
 #include <fnmatch.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
 
@@ -35,6 +37,7 @@ struct census {
 static struct {
     struct sonde_wrap_pattern patterns[SONDE_MAX_WRAP_PATTERNS];
     size_t pattern_count;
+    struct sonde_filter filter;
     uint64_t library_found, function_found; /* a bit for each pattern */
     atomic_bool started, scanning;
     struct census scanned;
@@ -71,6 +74,25 @@ static bool is_unsafe(const char *name)
             return true;
     }
     return false;
+}
+
+/* A library with C++ names has nearly always brought one that can read them. */
+static char *demangle(const struct dl_phdr_info *definer, const char *name)
+{
+    char *(*function)(const char *, char *, size_t *, int *) =
+        strncmp(name, "_Z", strlen("_Z")) == 0 && sonde_filter_uses(&wrap.filter, SONDE_FILTER_NAME)
+            ? sonde_wrap_seen_by(definer, "__cxa_demangle")
+            : NULL;
+    int status = 0;
+    return function ? function(name, NULL, NULL, &status) : NULL;
+}
+
+static bool is_filtered(const struct dl_phdr_info *definer, const char *name)
+{
+    char *demangled = demangle(definer, name);
+    bool excluded = sonde_filter_excludes(&wrap.filter, NULL, demangled ? demangled : name, name);
+    free(demangled);
+    return excluded;
 }
 
 static const char *name_of(const struct dl_phdr_info *module)
@@ -127,7 +149,8 @@ static void visit_import(void *context, const struct dl_phdr_info *module,
     } else if ((wanted &= patterns_of_library(&definer)) &&
                sonde_image_extent(&definer, (uintptr_t)target, PF_X)) {
         wrap.function_found |= wanted;
-        redirect(visit, module, import, target);
+        if (!is_filtered(&definer, import->name))
+            redirect(visit, module, import, target);
     }
 }
 
@@ -202,6 +225,9 @@ static void start(void)
         sonde_store_note("--wrap: %s", error.text);
         return;
     }
+    const char *filter = sonde_process_options()->filter;
+    if (filter && *filter && !sonde_filter_read(&wrap.filter, filter, &error))
+        sonde_store_note("No wrapped function was filtered: %s.", error.text);
     sonde_wrap_calls_start();
     scan_new_modules();
     wrap.started = true;

@@ -56,6 +56,11 @@ static void *find_definition(const struct dl_phdr_info *module, const char *name
     return is_stand_in(found, &holder) ? look_up(&holder, RTLD_NEXT, name, version) : found;
 }
 
+void *sonde_wrap_seen_by(const struct dl_phdr_info *module, const char *name)
+{
+    return find_definition(module, name, NULL);
+}
+
 void *sonde_wrap_binding(const struct dl_phdr_info *module, const struct sonde_import *import)
 {
     void *bound = *import->slot;

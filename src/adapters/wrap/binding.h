@@ -8,4 +8,7 @@
  * cannot be told for certain. Takes the loader's lock. */
 void *sonde_wrap_binding(const struct dl_phdr_info *module, const struct sonde_import *import);
 
+/* What the module would find under a name, or NULL. Takes the loader's lock. */
+void *sonde_wrap_seen_by(const struct dl_phdr_info *module, const char *name);
+
 #endif

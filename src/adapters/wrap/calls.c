@@ -31,6 +31,7 @@ struct side_frame {
     const uintptr_t *replaced; /* the stack word that held the return address; NULL if unused */
     struct side_frame *next_free;
     struct sonde_call call;
+    uint64_t generation; /* of the tallies in which the call was counted */
 };
 
 struct side_frames {
@@ -132,6 +133,26 @@ static struct side_frame *take_side_frame(struct sonde_thread *thread)
     return frame;
 }
 
+/* Nothing tells of a call that an exception or a jump leaves. So until it returns, a call stands
+ * in its tally as one that was not timed. */
+static void count_in_advance(struct side_frame *frame, const struct sonde_thread *thread,
+                             struct sonde_rec_calls *calls)
+{
+    frame->generation = thread->live->generation;
+    calls->calls++;
+    atomic_signal_fence(memory_order_seq_cst);
+    calls->untimed++;
+}
+
+static void take_back_count(const struct sonde_call *call, uint64_t generation)
+{
+    if (SONDE_UNLIKELY(generation != call->thread->live->generation))
+        return; /* a reset has cleared it */
+    call->path->calls->untimed--;
+    atomic_signal_fence(memory_order_seq_cst);
+    call->path->calls->calls--;
+}
+
 void *sonde_wrap_enter(uintptr_t *record, uint32_t index)
 {
     const struct function *function = &functions[index];
@@ -155,6 +176,7 @@ void *sonde_wrap_enter(uintptr_t *record, uint32_t index)
     record[0] = (uintptr_t)frame;
     record[1] = (uintptr_t)sonde_wrap_return;
     from.sp |= 1; /* so that the scope encloses the function's tail calls */
+    count_in_advance(frame, thread, path->calls);
     sonde_call_enter(&frame->call, thread, path, from, SONDE_TIME_ALL);
     return (void *)((uintptr_t)function->target | CALL_WANTED);
 }
@@ -163,6 +185,7 @@ void sonde_wrap_leave(uintptr_t *record)
 {
     struct side_frame *frame = (struct side_frame *)record[0];
     struct sonde_call call = frame->call;
+    uint64_t generation = frame->generation;
     call.timing = SONDE_TIME_ALL; /* for the compiler */
     call.timed = true;
     enum sonde_guard guard = sonde_guard_enter();
@@ -176,10 +199,9 @@ void sonde_wrap_leave(uintptr_t *record)
         if (SONDE_UNLIKELY(call.thread->scope > call.scope))
             sonde_stretches_end_within(call.thread, call.scope);
         sonde_call_stop(&call);
+        take_back_count(&call, generation);
         sonde_call_end(&call);
         return;
     }
-    if (is_own) /* another coroutine's call has taken its scope */
-        sonde_store_count_loss();
-    sonde_guard_set(guard);
+    sonde_guard_set(guard); /* where another coroutine's call took its scope, it stays untimed */
 }

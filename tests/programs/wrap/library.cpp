@@ -130,3 +130,18 @@ void lib_spin(double cpu_seconds)
     while (cpu_seconds_so_far() < end)
         churn();
 }
+
+int grid::cells(int side)
+{
+    return side * side * side;
+}
+
+int grid::faces(int side)
+{
+    return 6 * side * side;
+}
+
+int grid::edges(int side)
+{
+    return 12 * side;
+}

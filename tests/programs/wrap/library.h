@@ -37,3 +37,10 @@ bool lib_is_compared(void (*function)());
 void lib_compared();
 void lib_spin(double cpu_seconds);
 }
+
+namespace grid
+{
+int cells(int side);
+int faces(int side);
+int edges(int side);
+} // namespace grid
