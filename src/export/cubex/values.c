@@ -2,6 +2,7 @@
 
 #include "analysis/profile.h"
 #include "base/alloc.h"
+#include "base/printable.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -202,7 +203,7 @@ static const char *name_counter(struct sonde_cube *cube, struct sonde_map *taken
                                 const struct sonde_run_counter *counter)
 {
     const char *const labels[] = {counter->device, counter->transport, counter->object};
-    char *name = sonde_strdup(counter->name);
+    char *name = sonde_printable(counter->name);
     const char *pooled = NULL;
     for (size_t i = 0; i < SONDE_COUNT_OF(labels); i++) {
         char *longer =
