@@ -90,7 +90,8 @@ static void describe_rows(struct scoring *scoring)
         rows[SONDE_SCORE_TYPES + id] =
             (struct sonde_score_row){type_of(function->kind), function->name, function->name,
                                      .is_filterable = function->kind == SONDE_KIND_USER ||
-                                                      function->kind == SONDE_KIND_FUNCTION};
+                                                      function->kind == SONDE_KIND_FUNCTION ||
+                                                      function->kind == SONDE_KIND_LIBRARY};
     }
 }
 
@@ -105,7 +106,7 @@ static void judge_nodes(struct scoring *scoring, const struct sonde_filter *filt
         struct sonde_score_row *row = &scoring->score->rows[row_of(run, node)];
         if (row->is_filterable && place->linkage_name)
             row->mangled = place->linkage_name;
-        if (row->is_filterable && !place->file && has_file_rules)
+        if (row->is_filterable && row->type != SONDE_SCORE_LIB && !place->file && has_file_rules)
             sonde_run_warn(scoring->run,
                            "this estimate cannot apply the filter's rules for files to annotated "
                            "regions, or to functions without line information");

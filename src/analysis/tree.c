@@ -267,9 +267,15 @@ static void place_region(struct sonde_run *run, struct sonde_node *region, uint3
     free(name);
 }
 
+static bool is_mangled(const struct sonde_rec_region *region)
+{
+    return (region->kind == SONDE_KIND_DEVICE || region->kind == SONDE_KIND_LIBRARY) &&
+           strncmp(region->name, "_Z", 2) == 0;
+}
+
 static const char *region_name(struct sonde_run *run, const struct sonde_rec_region *region)
 {
-    if (region->kind != SONDE_KIND_DEVICE || strncmp(region->name, "_Z", 2) != 0)
+    if (!is_mangled(region))
         return region->name;
     char *demangled = sonde_demangle(region->name, false);
     const char *name = sonde_pool_text(&run->loader->pool, demangled);
@@ -308,7 +314,10 @@ static uint32_t define(struct sonde_run *run, const struct sonde_rec_entry *entr
     const struct sonde_rec_region *region = (const void *)entry;
     struct sonde_function function = {region_name(run, region), SONDE_NODE_REGION, region->kind,
                                       region->call_class, false};
-    return new_region(run->loader, (struct sonde_node){.function = function_id(run, function)});
+    struct sonde_node node = {.function = function_id(run, function)};
+    if (region->kind == SONDE_KIND_LIBRARY && is_mangled(region))
+        node.location.linkage_name = sonde_pool_text(&run->loader->pool, region->name);
+    return new_region(run->loader, node);
 }
 
 /* Of a module or a region, whose first word holds its type, size and id. */

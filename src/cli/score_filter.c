@@ -67,7 +67,8 @@ bool sonde_score_criteria_parse(struct sonde_score_criteria *criteria, const cha
 static bool meets(const struct sonde_score_row *row, const struct sonde_score_criteria *criteria,
                   double all_bytes)
 {
-    return (row->type == SONDE_SCORE_COM ? criteria->com : criteria->usr) &&
+    return row->type != SONDE_SCORE_LIB &&
+           (row->type == SONDE_SCORE_COM ? criteria->com : criteria->usr) &&
            row->max_rank_bytes >= fmax(criteria->share * all_bytes, criteria->bytes) &&
            (double)row->visits >= criteria->visits &&
            row->time <= criteria->time_per_visit * (double)row->visits;

@@ -68,6 +68,27 @@ def test_only_a_call_that_was_left_makes_the_time_an_estimate(calls):
     assert not calls.row("functions", name="lib_words", kind="library")["estimated"]
 
 
+def test_a_filter_and_its_estimate_agree(sonde, build, tmp_path):
+    program = build("wrap/names.cpp", shared(build, "library.cpp", "libwrapped.so"))
+    rules = tmp_path / "rules"
+    rules.write_text(
+        "SCOREP_REGION_NAMES_BEGIN EXCLUDE lib_tail grid::* INCLUDE *::cells(int) "
+        "MANGLED _ZN4grid5faces*"
+    )
+    kept = {"grid::cells(int)": 1, "grid::faces(int)": 1, "lib_leaf": 1}
+    filtered = sonde.run([program], "--wrap", "libwrapped*:*", "--filter", rules)
+    assert counts(filtered) == kept
+
+    whole = sonde.run([program], "--wrap", "libwrapped*:*")
+    lines = sonde("score", "-r", "-f", rules, whole.directory).stdout.splitlines()
+    removed = {line.split()[-1] for line in lines if line.split()[:2] == ["+", "LIB"]}
+    assert removed == {"lib_tail", "grid::edges"}
+
+    sonde("score", "-g", "all", whole.directory, cwd=tmp_path)
+    maximal = tmp_path / "max_scorep.filter"
+    assert not counts(sonde.run([program], "--wrap", "libwrapped*:*", "--filter", maximal))
+
+
 def test_a_tail_call_lies_below_its_caller(calls):
     assert list(paths(calls, "lib_leaf")) == [("main", "scalars", "lib_tail", "lib_leaf")]
 
