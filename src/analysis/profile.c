@@ -218,6 +218,13 @@ static bool is_too_short(const struct making *making, size_t index)
     return step->sum.self < periods * fmax(period, 1.0 / thread->process->sample_rate);
 }
 
+static bool has_unended_calls(const struct making *making, size_t index)
+{
+    const struct sonde_step *step = &making->profile.steps[index];
+    return !step->sum.calls || step->at.process->header.state != SONDE_PROCESS_EXITED ||
+           (step->sum.estimated && function_at(making, index)->kind == SONDE_KIND_LIBRARY);
+}
+
 /* Leaves each scope's self time in its `self`. */
 static void measure_scope(struct making *making, size_t index)
 {
@@ -230,7 +237,7 @@ static void measure_scope(struct making *making, size_t index)
         fit_open_call(making, index);
     double time = is_thread && has_work ? thread->lifetime : step->sum.time;
     /* Of a region that has not ended, only the samples tell how long it has lasted. */
-    if (!is_thread && (!step->sum.calls || thread->process->header.state != SONDE_PROCESS_EXITED))
+    if (!is_thread && has_unended_calls(making, index))
         time = fmax(time, account->nested + account->scope_cpu);
     step->sum.self = fmax(time - account->nested, 0);
     if (!is_thread)
