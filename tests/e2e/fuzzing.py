@@ -122,4 +122,6 @@ def test_host_file(fresh, tmp_path):
 def test_record(fresh, tmp_path):
     """A live record takes the place of the packed one with its id, or joins the run."""
     seeds = [record for run in fresh for record in host_records(next(run.glob("*.host")))]
+    # Reading the symbols of the system's libraries would take most of each trial.
+    seeds = [record.replace(b"/lib/", b"/nil/") for record in seeds]
     fuzz("record", seeds, tmp_path, 100, copy_of(fresh[0], tmp_path) / "host.0000000000000001.live")

@@ -1,5 +1,6 @@
 /* libFuzzer's entry points. The variable FUZZ_TARGET chooses the parser. */
 #include "base/alloc.h"
+#include "base/hash.h"
 #include "targets.h"
 
 #include <stdbool.h>
@@ -51,18 +52,26 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     return 0;
 }
 
-/* Mostly changes one field in place, often to an extreme. */
-size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity, unsigned seed)
+static void change_field(uint8_t *data, size_t size, uint64_t noise)
 {
     static const uint64_t extremes[] = {0, 1, 2, INT32_MAX, UINT32_MAX, INT64_MAX, UINT64_MAX};
-    size_t width = seed & 1 ? sizeof(uint32_t) : sizeof(uint64_t);
-    unsigned choice = (seed >> 1) % 32;
-    if (!target->has_lengths || size < width || choice >= 30)
-        return LLVMFuzzerMutate(data, size, capacity);
-    uint8_t *field = data + (seed >> 6) % (size / width) * width;
+    const size_t header_size = 256;
+    size_t width = noise & 1 ? sizeof(uint32_t) : sizeof(uint64_t);
+    size_t reach = (noise >> 1) % 8 || size < header_size ? size : header_size;
+    size_t choice = (noise >> 4) % 16;
+    uint8_t *field = data + (noise >> 8) % (reach / width) * width;
     if (choice < SONDE_COUNT_OF(extremes))
         memcpy(field, &extremes[choice], width);
     else
         LLVMFuzzerMutate(field, width, width);
+}
+
+/* Where there are lengths, it mostly changes a few fields in place, often to an extreme. */
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity, unsigned seed)
+{
+    if (!target->has_lengths || size < sizeof(uint64_t) || seed % 16 == 0)
+        return LLVMFuzzerMutate(data, size, capacity);
+    for (unsigned i = 0; i <= seed / 16 % 6; i++)
+        change_field(data, size, sonde_hash_add(seed, i));
     return size;
 }
