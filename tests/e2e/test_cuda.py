@@ -152,6 +152,7 @@ def test_dropped_records_are_counted(sonde, launches, stand_ins):
 def test_a_kill_keeps_what_was_flushed(sonde, launches, cupti, stand_ins):
     run = sonde.run([launches, "7", cupti], env=stand_ins, status=None)
     assert work(run)["unregistered"][0] == 7
+    assert "2 threads" not in run.text()  # The one that flushed is sonde's.
 
 
 def test_missing_adapter(sonde, launches, tmp_path):

@@ -4,6 +4,7 @@
 #include "adapters/cuda/library.h"
 #include "adapters/cuda/records.h"
 #include "adapters/device/device.h"
+#include "adapters/inject/inject.h"
 #include "base/pages.h"
 #include "runtime/clock.h"
 #include "runtime/local.h"
@@ -53,6 +54,8 @@ static void take_buffer(CUcontext context, uint32_t stream, uint8_t *buffer, siz
     (void)context, (void)stream, (void)size;
     int saved_errno = errno;
     enum sonde_guard guard = sonde_guard_enter();
+    if (!sonde_thread_is_known()) /* ours, or CUPTI's worker */
+        sonde_inject_announce_courier();
     CUpti_Activity *record = NULL;
     CUptiResult result = CUPTI_SUCCESS;
     while (used && (result = sonde_cupti.next_record(buffer, used, &record)) == CUPTI_SUCCESS)

@@ -87,13 +87,13 @@ static void enter(CUpti_CallbackDomain domain, CUpti_CallbackId id, const CUpti_
 {
     uintptr_t function = function_of(domain, id, call->functionName ? call->functionName : "cuda");
     if (!outermost.region) {
-        if (function & ENDS_CONTEXT || is_first_to_queue(function))
-            sonde_cuda_flush();
         outermost.region = (const struct sonde_region *)(function & ~(uintptr_t)TRAITS);
         outermost.domain = domain;
         outermost.id = id;
         outermost.has_ticket = false;
         sonde_stretch_begin(outermost.region, from);
+        if (function & ENDS_CONTEXT || is_first_to_queue(function))
+            sonde_cuda_flush();
     }
     if (!(function & QUEUES))
         return;

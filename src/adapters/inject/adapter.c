@@ -3,6 +3,7 @@
 
 #include "adapters/inject/inject.h"
 #include "adapters/inject/ranges.h"
+#include "adapters/sampling/life.h"
 #include "runtime/load.h"
 #include "runtime/process.h"
 #include "runtime/store.h"
@@ -21,6 +22,11 @@ static void (*_Atomic flush_records)(void);
 void sonde_inject_saw_cuda(void)
 {
     saw_cuda = true;
+}
+
+void sonde_inject_announce_courier(void)
+{
+    sonde_life_announce_mpi_thread();
 }
 
 void sonde_inject_flush_with(void (*flush)(void))

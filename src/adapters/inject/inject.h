@@ -27,6 +27,10 @@ extern SONDE_EXPORT atomic_bool sonde_inject_driver_reports_work;
 /* The CUDA driver has asked for a tool, so sonde need not explain its absence. */
 SONDE_EXPORT void sonde_inject_saw_cuda(void);
 
+/* For a thread that only delivers records, before it has state. Like an MPI library's own, it is
+ * then no thread of the program's, and its idle time is in no report. */
+SONDE_EXPORT void sonde_inject_announce_courier(void);
+
 /* Has `flush` called, with the guard busy, when the process may be about to end. */
 SONDE_EXPORT void sonde_inject_flush_with(void (*flush)(void));
 
