@@ -102,6 +102,8 @@ bool sonde_groups_collect(struct sonde_groups *groups, struct sonde_error *error
 {
     const struct sonde_request *request = groups->totals.request;
     give_keys(groups);
+    if (groups->with_devices && !sonde_devices_warn(request->run, error))
+        return false;
     if (groups->sums_only && !groups->with_devices && !request->by && !request->ranks.count) {
         take_overview(groups);
         return true;

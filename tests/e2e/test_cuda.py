@@ -147,12 +147,14 @@ def test_dropped_records_are_counted(sonde, launches, stand_ins):
     kept = 256 * 1024 - 1  # buffers, times their records, less the device's
     assert work(run)["unregistered"][0] == kept
     assert warnings(run, "kernels")[0].startswith(f"{270_000 - kept} of the records of CUDA")
+    assert warnings(run, "paths") == warnings(run, "functions") == warnings(run, "kernels")
 
 
 def test_a_kill_keeps_what_was_flushed(sonde, launches, cupti, stand_ins):
     run = sonde.run([launches, "7", cupti], env=stand_ins, status=None)
     assert work(run)["unregistered"][0] == 7
     assert "2 threads" not in run.text()  # The one that flushed is sonde's.
+    assert {row["thread"] for row in run.rows("functions", by="thread")} == {0}
 
 
 def test_missing_adapter(sonde, launches, tmp_path):

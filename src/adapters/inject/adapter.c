@@ -26,7 +26,7 @@ void sonde_inject_saw_cuda(void)
 
 void sonde_inject_announce_courier(void)
 {
-    sonde_life_announce_mpi_thread();
+    sonde_life_announce_own_thread();
 }
 
 void sonde_inject_flush_with(void (*flush)(void))

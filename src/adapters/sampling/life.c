@@ -11,14 +11,14 @@
 struct life {
     struct sonde_lock lock;
     struct sonde_rec_life *entry;
-    bool paused;
+    bool paused, is_own;
     pid_t tid;
     clockid_t clock;
     uint64_t last_reading_ns;
     uint64_t unsampled_ns;
 };
 
-static _Thread_local bool made_by_mpi, initialises_mpi;
+static _Thread_local bool made_by_mpi, made_by_sonde, initialises_mpi;
 
 static struct life *life_of(const struct sonde_thread *thread)
 {
@@ -54,7 +54,7 @@ static uint64_t read_clock(struct life *life)
 static void count_cpu_time(struct life *life)
 {
     uint64_t ns = read_clock(life);
-    if (life->paused)
+    if (life->paused || life->is_own)
         return;
     life->entry->cpu_ns += ns;
     life->unsampled_ns += ns;
@@ -73,6 +73,7 @@ void sonde_life_begin(struct sonde_thread *thread)
         return;
     sonde_lock(&life->lock);
     life->paused = sonde_control_is_paused();
+    life->is_own = made_by_sonde;
     life->tid = thread->live->tid;
     pthread_getcpuclockid(pthread_self(), &life->clock);
     life->entry->began = sonde_control_active_ticks();
@@ -131,6 +132,11 @@ void sonde_lives_tell(enum sonde_moment moment)
 void sonde_life_announce_mpi_thread(void)
 {
     made_by_mpi = true;
+}
+
+void sonde_life_announce_own_thread(void)
+{
+    made_by_mpi = made_by_sonde = true;
 }
 
 bool sonde_life_serves_mpi(void)

@@ -16,6 +16,9 @@ void sonde_lives_tell(enum sonde_moment moment);
 /* Says, before the calling thread gets its state, that the MPI library made it. */
 void sonde_life_announce_mpi_thread(void);
 
+/* The same for a thread of sonde's, whose CPU time is not counted either. */
+void sonde_life_announce_own_thread(void);
+
 /* Whether the calling thread is such a one, or is initialising MPI. */
 bool sonde_life_serves_mpi(void);
 
