@@ -82,7 +82,7 @@ def test_real_cupti_that_cannot_start(sonde, launches):
     run = sonde.run([launches, "5"], env={"LD_LIBRARY_PATH": None})
     assert run.result.stdout.split()[1] == "alone"
     assert warns(run, "CUDA was not measured: CUPTI failed to start")
-    has_device = Path("/dev/nvidiactl").exists() or Path("/dev/dxg").exists()
+    has_device = Path("/proc/driver/nvidia").exists() or Path("/dev/dxg").exists()
     assert warns(run, "there is no device") != has_device
 
 

@@ -62,12 +62,14 @@ static bool attach(struct sonde_error *error)
     return true;
 }
 
-/* Without a device, CUPTI gives only CUPTI_ERROR_UNKNOWN. The second file is that of WSL. */
+/* Without a device, CUPTI gives only CUPTI_ERROR_UNKNOWN. /dev/nvidiactl proves nothing, since the
+ * driver's library creates it for root. /dev/dxg is that of WSL. */
 static void explain(const struct sonde_error *error)
 {
-    bool lacks_device = access("/dev/nvidiactl", F_OK) != 0 && access("/dev/dxg", F_OK) != 0;
+    bool lacks_device = access("/proc/driver/nvidia", F_OK) != 0 && access("/dev/dxg", F_OK) != 0;
     sonde_store_note("CUDA was not measured: %s%s", error->text,
-                     lacks_device ? "; there is no device (/dev/nvidiactl)" : "");
+                     lacks_device ? "; there is no device, or its kernel module is not loaded"
+                                  : "");
 }
 
 /* Always succeeds, so that the driver carries on whatever has happened. */
