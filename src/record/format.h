@@ -104,6 +104,7 @@ enum sonde_rec_type {
     SONDE_REC_MEMORY_TYPES = 80,   /* format_memory.h: 80 to 87, and tallies 192 to 199 */
     SONDE_REC_DEVICE_TYPES = 88,   /* format_device.h: 88 to 95, and tallies 200 to 207 */
     SONDE_REC_FPE_TYPES = 96,      /* format_fpe.h: 96 to 99, and tallies 208 to 211 */
+    SONDE_REC_BLOCKED_TYPES = 120, /* format_blocked.h: 120 to 127 */
 
     SONDE_REC_FIRST_TALLY = 128, /* from here on, entries begin with struct sonde_rec_tally */
     SONDE_REC_CALLS = SONDE_REC_FIRST_TALLY,
@@ -236,7 +237,7 @@ struct sonde_rec_thread {
     uint64_t last_ticks; /* a sign of life */
     uint64_t generation; /* its tallies are void while this differs from the header's */
     uint64_t threads;    /* how many have used the slot */
-    uint64_t reserved[10];
+    uint64_t reserved[10]; /* format_blocked.h uses the first eight */
 };
 
 /* The start of every entry that accumulates. Only one thread writes it, and all that follows this
