@@ -30,6 +30,8 @@ struct sonde_path {
     uint8_t kind; /* enum sonde_region_kind */
     uint16_t polls_to_skip;
     struct sonde_rec_tally *detail; /* the last result of sonde_path_detail */
+    /* What its adapter last added to `detail`, in two words of its own. The second is then not 0. */
+    uint64_t last_amount, last_sort;
     struct sonde_rec_tally *peer;   /* another that its adapter keeps at hand; at first the calls */
     uint64_t polls_skipped;         /* between the last timed poll and the next */
     uint64_t last_poll_end;
@@ -220,8 +222,10 @@ SONDE_HOT void sonde_call_end(const struct sonde_call *call)
 SONDE_HOT void *sonde_path_detail(struct sonde_thread *thread, struct sonde_path *path,
                                   enum sonde_rec_type type, uint64_t key, size_t size)
 {
-    if (SONDE_UNLIKELY(path->detail->key != key || path->detail->entry.type != type))
+    if (SONDE_UNLIKELY(path->detail->key != key || path->detail->entry.type != type)) {
         path->detail = sonde_tally(thread, type, path->node, key, size);
+        path->last_sort = 0;
+    }
     return path->detail;
 }
 

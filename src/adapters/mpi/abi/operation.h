@@ -125,29 +125,32 @@ SONDE_HOT uint64_t sonde_transfer_key(const struct sonde_operation *operation)
     return key.word;
 }
 
-/* Whether all that a tally has counted is just like the operation, as in most loops. */
-SONDE_HOT bool sonde_transfers_match(const struct sonde_rec_transfers *tally,
-                                     const struct sonde_operation *operation)
+/* With its size, all that decides an operation's tally; never 0. */
+SONDE_HOT uint64_t sonde_transfer_sort(const struct sonde_operation *operation)
 {
-    if (SONDE_UNLIKELY(tally->tally.entry.type != SONDE_REC_TRANSFERS))
-        return false;
-    union sonde_transfer_key key = {tally->tally.key};
-    uint64_t differences = (operation->volume ^ operation->size) |
-                           (tally->max_size ^ operation->size) |
-                           (~tally->inverted_min_size ^ operation->size) |
-                           (key.comm ^ operation->comm) | (tally->volume ^ tally->size) |
-                           ((key.flags & ~SONDE_TRANSFER_OVER_THRESHOLD) ^ operation->flags);
-    return SONDE_LIKELY(!differences);
+    return (uint64_t)operation->comm << 16 | (uint64_t)operation->flags << 8 | 1;
+}
+
+/* Whether the operation is just like the path's last one, as in most loops. A reset leaves the count
+ * at 0, and the extremes to be set again. */
+SONDE_HOT bool sonde_transfer_repeats(const struct sonde_path *path, const struct sonde_operation *operation)
+{
+    return SONDE_LIKELY(operation->volume == operation->size) &&
+           SONDE_LIKELY(path->last_sort == sonde_transfer_sort(operation)) &&
+           SONDE_LIKELY(path->last_amount == operation->size) &&
+           SONDE_LIKELY(((const struct sonde_rec_transfers *)path->detail)->count);
 }
 
 SONDE_HOT void sonde_count_transfer(struct sonde_thread *thread, struct sonde_path *path,
                                     const struct sonde_operation *operation, uint64_t ticks)
 {
     struct sonde_rec_transfers *tally = (struct sonde_rec_transfers *)path->detail;
-    if (SONDE_UNLIKELY(!sonde_transfers_match(tally, operation))) {
+    if (SONDE_UNLIKELY(!sonde_transfer_repeats(path, operation))) {
         tally = sonde_path_detail(thread, path, SONDE_REC_TRANSFERS, sonde_transfer_key(operation),
                                   sizeof *tally);
         sonde_tally_extremes(&tally->inverted_min_size, &tally->max_size, operation->size);
+        path->last_amount = operation->size;
+        path->last_sort = operation->volume == operation->size ? sonde_transfer_sort(operation) : 0;
     }
     tally->size += operation->size;
     tally->volume += operation->volume;
