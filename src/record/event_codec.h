@@ -20,6 +20,18 @@ SONDE_HOT uint8_t *sonde_put_number(uint8_t *place, uint64_t number)
     return place + 1;
 }
 
+/* The same bytes, and perhaps a spare one after them. Times between frequent calls lie on both sides
+ * of the limit of one byte, so a branch on that would often be mispredicted. */
+SONDE_HOT uint8_t *sonde_put_time(uint8_t *place, uint64_t ticks)
+{
+    if (SONDE_UNLIKELY(ticks >= 0x4000))
+        return sonde_put_number(place, ticks);
+    uint64_t is_long = (ticks + 0x3f80) >> 14;
+    place[0] = (uint8_t)(ticks | is_long << 7);
+    place[1] = (uint8_t)(ticks >> 7);
+    return place + 1 + is_long;
+}
+
 SONDE_HOT uint64_t sonde_zigzag(int64_t number)
 {
     return (uint64_t)number << 1 ^ (number < 0 ? UINT64_MAX : 0);
@@ -51,7 +63,7 @@ SONDE_HOT void sonde_event_encode(struct sonde_event_coder *coder, const struct 
         at.shape = sonde_put_number(at.shape, event->count);
     if (fields & SONDE_FIELD_TIME) {
         uint64_t step = event->ticks > at.ticks ? event->ticks - at.ticks : 0;
-        at.times = sonde_put_number(at.times, step);
+        at.times = sonde_put_time(at.times, step);
         at.ticks += step;
     }
     if (fields & SONDE_FIELD_DURATION) {
