@@ -1,7 +1,8 @@
 """A run that a released sonde stored must open, whole, in every later one.
 
-tests/runs/version-1 is examples/heat.c on 2 ranks of MPICH, traced and with counters. It is never
-made anew: a new format version gets a run of its own beside it.
+tests/runs/version-1 is examples/heat.c on 2 ranks of MPICH, traced and with counters.
+tests/runs/version-1-features is tests/programs/features.c, built by `sonde cc` and traced, with
+memory and fpe. Neither is ever made anew: a new format version gets runs of its own beside them.
 """
 
 import shutil
@@ -15,11 +16,13 @@ pytestmark = pytest.mark.command
 STEPS = 1500
 
 
-@pytest.fixture(
-    scope="module", params=sorted((ROOT / "tests/runs").iterdir()), ids=lambda p: p.name
-)
-def stored(sonde, request):
-    return sonde.open(shutil.copytree(request.param, sonde.new_folder() / "run"))
+def open_copy(sonde, name):
+    return sonde.open(shutil.copytree(ROOT / "tests/runs" / name, sonde.new_folder() / "run"))
+
+
+@pytest.fixture(scope="module")
+def stored(sonde):
+    return open_copy(sonde, "version-1")
 
 
 def test_the_profile_is_whole(stored):
@@ -43,3 +46,16 @@ def test_the_trace_and_the_counters_are_there(stored):
     waits = stored.rows("waits")
     assert waits and not any(row["estimated"] for row in waits)
     assert {"ucx", "rusage"} <= {row["source"] for row in stored.rows("counters")}
+
+
+def test_regions_files_memory_and_exceptions_are_there(sonde):
+    run = open_copy(sonde, "version-1-features")
+    assert run.report("summary")["warnings"] == []
+    assert [
+        row["path"] for row in sorted(run.rows("paths", name="fwrite"), key=lambda r: r["path"])
+    ] == [["main", "save", "output", f"step={step}", "fwrite"] for step in range(3)]
+    assert run.calls()["save"] == 3
+    assert run.row("files")["bytes_written"] == 300
+    assert sum(row["bytes_leaked"] for row in run.rows("memory")) == 4000
+    assert run.row("fpe", exception="division_by_zero")["line"] == 27
+    assert run.row("metadata", name="method")["value"] == "none"
