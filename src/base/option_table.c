@@ -110,7 +110,8 @@ const struct sonde_option sonde_option_table[] = {
     {"ucx-limit", 0, SONDE_OPTION_NUMBER, FIELD(ucx_limit), "N",
      .help = "With ucx, keep at most this many of UCX's counters, by name; 0 for all"},
     {"filter", 0, SONDE_OPTION_TEXT, FIELD(filter), "FILE",
-     .help = "Leave out the instrumented functions and regions that this Score-P filter excludes"},
+     .help = "Leave out the regions and the instrumented or wrapped functions that this Score-P "
+             "filter excludes"},
     {"selection", 0, SONDE_OPTION_TEXT, FIELD(selection), "FILE",
      .help =
          "Record only inside the regions that this file of Score-P's selective recording names"},
