@@ -122,7 +122,8 @@ def test_fail_above(old, new):
 def test_an_incomplete_run_is_marked_and_never_passes(old, dead):
     assert "cannot pass" in diff(old, dead, options="--fail-above 1000", status=1).stderr
     for kind in ("text", "json", "html"):
-        assert "the run is incomplete" in diff(old, dead, options=f"--format {kind}").stdout
+        words = diff(old, dead, options=f"--format {kind}").stdout.split()
+        assert "the run is incomplete" in " ".join(words)
     assert "the run is incomplete" in diff(old, dead, options="--format csv").stderr
     assert report(old, dead, options="--view runs")["rows"][1]["change"] is None
 

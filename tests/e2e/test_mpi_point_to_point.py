@@ -69,6 +69,7 @@ EXPECTED = {
     "freed": {"Isend": sends(1, 56), "Recv": receives(1, 56)},
     "polls": {"Iprobe": both(50_000)},
     "few_polls": {"Test": both(1000)},
+    "quick_polls": {"Test": both(50000)},
 }
 
 
@@ -105,7 +106,7 @@ def test_polls_are_estimated_only_past_the_first_thousand(cases):
     def estimated(case):
         return [row["estimated"] for row in cases.run.rows("sites", caller=case)]
 
-    assert estimated("polls") == [True]
+    assert estimated("quick_polls") == [True]
     assert estimated("few_polls") == [False]
 
 

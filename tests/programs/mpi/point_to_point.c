@@ -292,6 +292,15 @@ CASE few_polls(void)
         MPI_Test(&request, in, MPI_STATUS_IGNORE);
 }
 
+/* Unlike a probe, this never gives up the core, so it is frequent on a busy machine too. */
+CASE quick_polls(void)
+{
+    int found = 0;
+    request = MPI_REQUEST_NULL;
+    for (int i = 0; i < 50000; i++)
+        MPI_Test(&request, &found, MPI_STATUS_IGNORE);
+}
+
 CASE partitioned(void)
 {
 #if MPI_VERSION >= 4 || OMPI_MAJOR_VERSION >= 5
@@ -334,6 +343,7 @@ int main(void)
     RUN(freed);
     RUN(polls);
     RUN(few_polls);
+    RUN(quick_polls);
     RUN(partitioned);
     return MPI_Finalize();
 }
