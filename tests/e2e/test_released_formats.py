@@ -54,7 +54,7 @@ def test_regions_files_memory_and_exceptions_are_there(sonde):
     assert [
         row["path"] for row in sorted(run.rows("paths", name="fwrite"), key=lambda r: r["path"])
     ] == [["main", "save", "output", f"step={step}", "fwrite"] for step in range(3)]
-    assert run.calls()["save"] == 3
+    assert run.row("functions", name="save")["calls"] == 3
     assert run.row("files")["bytes_written"] == 300
     assert sum(row["bytes_leaked"] for row in run.rows("memory")) == 4000
     assert run.row("fpe", exception="division_by_zero")["line"] == 27
