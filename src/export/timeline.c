@@ -71,9 +71,9 @@ void sonde_timeline_close(struct sonde_timeline *timeline)
 
 struct collector {
     const struct sonde_timeline *timeline;
-    void (*visit)(void *context, const struct sonde_reading *reading);
+    void (*visit)(void *context, const struct sonde_counter_step *reading);
     void *context;
-    struct sonde_reading *readings;
+    struct sonde_counter_step *readings;
     size_t count;
 };
 
@@ -87,8 +87,8 @@ static void collect_series(void *context, const struct sonde_series *series)
             continue;
         collector->readings =
             sonde_grow(collector->readings, collector->count, sizeof *collector->readings);
-        collector->readings[collector->count++] =
-            (struct sonde_reading){series->process, series->counter, time, series->points[i].value};
+        collector->readings[collector->count++] = (struct sonde_counter_step){
+            series->process, series->counter, time, series->points[i].value};
     }
 }
 
@@ -102,7 +102,7 @@ static void collect_unless_metric(void *context, const struct sonde_series *seri
 
 static int by_time(const void *left, const void *right)
 {
-    const struct sonde_reading *a = left, *b = right;
+    const struct sonde_counter_step *a = left, *b = right;
     return a->time != b->time ? SONDE_COMPARE(a->time, b->time)
                               : SONDE_COMPARE(a->counter, b->counter);
 }
@@ -125,7 +125,7 @@ static void collect_rank(void *context, const struct sonde_rank_data *data)
 }
 
 bool sonde_timeline_readings(struct sonde_timeline *timeline,
-                             void (*visit)(void *context, const struct sonde_reading *reading),
+                             void (*visit)(void *context, const struct sonde_counter_step *reading),
                              void *context, struct sonde_error *error)
 {
     struct collector collector = {.timeline = timeline, .visit = visit, .context = context};

@@ -85,7 +85,7 @@ bool sonde_timeline_write_share(struct sonde_timeline *timeline,
                                 const struct sonde_timeline_writer *writer,
                                 struct sonde_error *error);
 
-struct sonde_reading {
+struct sonde_counter_step {
     const struct sonde_process *process;
     uint32_t counter;
     int64_t time;
@@ -94,7 +94,7 @@ struct sonde_reading {
 
 /* Hands out the counters' readings within the window, rank by rank, each rank's in order. */
 bool sonde_timeline_readings(struct sonde_timeline *timeline,
-                             void (*visit)(void *context, const struct sonde_reading *reading),
+                             void (*visit)(void *context, const struct sonde_counter_step *reading),
                              void *context, struct sonde_error *error);
 
 struct sonde_device_slice {

@@ -155,7 +155,7 @@ static void close_meter(const struct meter *meter)
 }
 
 /* A counter's class is its id less 1. The instances follow. */
-static void put_reading(void *context, const struct sonde_reading *reading)
+static void put_reading(void *context, const struct sonde_counter_step *reading)
 {
     struct meter *meter = context;
     struct sonde_otf2 *otf2 = meter->otf2;

@@ -378,7 +378,7 @@ static void other(void *context, const struct sonde_lane *lane, const struct son
     }
 }
 
-static void declare_counter(struct perfetto *perfetto, const struct sonde_reading *reading,
+static void declare_counter(struct perfetto *perfetto, const struct sonde_counter_step *reading,
                             uint64_t track)
 {
     const struct sonde_run_counter *counter =
@@ -394,7 +394,7 @@ static void declare_counter(struct perfetto *perfetto, const struct sonde_readin
     free(label);
 }
 
-static void put_reading(void *context, const struct sonde_reading *reading)
+static void put_reading(void *context, const struct sonde_counter_step *reading)
 {
     struct perfetto *perfetto = context;
     bool is_new = false;

@@ -6,7 +6,7 @@
 
 #include <errno.h>
 
-struct sonde_operation sonde_file_write(MPI_File file, MPI_Count count, MPI_Datatype type)
+struct sonde_operation sonde_mpi_file_write(MPI_File file, MPI_Count count, MPI_Datatype type)
 {
     struct sonde_operation operation =
         sonde_operation(sonde_comm_known((uintptr_t)file), 0, 0, sonde_bytes(count, type));
@@ -14,9 +14,9 @@ struct sonde_operation sonde_file_write(MPI_File file, MPI_Count count, MPI_Data
     return operation;
 }
 
-struct sonde_operation sonde_file_read(MPI_File file, MPI_Count count, MPI_Datatype type)
+struct sonde_operation sonde_mpi_file_read(MPI_File file, MPI_Count count, MPI_Datatype type)
 {
-    struct sonde_operation operation = sonde_file_write(file, count, type);
+    struct sonde_operation operation = sonde_mpi_file_write(file, count, type);
     operation.outcome = SONDE_OUTCOME_READ;
     operation.flags = SONDE_TRANSFER_INBOUND;
     return operation;

@@ -6,8 +6,8 @@
 #include "adapters/mpi/abi/operation.h"
 
 /* These two are for after the call has succeeded. */
-struct sonde_operation sonde_file_read(MPI_File file, MPI_Count count, MPI_Datatype type);
-struct sonde_operation sonde_file_write(MPI_File file, MPI_Count count, MPI_Datatype type);
+struct sonde_operation sonde_mpi_file_read(MPI_File file, MPI_Count count, MPI_Datatype type);
+struct sonde_operation sonde_mpi_file_write(MPI_File file, MPI_Count count, MPI_Datatype type);
 
 /* A split collective is a request whose handle is its file. `status` is NULL after a failure. */
 void sonde_split_begun(const struct sonde_mpi_call *call, MPI_File file,
