@@ -11,6 +11,7 @@
 #ifndef SONDE_CLI_ARGS_H
 #define SONDE_CLI_ARGS_H
 
+#include "analysis/rank_list.h"
 #include "base/diag.h"
 
 #include <stddef.h>
@@ -62,6 +63,11 @@ bool sonde_args_try_next(struct sonde_args *args, struct sonde_error *error);
 
 /* Reports a mistake in the arguments and sets `stop`. Returns SONDE_EXIT_USAGE. */
 int sonde_args_refuse(struct sonde_args *args, const char *format, ...) SONDE_PRINTF(2, 3);
+
+/* Each takes the value at hand, or refuses it. The first is for a command that has one operand. */
+void sonde_args_take_run(struct sonde_args *args, const char **run);
+void sonde_args_take_ranks(struct sonde_args *args, struct sonde_rank_list *ranks);
+void sonde_args_take_top(struct sonde_args *args, size_t *top);
 
 /* Prints one entry of a help text on standard output, with `text` wrapped in a second column. */
 void sonde_help_entry(const char *term, const char *text);

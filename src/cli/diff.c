@@ -95,7 +95,6 @@ static double take_percentage(struct sonde_args *args)
 
 static void take_argument(struct job *job, struct sonde_args *args)
 {
-    char *end = NULL;
     switch (args->found) {
     case FLAG_SCALING:
         job->comparison.scaling =
@@ -108,9 +107,7 @@ static void take_argument(struct job *job, struct sonde_args *args)
         job->view = take_choice(args, view_names);
         break;
     case FLAG_TOP:
-        job->top = strtoul(args->value, &end, 10);
-        if (!isdigit((unsigned char)args->value[0]) || *end || !job->top)
-            sonde_args_refuse(args, "--top needs a number from 1, not '%s'", args->value);
+        sonde_args_take_top(args, &job->top);
         break;
     case FLAG_FORMAT:
         job->format = take_choice(args, format_names);

@@ -92,13 +92,6 @@ static void take_window(struct sonde_args *args, struct sonde_export_options *op
     options->window_end = end;
 }
 
-static void take_ranks(struct sonde_args *args, struct sonde_export_options *options)
-{
-    struct sonde_error error;
-    if (!sonde_rank_list_parse(&options->ranks, args->value, &error))
-        sonde_args_refuse(args, "--ranks: %s", error.text);
-}
-
 static void take_argument(struct sonde_args *args, struct request *request)
 {
     switch (args->found) {
@@ -118,7 +111,7 @@ static void take_argument(struct sonde_args *args, struct request *request)
         request->selection = flags[FLAG_WINDOW].name;
         break;
     case FLAG_RANKS:
-        take_ranks(args, &request->options);
+        sonde_args_take_ranks(args, &request->options.ranks);
         request->selection = flags[FLAG_RANKS].name;
         break;
     default:

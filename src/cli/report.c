@@ -7,7 +7,6 @@
 #include "cli/team.h"
 #include "html/html.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -91,22 +90,15 @@ static void take_choice(struct job *job, struct sonde_args *args)
 
 static void take_argument(struct job *job, struct sonde_args *args)
 {
-    struct sonde_error error;
-    char *end = NULL;
     switch (args->found) {
     case SONDE_OPERAND:
-        if (job->run)
-            sonde_args_refuse(args, "report reads one run, but '%s' is a second", args->value);
-        job->run = args->value;
+        sonde_args_take_run(args, &job->run);
         break;
     case FLAG_RANKS:
-        if (!sonde_rank_list_parse(&job->request.ranks, args->value, &error))
-            sonde_args_refuse(args, "--ranks: %s", error.text);
+        sonde_args_take_ranks(args, &job->request.ranks);
         break;
     case FLAG_TOP:
-        job->request.top = strtoul(args->value, &end, 10);
-        if (!isdigit((unsigned char)args->value[0]) || *end || !job->request.top)
-            sonde_args_refuse(args, "--top needs a number from 1, not '%s'", args->value);
+        sonde_args_take_top(args, &job->request.top);
         break;
     case FLAG_FUNCTION:
         job->request.function = args->value;

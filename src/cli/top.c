@@ -54,13 +54,10 @@ static void take_format(struct job *job, struct sonde_args *args)
 
 static void take_argument(struct job *job, struct sonde_args *args)
 {
-    struct sonde_error error;
     char *end = NULL;
     switch (args->found) {
     case SONDE_OPERAND:
-        if (job->run)
-            sonde_args_refuse(args, "top watches one run, but '%s' is a second", args->value);
-        job->run = args->value;
+        sonde_args_take_run(args, &job->run);
         break;
     case FLAG_ONCE:
         job->once = true;
@@ -72,8 +69,7 @@ static void take_argument(struct job *job, struct sonde_args *args)
                               args->value);
         break;
     case FLAG_RANKS:
-        if (!sonde_rank_list_parse(&job->request.ranks, args->value, &error))
-            sonde_args_refuse(args, "--ranks: %s", error.text);
+        sonde_args_take_ranks(args, &job->request.ranks);
         break;
     default:
         take_format(job, args);
