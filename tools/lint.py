@@ -34,7 +34,8 @@ def accelerator_headers(build: Path) -> dict[str, str]:
 
 def standalone_command(source: Path, headers: dict[str, str]) -> dict[str, str]:
     """How to compile a program that CMake does not build: a test's, a benchmark's, an example."""
-    mpi = subprocess.check_output(["pkg-config", "--cflags-only-I", "mpich"], text=True)
+    package = "ompi" if source.parent.name == "shmem" else "mpich"
+    mpi = subprocess.check_output(["pkg-config", "--cflags-only-I", package], text=True)
     flags = [*mpi.replace("-I", "-isystem").split(), f"-I{ROOT}/src", f"-I{ROOT}/include"]
     flags += [f"-idirafter{folder}" for folder in headers.values()]
     command = shlex.join(["cc", *flags, "-c", str(source)])

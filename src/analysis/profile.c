@@ -60,7 +60,7 @@ static uint32_t *slot_of(const struct making *making, uint32_t thread, uint32_t 
 static void make_room(struct making *making, size_t count)
 {
     struct sonde_profile *profile = &making->profile;
-    if (count <= capacity(making))
+    if (making->slots && count <= capacity(making))
         return;
     while (capacity(making) < count)
         making->slot_bits++;

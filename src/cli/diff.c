@@ -7,7 +7,6 @@
 #include "html/html.h"
 #include "views/diff/tables.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>

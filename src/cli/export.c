@@ -197,7 +197,7 @@ int sonde_command_export(int argc, char **argv)
         take_argument(&args, &request);
     if (!args.stop)
         check_request(&args, &request);
-    int status = args.stop ? args.status : export_in_team(&request, argc, argv);
+    int status = args.stop || !request.format ? args.status : export_in_team(&request, argc, argv);
     free(request.options.ranks.ranges);
     return status;
 }

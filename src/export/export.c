@@ -15,7 +15,8 @@
 
 const struct sonde_export_format sonde_export_formats[] = {
     {"mpip", "mpiP's text report", .is_text = true, .write = sonde_export_mpip},
-    {"darshan", "a Darshan log with the POSIX, MPI-IO, STDIO and APMPI modules", .write = sonde_export_darshan},
+    {"darshan", "a Darshan log with the POSIX, MPI-IO, STDIO and APMPI modules",
+     .write = sonde_export_darshan},
     {"cubex", "a profile as Score-P writes it, for Cube", .write = sonde_export_cubex},
     {"folded", "stacks for flame graph tools", .is_text = true, .write = sonde_export_folded},
     {"perfetto", "a timeline for ui.perfetto.dev (needs a trace)", .is_timeline = true,

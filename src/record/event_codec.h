@@ -20,8 +20,8 @@ SONDE_HOT uint8_t *sonde_put_number(uint8_t *place, uint64_t number)
     return place + 1;
 }
 
-/* The same bytes, and perhaps a spare one after them. Times between frequent calls lie on both sides
- * of the limit of one byte, so a branch on that would often be mispredicted. */
+/* The same bytes, and perhaps a spare one after them. Times between frequent calls lie on both
+ * sides of the limit of one byte, so a branch on that would often be mispredicted. */
 SONDE_HOT uint8_t *sonde_put_time(uint8_t *place, uint64_t ticks)
 {
     if (SONDE_UNLIKELY(ticks >= 0x4000))

@@ -232,11 +232,11 @@ struct sonde_rec_thread {
     struct sonde_rec_entry entry;
     uint32_t id;
     int32_t tid;
-    uint32_t inside;     /* the REGION node of the call in progress, or 0 */
-    uint64_t entered;    /* when the last timed call began */
-    uint64_t last_ticks; /* a sign of life */
-    uint64_t generation; /* its tallies are void while this differs from the header's */
-    uint64_t threads;    /* how many have used the slot */
+    uint32_t inside;       /* the REGION node of the call in progress, or 0 */
+    uint64_t entered;      /* when the last timed call began */
+    uint64_t last_ticks;   /* a sign of life */
+    uint64_t generation;   /* its tallies are void while this differs from the header's */
+    uint64_t threads;      /* how many have used the slot */
     uint64_t reserved[10]; /* format_blocked.h uses the first eight */
 };
 

@@ -30,10 +30,11 @@ struct sonde_path {
     uint8_t kind; /* enum sonde_region_kind */
     uint16_t polls_to_skip;
     struct sonde_rec_tally *detail; /* the last result of sonde_path_detail */
-    /* What its adapter last added to `detail`, in two words of its own. The second is then not 0. */
+    /* What its adapter last added to `detail`, in two words of its own. The second is then not 0.
+     */
     uint64_t last_amount, last_sort;
-    struct sonde_rec_tally *peer;   /* another that its adapter keeps at hand; at first the calls */
-    uint64_t polls_skipped;         /* between the last timed poll and the next */
+    struct sonde_rec_tally *peer; /* another that its adapter keeps at hand; at first the calls */
+    uint64_t polls_skipped;       /* between the last timed poll and the next */
     uint64_t last_poll_end;
     uint64_t unclaimed_ticks; /* around untimed polls, beyond what has been put down to them */
 };

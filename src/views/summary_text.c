@@ -147,9 +147,10 @@ bool sonde_print_times(const struct sonde_summary *summary, const struct sonde_p
                       sum->outside);
     sonde_print_share(summary, page, "  I/O", io.in_outside);
     if (summary->ranks > 1)
-        sonde_page_line(page, SONDE_FAINT, "  %s time by rank: %s to %s, variance %.2g s^2", name,
+        sonde_page_line(page, SONDE_FAINT, "  %s time by rank: %s to %s, variance %.*g s^2", name,
                         sonde_read_seconds(summary->least.mpi).text,
-                        sonde_read_seconds(summary->most.mpi).text, summary->mpi_variance);
+                        sonde_read_seconds(summary->most.mpi).text,
+                        summary->mpi_variance < 10 ? 2 : 6, summary->mpi_variance);
     return true;
 }
 

@@ -19,7 +19,7 @@ def plugin(sonde, build):
 
 @pytest.fixture(scope="module")
 def run(sonde, openmpi, plugin):
-    journal = plugin("consumers/journal.c", "-DVERSION=SONDE_CONSUMER_VERSION")
+    journal = plugin("consumers/journal.c")
     example = plugin(ROOT / "examples/consumer/slow_calls.c")
     command = openmpi.launch(2, openmpi.build("consumers/events.c"))
     return sonde.run(

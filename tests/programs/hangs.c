@@ -89,6 +89,7 @@ static void computes(void)
 
 static void add_slowly(void *in, void *inout, int *count, MPI_Datatype *type)
 {
+    (void)in, (void)inout, (void)count, (void)type;
     compute();
 }
 

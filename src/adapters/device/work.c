@@ -7,15 +7,15 @@
 #include <string.h>
 
 static const struct sonde_region regions_by_type[SONDE_WORK_TYPES] = {
-    [SONDE_WORK_KERNEL] = {"kernel", SONDE_KIND_DEVICE},
-    [SONDE_WORK_TO_DEVICE] = {"copy to device", SONDE_KIND_DEVICE},
-    [SONDE_WORK_TO_HOST] = {"copy to host", SONDE_KIND_DEVICE},
-    [SONDE_WORK_ON_DEVICE] = {"copy on device", SONDE_KIND_DEVICE},
-    [SONDE_WORK_TO_PEER] = {"copy between devices", SONDE_KIND_DEVICE},
-    [SONDE_WORK_ON_HOST] = {"copy on host", SONDE_KIND_DEVICE},
-    [SONDE_WORK_COPY] = {"copy", SONDE_KIND_DEVICE},
-    [SONDE_WORK_FILL] = {"fill", SONDE_KIND_DEVICE},
-    [SONDE_WORK_ALLOCATION] = {"allocation", SONDE_KIND_DEVICE},
+    [SONDE_WORK_KERNEL] = {"kernel", SONDE_KIND_DEVICE, SONDE_CLASS_OTHER},
+    [SONDE_WORK_TO_DEVICE] = {"copy to device", SONDE_KIND_DEVICE, SONDE_CLASS_OTHER},
+    [SONDE_WORK_TO_HOST] = {"copy to host", SONDE_KIND_DEVICE, SONDE_CLASS_OTHER},
+    [SONDE_WORK_ON_DEVICE] = {"copy on device", SONDE_KIND_DEVICE, SONDE_CLASS_OTHER},
+    [SONDE_WORK_TO_PEER] = {"copy between devices", SONDE_KIND_DEVICE, SONDE_CLASS_OTHER},
+    [SONDE_WORK_ON_HOST] = {"copy on host", SONDE_KIND_DEVICE, SONDE_CLASS_OTHER},
+    [SONDE_WORK_COPY] = {"copy", SONDE_KIND_DEVICE, SONDE_CLASS_OTHER},
+    [SONDE_WORK_FILL] = {"fill", SONDE_KIND_DEVICE, SONDE_CLASS_OTHER},
+    [SONDE_WORK_ALLOCATION] = {"allocation", SONDE_KIND_DEVICE, SONDE_CLASS_OTHER},
 };
 
 /* The calling thread, if work of this launch is to be counted. */

@@ -29,7 +29,10 @@ static uint64_t fingerprint(const struct sonde_replay *replay)
                         run->comm_count,
                         replay->trace.stream_count,
                         replay->stored_bytes};
-    return sonde_hash_bytes(0, facts, sizeof facts);
+    uint64_t hash = 0;
+    for (size_t i = 0; i < SONDE_COUNT_OF(facts); i++)
+        hash = sonde_hash_add(hash, facts[i]);
+    return hash;
 }
 
 static bool send_surveys(const struct sonde_replay *replay, struct sonde_error *error)

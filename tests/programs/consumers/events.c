@@ -6,6 +6,7 @@ static jmp_buf back;
 
 static void jump_back(MPI_Comm *comm, int *error, ...)
 {
+    (void)comm, (void)error;
     longjmp(back, 1);
 }
 

@@ -5,6 +5,10 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#ifndef VERSION
+#define VERSION SONDE_CONSUMER_VERSION
+#endif
+
 static int journal;
 
 static const char *start(void)

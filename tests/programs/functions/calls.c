@@ -233,8 +233,8 @@ KEPT void signal_stack(void)
 
 KEPT void on_child(int number)
 {
-    sink = number;
-    puts("a child has ended");
+    static const char text[] = "a child has ended\n";
+    sink = number + (int)write(STDOUT_FILENO, text, sizeof text - 1);
 }
 
 int main(int argc, char **argv)

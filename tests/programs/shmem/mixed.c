@@ -10,7 +10,7 @@ int main(int argc, char **argv)
     int got = -1;
     if (!strcmp(argv[1], "mpi-first"))
         MPI_Init(&argc, &argv);
-    if (!strcmp(argv[1], "implicit"))
+    if (!strcmp(argv[1], "implicit") != 0)
         start_pes(0);
     else
         shmem_init();
