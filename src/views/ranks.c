@@ -51,7 +51,6 @@ bool sonde_build_ranks(const struct sonde_request *request, struct sonde_table *
         {"compute_s", "compute", SONDE_SECONDS, true},
         {"mpi_s", "MPI", SONDE_SECONDS, false},
         {"outside_s", "start+end", SONDE_SECONDS, true},
-        {"io_s", "I/O", SONDE_SECONDS, true},
         {"threads", "threads", SONDE_COUNT, true},
         {"threads_computing_s", "computing", SONDE_SECONDS, true},
         {"threads_waiting_s", "waiting", SONDE_SECONDS, true},
@@ -62,6 +61,7 @@ bool sonde_build_ranks(const struct sonde_request *request, struct sonde_table *
         {"inside", "inside", SONDE_CODE, false},
         {"inside_path", NULL, SONDE_PATH, false},
         {"estimated", NULL, SONDE_BOOL, false},
+        {"io_s", "I/O", SONDE_SECONDS, true},
     };
     const struct sonde_run *run = request->run;
     sonde_table_columns(table, columns, SONDE_COUNT_OF(columns));
@@ -77,13 +77,13 @@ bool sonde_build_ranks(const struct sonde_request *request, struct sonde_table *
         sonde_put_real(table, run->uses_mpi ? rank->times.mpi : NAN)->estimated =
             rank->times.estimated;
         sonde_put_real(table, run->uses_mpi ? rank->times.outside : NAN);
-        sonde_put_real(table, sonde_io_seconds(rank));
         put_threads(table, &rank->threads);
         sonde_put_integer(table, rank->world);
         sonde_put_integer(table, rank->world_rank);
         sonde_put_integer(table, (uint32_t)rank->process->header.pid);
         sonde_put_text(table, sonde_node_function(run, rank->inside)->name);
         sonde_put_integer(table, run->nodes[rank->inside].path)->set = rank->inside;
+        sonde_put_real(table, sonde_io_seconds(rank));
         sonde_put_integer(table, rank->times.estimated);
     }
     return true;

@@ -42,8 +42,8 @@ bool sonde_build_sizes(const struct sonde_request *request, struct sonde_table *
     sonde_part_columns(request, table);
     sonde_table_columns(table, columns, SONDE_COUNT_OF(columns));
     bool shows_memory = has_device_buffers(&totals);
-    sonde_table_columns(table, &memory, shows_memory);
     sonde_spread_columns(request, table);
+    sonde_table_columns(table, &memory, shows_memory);
     for (size_t i = 0; i < totals.count; i++) {
         const struct sonde_total *row = &totals.rows[i];
         sonde_put_part(request, table, row);
@@ -54,9 +54,9 @@ bool sonde_build_sizes(const struct sonde_request *request, struct sonde_table *
         sonde_put_integer(table, row->sum.calls);
         sonde_put_real(table, row->sum.time);
         sonde_put_integer(table, row->sum.bytes_sent);
+        sonde_put_spread(&totals, table, row);
         if (shows_memory)
             sonde_put_text(table, row->b & ON_DEVICE ? "device" : "host");
-        sonde_put_spread(&totals, table, row);
     }
     free(totals.rows);
     return read;

@@ -190,33 +190,30 @@ static bool print_efficiencies(const struct sonde_summary *summary, const struct
            (ftell(page->out) != start || sonde_print_efficiency(summary, page, error));
 }
 
-/* Either function may be NULL. */
-static const struct section {
-    sonde_section_printer *print;
-    sonde_section_fields *add_fields;
-} sections[] = {
-    {sonde_print_heading, run_fields},
-    {sonde_print_hang, sonde_add_hang_fields},
-    {sonde_print_inside, NULL},
-    {sonde_print_metadata, NULL},
-    {sonde_print_times, time_fields},
-    {sonde_print_threads, sonde_add_sample_fields},
-    {sonde_print_off_cpu, NULL},
-    {print_efficiencies, efficiency_fields},
-    {NULL, sonde_add_wait_fields},
-    {NULL, sonde_add_hybrid_fields},
-    {sonde_print_devices, sonde_add_device_fields},
-    {sonde_print_hottest, NULL},
-    {sonde_print_costliest, NULL},
-    {sonde_print_io, sonde_add_io_fields},
-    {sonde_print_locks, NULL},
-    {sonde_print_binding, sonde_add_binding_fields},
-    {sonde_print_transports, sonde_add_transport_fields},
-    {sonde_print_counters, sonde_add_counter_fields},
-    {sonde_print_memory, sonde_add_memory_fields},
-    {sonde_print_fpe, sonde_add_fpe_fields},
-    {sonde_print_hints, NULL},
-    {sonde_print_top_findings, NULL},
+static sonde_section_printer *const sections[] = {
+    sonde_print_heading, sonde_print_hang,    sonde_print_inside,     sonde_print_metadata,
+    sonde_print_times,   sonde_print_threads, sonde_print_off_cpu,    print_efficiencies,
+    sonde_print_devices, sonde_print_hottest, sonde_print_costliest,  sonde_print_io,
+    sonde_print_locks,   sonde_print_binding, sonde_print_transports, sonde_print_counters,
+    sonde_print_memory,  sonde_print_fpe,     sonde_print_hints,      sonde_print_top_findings,
+};
+
+/* New fields go last, since scripts count the columns of CSV. */
+static sonde_section_fields *const fields[] = {
+    run_fields,
+    time_fields,
+    sonde_add_sample_fields,
+    efficiency_fields,
+    sonde_add_wait_fields,
+    sonde_add_hybrid_fields,
+    sonde_add_binding_fields,
+    sonde_add_transport_fields,
+    sonde_add_counter_fields,
+    sonde_add_hang_fields,
+    sonde_add_device_fields,
+    sonde_add_io_fields,
+    sonde_add_memory_fields,
+    sonde_add_fpe_fields,
 };
 
 /* Opening a trace warns of one that is damaged or was cut short. */
@@ -233,10 +230,8 @@ bool sonde_build_summary(const struct sonde_request *request, struct sonde_table
                          struct sonde_error *error)
 {
     struct sonde_summary summary = summarise(request);
-    for (size_t i = 0; i < SONDE_COUNT_OF(sections); i++) {
-        if (sections[i].add_fields)
-            sections[i].add_fields(&summary, table);
-    }
+    for (size_t i = 0; i < SONDE_COUNT_OF(fields); i++)
+        fields[i](&summary, table);
     if (summary.ignored_pcontrol)
         sonde_run_warn(request->run, SONDE_PCONTROL_HINT);
     return check_trace(request->run, error);
@@ -247,7 +242,7 @@ bool sonde_print_summary(const struct sonde_request *request, const struct sonde
 {
     struct sonde_summary summary = summarise(request);
     for (size_t i = 0; i < SONDE_COUNT_OF(sections); i++) {
-        if (sections[i].print && !sections[i].print(&summary, page, error))
+        if (!sections[i](&summary, page, error))
             return false;
     }
     return check_trace(request->run, error);

@@ -1,4 +1,4 @@
-/* The summary is a list of sections, each a row in the table of summary.c. */
+/* The summary is a list of sections, each in the tables of summary.c. */
 #ifndef SONDE_VIEWS_SUMMARY_H
 #define SONDE_VIEWS_SUMMARY_H
 

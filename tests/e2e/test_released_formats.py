@@ -37,6 +37,15 @@ def test_the_profile_is_whole(stored):
     assert [row["messages"] for row in stored.rows("matrix")] == [STEPS, STEPS]
 
 
+def test_released_columns_keep_their_places(sonde):
+    """released_columns.txt has a view and the header of its CSV on each line."""
+    run = shutil.copytree(ROOT / "tests/runs/version-1", sonde.new_folder() / "run")
+    for line in (ROOT / "tests/e2e/released_columns.txt").read_text().splitlines():
+        view, header = line.split()
+        now = sonde("report", run, "--view", view, "--format", "csv").stdout.splitlines()[0]
+        assert f"{now},".startswith(f"{header},")
+
+
 def test_names_need_no_binaries(stored):
     site = stored.row("sites", name="MPI_Waitall")
     assert (site["file"], site["line"]) == ("/opt/heat/heat.c", 27)
