@@ -41,4 +41,7 @@ sonde_view_builder sonde_build_files;
 sonde_section_printer sonde_print_io;
 sonde_section_fields sonde_add_io_fields;
 
+/* In I/O of any kind, summed over the ranks; NAN if it was not measured. */
+double sonde_summary_io_seconds(const struct sonde_summary *summary);
+
 #endif

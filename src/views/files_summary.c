@@ -45,13 +45,18 @@ static double rate_of(const struct sonde_io_flow *flow)
                                                               : NAN;
 }
 
+double sonde_summary_io_seconds(const struct sonde_summary *summary)
+{
+    struct sonde_io_times io = sonde_io_of(summary->request);
+    return io.measured ? whole_time(summary, &io) : NAN;
+}
+
 void sonde_add_io_fields(const struct sonde_summary *summary, struct sonde_table *table)
 {
     static const char *const amounts[] = {"bytes_read", "bytes_written"};
     static const char *const rates[] = {"read_bytes_per_s", "write_bytes_per_s"};
     struct sonde_io_times io = sonde_io_of(summary->request);
     double measured = io.measured ? 1 : NAN;
-    sonde_add_real_field(table, "io_s", measured * whole_time(summary, &io));
     sonde_add_real_field(table, "compute_io_s", measured * io.in_compute);
     sonde_add_real_field(table, "outside_io_s",
                          summary->request->run->uses_mpi ? measured * io.in_outside : NAN);

@@ -83,8 +83,8 @@ bool sonde_build_ranks(const struct sonde_request *request, struct sonde_table *
         sonde_put_integer(table, (uint32_t)rank->process->header.pid);
         sonde_put_text(table, sonde_node_function(run, rank->inside)->name);
         sonde_put_integer(table, run->nodes[rank->inside].path)->set = rank->inside;
-        sonde_put_real(table, sonde_io_seconds(rank));
         sonde_put_integer(table, rank->times.estimated);
+        sonde_put_real(table, sonde_io_seconds(rank));
     }
     return true;
 }

@@ -149,6 +149,7 @@ static void time_fields(const struct sonde_summary *summary, struct sonde_table 
     double with_mpi = summary->request->run->uses_mpi ? 1 : NAN;
     sonde_add_real_field(table, "compute_s", sum->compute);
     sonde_add_real_field(table, "mpi_s", with_mpi * sum->mpi);
+    sonde_add_real_field(table, "io_s", sonde_summary_io_seconds(summary));
     sonde_add_real_field(table, "outside_s", with_mpi * sum->outside);
     for (size_t i = 0; i < SONDE_CLASS_COUNT; i++) {
         if (classes[i])

@@ -14,7 +14,7 @@ STRICT = ("-O1", "-Wall", "-Wextra", "-Werror")
 
 
 def include(sonde):
-    return f"-I{sonde.prefix}/include"
+    return f"-I{sonde.include}"
 
 
 def library(sonde):

@@ -141,7 +141,7 @@ def test_system_tree_and_topologies(run, cube):
 
 @pytest.fixture(scope="module")
 def annotated(sonde, build):
-    program = build("scorep/annotated.c", "-I", sonde.prefix / "include", "-ldl")
+    program = build("scorep/annotated.c", "-I", sonde.include, "-ldl")
     run = sonde.run([program], env={"SCOREP_EXPERIMENT_DIRECTORY": "."})
     return Cube(run.directory.parent / "profile.cubex")
 

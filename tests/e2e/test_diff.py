@@ -30,7 +30,7 @@ def by(field, *runs, options=""):
 
 @pytest.fixture(scope="module")
 def version(sonde, build):
-    flags = ("-O0", "-fopenmp", f"-I{sonde.prefix}/include")
+    flags = ("-O0", "-fopenmp", f"-I{sonde.include}")
     return lambda *more: build("diff/work.c", *flags, *more)
 
 
@@ -141,7 +141,7 @@ def test_names_stay_text(sonde, old, new, tmp_path):
 
 @pytest.fixture(scope="module")
 def sizes(sonde, openmpi):
-    program = openmpi.build("diff/scale.c", f"-I{sonde.prefix}/include")
+    program = openmpi.build("diff/scale.c", f"-I{sonde.include}")
     return [sonde.run(openmpi.launch(ranks, program)) for ranks in (3, 1, 2)]
 
 

@@ -24,7 +24,7 @@ def browser(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def command(sonde, openmpi):
-    program = openmpi.build("page.c", "-O1", f"-I{sonde.prefix}/include")
+    program = openmpi.build("page.c", "-O1", f"-I{sonde.include}")
     # A cached binary may be older than its source, which would then not be shown.
     return openmpi.launch(2, shutil.copy(program, sonde.new_folder()), NAME)
 

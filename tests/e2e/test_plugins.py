@@ -20,7 +20,7 @@ def plugin(sonde, build):
     """Builds a plugin against the installed headers."""
 
     def build_plugin(name, *flags, source="hardware/probe.c"):
-        flags = ("-shared", "-fPIC", f"-I{sonde.prefix}/include", *flags)
+        flags = ("-shared", "-fPIC", f"-I{sonde.include}", *flags)
         return build(source, *flags, name=f"lib{name}.so")
 
     return build_plugin
@@ -70,7 +70,7 @@ def serial(sonde, worker, probes):
 @pytest.fixture(scope="module")
 def parallel(sonde, mpi, probes):
     program = mpi.build("hardware/worker.c", "-rdynamic", "-DWITH_MPI")
-    flags = ("-shared", "-fPIC", f"-I{sonde.prefix}/include", "-DWITH_MPI", "-DPER=1", "-DSYNC=1")
+    flags = ("-shared", "-fPIC", f"-I{sonde.include}", "-DWITH_MPI", "-DPER=1", "-DSYNC=1")
     linked = mpi.build("hardware/probe.c", *flags, "-DNAME=linked", name="liblinked.so")
     settings = variables([*probes, linked])
     return sonde.run(mpi.launch(2, program), env=settings)

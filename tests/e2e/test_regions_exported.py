@@ -40,7 +40,7 @@ def regions_of(path):
 
 @pytest.fixture(scope="module")
 def team(sonde, openmpi):
-    program = openmpi.build("annotations/paused_team.c", f"-I{sonde.prefix}/include", "-fopenmp")
+    program = openmpi.build("annotations/paused_team.c", f"-I{sonde.include}", "-fopenmp")
     return sonde.run(openmpi.launch(2, program), "--trace", env={"OMP_WAIT_POLICY": "passive"})
 
 
@@ -72,7 +72,7 @@ def test_the_trace_of_such_a_team_ends_each_call_where_it_ended(sonde, team):
 
 @pytest.fixture(scope="module")
 def names(sonde, build):
-    return sonde.run([build("annotations/names.c", f"-I{sonde.prefix}/include")], "--trace")
+    return sonde.run([build("annotations/names.c", f"-I{sonde.include}")], "--trace")
 
 
 def assert_is_text(text):

@@ -126,7 +126,7 @@ def test_cube_merges_a_functions_own_frame(run, tmp_path):
 
 
 def test_a_filter_names_any_region_and_takes_its_parameters(sonde, build, tmp_path):
-    program = [build("scorep/annotated.c", "-I", sonde.prefix / "include", "-ldl")]
+    program = [build("scorep/annotated.c", "-I", sonde.include, "-ldl")]
     rows = score(sonde.run(program), "-g", "all", cwd=tmp_path)
     assert (rows["step"]["visits"], rows["FLT"]["visits"], rows["KEPT"]["visits"]) == (5, 7, 0)
     filtered = sonde.run(program, "--filter", tmp_path / "max_scorep.filter")

@@ -93,7 +93,7 @@ def test_the_trace_has_every_call(run, select):
 
 
 def test_names_stay_text_and_a_death_is_marked(sonde, build):
-    program = build("diff/work.c", "-O0", "-fopenmp", f"-I{sonde.prefix}/include")
+    program = build("diff/work.c", "-O0", "-fopenmp", f"-I{sonde.include}")
     name = "'); DROP TABLE paths; --\"\x1b\udcff"
     run = sonde.run([program, name], env={"DIE": 1}, status=None)
     with exported(run) as select:

@@ -52,6 +52,7 @@ class Sonde:
         self.prefix = Path(prefix).resolve()
         self.path = self.prefix / "bin/sonde"
         self.library = Path(os.environ.get("SONDE_LIBRARY", self.prefix / "lib/libsonde.so"))
+        self.include = self.library.parents[1] / "include"
         self._scratch = scratch
 
     def __call__(self, *arguments, **keywords):
