@@ -95,6 +95,8 @@ static bool try_header(const struct link_map *map, uintptr_t address, struct dl_
 bool sonde_image_from_link_map(const struct link_map *map, uintptr_t start,
                                struct dl_phdr_info *image)
 {
-    return try_segments(map, getauxval(AT_PHDR), getauxval(AT_PHNUM), image) ||
+    /* By chance, a library's dynamic section may lie at the same offset as the executable's. */
+    bool is_executable = !map->l_name || !map->l_name[0];
+    return (is_executable && try_segments(map, getauxval(AT_PHDR), getauxval(AT_PHNUM), image)) ||
            try_header(map, start, image) || try_header(map, map->l_addr, image);
 }
