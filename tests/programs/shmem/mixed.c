@@ -10,7 +10,7 @@ int main(int argc, char **argv)
     int got = -1;
     if (!strcmp(argv[1], "mpi-first"))
         MPI_Init(&argc, &argv);
-    if (!strcmp(argv[1], "implicit") != 0)
+    if (!strcmp(argv[1], "implicit"))
         start_pes(0);
     else
         shmem_init();
@@ -20,7 +20,7 @@ int main(int argc, char **argv)
     MPI_Sendrecv(&box, 1, MPI_INT, 1 - me, 0, &got, 1, MPI_INT, 1 - me, 0, MPI_COMM_WORLD,
                  MPI_STATUS_IGNORE);
     assert(got == me + 10);
-    if (strcmp(argv[1], "implicit"))
+    if (strcmp(argv[1], "implicit") != 0)
         shmem_finalize();
     MPI_Finalized(&got);
     if (!strcmp(argv[1], "mpi-first") && !got)
