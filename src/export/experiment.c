@@ -1,10 +1,11 @@
 #include "export/experiment.h"
 
+#include "analysis/warnings.h"
 #include "base/alloc.h"
 #include "base/file.h"
 #include "base/option_scorep.h"
 #include "base/text_file.h"
-#include "export/cubex.h"
+#include "export/export.h"
 #include "export/text.h"
 #include "export/turn.h"
 #include "record/atomic.h"
@@ -135,12 +136,11 @@ static void list(const struct experiment *experiment, const char *name, const ch
 
 static bool leave_profile(const struct experiment *experiment, struct sonde_error *error)
 {
-    static const struct sonde_export_format format = {"cubex", .write = sonde_export_cubex};
     const char *stem = sonde_scorep_text("PROFILING_BASE_NAME");
     char *path = sonde_format("%s/%s.cubex", experiment->directory,
                               stem ? sonde_path_base(stem) : "profile");
-    bool left =
-        sonde_export(&format, (struct sonde_export_job){.run = experiment->run}, path, error);
+    bool left = sonde_export(sonde_export_format_named("cubex"),
+                             (struct sonde_export_job){.run = experiment->run}, path, error);
     if (left)
         list(experiment, sonde_path_base(path), "the profile, for Cube");
     free(path);
@@ -246,8 +246,7 @@ void sonde_experiment_leave(const char *run)
     if (experiment.run && claim_directory(&experiment, &error)) {
         size_t known_warnings = experiment.run->warning_count;
         fill(&experiment);
-        for (size_t i = known_warnings; i < experiment.run->warning_count; i++)
-            sonde_say("warning: %s", experiment.run->warnings[i]);
+        sonde_run_say_warnings(experiment.run, known_warnings);
         sonde_say("experiment directory: %s", experiment.directory);
     } else {
         sonde_say("no experiment directory: %s", error.text);

@@ -1,4 +1,4 @@
-/* Writes a run in another tool's format. A new format is a file here and a line in export.c. */
+/* Writes a run in another tool's format. A new format is a file here and a line in formats.c. */
 #ifndef SONDE_EXPORT_EXPORT_H
 #define SONDE_EXPORT_EXPORT_H
 
@@ -51,8 +51,12 @@ const struct sonde_export_format *sonde_export_format_named(const char *name);
 bool sonde_export(const struct sonde_export_format *format, struct sonde_export_job job,
                   const char *path, struct sonde_error *error);
 
+/* The formats; docs/exports.md describes them. */
 bool sonde_export_mpip(const struct sonde_export_job *job, struct sonde_error *error);
 bool sonde_export_darshan(const struct sonde_export_job *job, struct sonde_error *error);
+bool sonde_export_cubex(const struct sonde_export_job *job, struct sonde_error *error);
+bool sonde_export_folded(const struct sonde_export_job *job, struct sonde_error *error);
+bool sonde_export_sqlite(const struct sonde_export_job *job, struct sonde_error *error);
 bool sonde_export_perfetto(const struct sonde_export_job *job, struct sonde_error *error);
 bool sonde_export_otf2(const struct sonde_export_job *job, struct sonde_error *error);
 

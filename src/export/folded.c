@@ -1,4 +1,6 @@
-#include "export/folded.h"
+/* Folded stacks, the input of flame graph tools. Each call path has a line: its names joined by
+ * ';', a blank, and its self time in whole microseconds, summed over ranks and threads. */
+#include "export/export.h"
 
 #include "analysis/profile.h"
 #include "base/alloc.h"

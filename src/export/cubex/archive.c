@@ -1,4 +1,4 @@
-#include "export/cubex.h"
+#include "export/export.h"
 
 #include "base/alloc.h"
 #include "export/cubex/cube.h"

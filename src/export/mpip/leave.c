@@ -1,4 +1,5 @@
 /* Leaves reports after a run, under the names that mpiP gives them. */
+#include "analysis/warnings.h"
 #include "base/alloc.h"
 #include "base/file.h"
 #include "base/mpip_options.h"
@@ -41,8 +42,7 @@ static bool leave_report(struct series *series, struct sonde_run *run, enum sond
     struct sonde_error error;
     size_t known_warnings = run->warning_count;
     bool left = sonde_export(sonde_export_format_named("mpip"), job, path, &error);
-    for (size_t i = known_warnings; i < run->warning_count; i++)
-        sonde_say("warning: %s", run->warnings[i]);
+    sonde_run_say_warnings(run, known_warnings);
     if (left)
         sonde_say("mpiP report: %s", path);
     else

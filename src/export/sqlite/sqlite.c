@@ -1,4 +1,4 @@
-#include "export/sqlite.h"
+#include "export/export.h"
 
 #include "base/alloc.h"
 #include "export/sqlite/database.h"
