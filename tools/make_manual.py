@@ -25,7 +25,7 @@ class Section:
     @property
     def title(self) -> str | None:
         """That of a section whose text is a heading, such as "Views:"."""
-        return self.text[:-1] if re.fullmatch(r"\w+( \w+)?:", self.text) else None
+        return self.text[:-1] if re.fullmatch(r"\w+( \w+){0,2}:", self.text) else None
 
 
 @dataclass
@@ -35,6 +35,11 @@ class Help:
 
     def entries(self, title: str) -> dict[str, str]:
         return next((s.entries for s in self.sections if s.title == title), {})
+
+    def options(self) -> dict[str, str]:
+        """Those of all sections."""
+        entries = (entry for section in self.sections for entry in section.entries.items())
+        return {term: meaning for term, meaning in entries if term.startswith("-")}
 
 
 def output(*command: str) -> str:
@@ -95,9 +100,9 @@ def manual_page(name: str, purpose: str, text: Help, version: str, others: list[
 
 def choices(value: str, meaning: str, text: Help) -> list[str]:
     """What a flag's value may be: the entries of its own section, or the list in its meaning."""
-    listed = re.search(r"\(([\w-]+(?:,[\w-]+)+)\)", meaning)
+    listed = re.search(r"\(([\w-]+(?:, [\w-]+)*)\)", meaning)
     if listed:
-        return listed[1].split(",")
+        return listed[1].split(", ")
     words = re.split(r", | or ", meaning.replace(" (the default)", ""))
     if len(words) > 1 and all(re.fullmatch(r"[\w-]+", word) for word in words):
         return words
@@ -106,7 +111,7 @@ def choices(value: str, meaning: str, text: Help) -> list[str]:
 
 def completion_rows(command: str, text: Help) -> list[str]:
     flags, rows = [], []
-    for term, meaning in text.entries("Options").items():
+    for term, meaning in text.options().items():
         flag = FLAG.fullmatch(term)
         if not flag:
             sys.exit(f"make_manual.py: cannot read the option '{term}' of 'sonde {command}'")

@@ -36,6 +36,7 @@ struct sonde_option {
     const struct sonde_option_word *words;
     uint64_t least, most; /* of a number or a size, unless `most` is 0 */
     bool (*check)(const char *text, struct sonde_error *error); /* of a text, or NULL */
+    const char *heading; /* of the group in the help that starts with this row, or NULL */
 };
 
 /* Another tool's variable. The rows are applied in order. */
@@ -49,6 +50,9 @@ struct sonde_foreign_variable {
 /* Both end with a row whose name is NULL. */
 extern const struct sonde_option sonde_option_table[];
 extern const struct sonde_foreign_variable sonde_foreign_variables[];
+
+/* NULL if there is none. */
+const struct sonde_option *sonde_option_named(const char *name);
 
 enum {
     SONDE_VARIABLE_SIZE = 64

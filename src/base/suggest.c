@@ -53,6 +53,8 @@ void sonde_suggest(struct sonde_suggestion *suggestion, const char *known)
     bool abbreviates =
         typed_length >= SHORTEST_ABBREVIATION && !strncmp(typed, known, typed_length);
     bool close = distance <= (known_length + 1) / 3 || abbreviates;
+    if (!abbreviates && distance > 1)
+        distance += LONGEST_NAME; /* "mem" means "memory", though "shmem" is nearer */
     if (!close || (suggestion->hint[0] && distance >= suggestion->distance))
         return;
     suggestion->distance = distance;

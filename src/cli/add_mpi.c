@@ -1,9 +1,7 @@
 /* sonde add-mpi: checks its arguments, and hands over to the installed tools/add_mpi.py, since the
  * generator of the wrappers is in Python. */
-#include "cli/add_mpi.h"
-
-#include "base/file.h"
 #include "cli/args.h"
+#include "cli/commands.h"
 #include "cli/install.h"
 
 #include <errno.h>
@@ -22,10 +20,12 @@ static const struct sonde_flag flags[] = {
 };
 
 static const struct sonde_syntax syntax = {
-    "add-mpi [OPTIONS] MPICC",
-    "Builds an adapter for the MPI whose compiler wrapper is MPICC, and adds it to\n"
-    "this install. It needs a C compiler, binutils and python3, but no source tree.",
-    flags, SONDE_COUNT_OF(flags), NULL};
+    .usage = "add-mpi [OPTIONS] MPICC",
+    .about = "Builds an adapter for the MPI whose compiler wrapper is MPICC, and adds it to\n"
+             "this install. It needs a C compiler, binutils and python3, but no source tree.",
+    .flags = flags,
+    .flag_count = SONDE_COUNT_OF(flags),
+};
 
 struct request {
     const char *wrapper, *compiler;
@@ -35,17 +35,16 @@ struct request {
 /* Returns only on failure. */
 static void hand_over(const struct request *request, const char *library)
 {
-    char script[PATH_MAX];
-    int folder = (int)(sonde_path_base(library) - library);
-    if (!sonde_path(script, "%.*ssonde/kit/add_mpi.py", folder, library) ||
-        access(script, R_OK) != 0) {
+    char *script = sonde_beside_library(library, "sonde/kit/add_mpi.py");
+    if (access(script, R_OK) == 0) {
+        execlp("python3", "python3", "-B", script, library, request->compiler, request->wrapper,
+               request->replaces ? "replace" : "keep", NULL);
+        sonde_say("cannot run python3: %s", strerror(errno));
+    } else {
         sonde_say("cannot read %s, which an install has and a build tree has not: %s", script,
                   strerror(errno));
-        return;
     }
-    execlp("python3", "python3", "-B", script, library, request->compiler, request->wrapper,
-           request->replaces ? "replace" : "keep", NULL);
-    sonde_say("cannot run python3: %s", strerror(errno));
+    free(script);
 }
 
 int sonde_command_add_mpi(int argc, char **argv)

@@ -25,13 +25,13 @@ void sonde_help_entry(const char *term, const char *text)
         return;
     }
     int column = printf("  %s", term);
-    while (*text) {
+    for (int gap = 2; *text; gap = 1) {
         int length = (int)strcspn(text, " ");
-        if (column + 1 + length > HELP_WIDTH) {
+        if (column + gap + length > HELP_WIDTH) {
             putchar('\n');
             column = 0;
         }
-        int blanks = column < HELP_COLUMN ? HELP_COLUMN - column : 1;
+        int blanks = column + gap < HELP_COLUMN ? HELP_COLUMN - column : gap;
         column += printf("%*s%.*s", blanks, "", length, text);
         text += length + (text[length] == ' ');
     }
@@ -41,15 +41,17 @@ void sonde_help_entry(const char *term, const char *text)
 static void print_help(const struct sonde_syntax *syntax)
 {
     printf("Usage: sonde %s\n\n%s\n\nOptions:\n", syntax->usage, syntax->about);
+    sonde_help_entry("-h, --help", "Show this help");
     for (size_t i = 0; i < syntax->flag_count; i++) {
         const struct sonde_flag *flag = &syntax->flags[i];
+        if (syntax->headings && syntax->headings[i])
+            printf("\n%s:\n", syntax->headings[i]);
         const char letter[] = {'-', flag->letter, ',', '\0'};
         char term[128];
-        snprintf(term, sizeof term, "%3s --%s %s", flag->letter ? letter : "", flag->name,
-                 flag->value ? flag->value : "");
+        snprintf(term, sizeof term, "%3s --%s%s%s", flag->letter ? letter : "", flag->name,
+                 flag->value ? " " : "", flag->value ? flag->value : "");
         sonde_help_entry(term, flag->help);
     }
-    sonde_help_entry("-h, --help", "Show this help");
     if (syntax->more_help)
         syntax->more_help();
 }

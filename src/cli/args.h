@@ -34,6 +34,8 @@ struct sonde_syntax {
     const char *about;
     const struct sonde_flag *flags;
     size_t flag_count;
+    /* NULL, or for each flag the heading of a group that it starts in the help, or else NULL. */
+    const char *const *headings;
     void (*more_help)(void); /* prints what follows the options; may be NULL */
 };
 
@@ -68,6 +70,13 @@ int sonde_args_refuse(struct sonde_args *args, const char *format, ...) SONDE_PR
 void sonde_args_take_run(struct sonde_args *args, const char **run);
 void sonde_args_take_ranks(struct sonde_args *args, struct sonde_rank_list *ranks);
 void sonde_args_take_top(struct sonde_args *args, size_t *top);
+
+/* Returns the index of the row that the value names, or 0 after refusing it. A row is, or starts
+ * with, its name; a name of NULL ends the table. */
+size_t sonde_args_take_choice(struct sonde_args *args, const void *rows, size_t row_size);
+
+/* After the last argument: refuses if no run was among them. Returns whether all is well. */
+bool sonde_args_need_run(struct sonde_args *args, const char *run);
 
 /* Prints one entry of a help text on standard output, with `text` wrapped in a second column. */
 void sonde_help_entry(const char *term, const char *text);

@@ -4,7 +4,7 @@
 #include "base/alloc.h"
 #include "base/file.h"
 #include "cli/args.h"
-#include "cli/doctor.h"
+#include "cli/commands.h"
 #include "cli/install.h"
 
 #include <stdio.h>
@@ -33,13 +33,16 @@ static const struct sonde_flag flags[] = {
 
 static void print_more_help(void)
 {
-    puts("\nThe other options of Score-P's `scorep`, such as --mpp=mpi, are accepted and ignored.");
+    puts("\nThe other options of scorep, such as --mpp=mpi, are accepted and ignored.");
 }
 
 static const struct sonde_syntax syntax = {
-    "cc [OPTIONS] COMPILER ARGUMENTS...",
-    "Compiles and links so that `sonde run` counts and times each call of a function.", flags,
-    SONDE_COUNT_OF(flags), print_more_help};
+    .usage = "cc [OPTIONS] COMPILER ARGUMENTS...",
+    .about = "Compiles and links so that 'sonde run' counts and times each function's calls.",
+    .flags = flags,
+    .flag_count = SONDE_COUNT_OF(flags),
+    .more_help = print_more_help,
+};
 
 struct request {
     const char *filter;
@@ -281,13 +284,4 @@ int sonde_command_cc(int argc, char **argv)
     sonde_filter_free(&filter);
     free(request.compiler.items);
     return status;
-}
-
-void sonde_doctor_cc(void)
-{
-    struct parts parts;
-    struct sonde_error error;
-    bool found = find_parts(&parts, &error);
-    sonde_doctor_line("instrumentation", found,
-                      found ? "sonde cc, and code built with -finstrument-functions" : error.text);
 }

@@ -5,14 +5,6 @@
 #include "analysis/symbol_ranges.h"
 #include "base/filter.h"
 
-int sonde_command_cc(int argc, char **argv);
-
-/* `sonde --list-excluded FILTER BINARY`, which a measured process runs: writes where each excluded
- * function starts, as 64-bit words. */
-int sonde_command_list_excluded(int argc, char **argv);
-
-void sonde_doctor_cc(void);
-
 /* A command line. It ends with NULL once it has a word; the words are not its own. */
 struct sonde_words {
     const char **items;

@@ -4,6 +4,7 @@
 #include "base/alloc.h"
 #include "cli/args.h"
 #include "cli/cc.h"
+#include "cli/commands.h"
 
 #include <elfutils/libdwfl.h>
 #include <stdio.h>

@@ -1,17 +1,14 @@
 /* sonde diff: compares two runs, or shows how several scale. */
-#include "cli/diff.h"
-
+#include "analysis/warnings.h"
 #include "base/alloc.h"
-#include "base/suggest.h"
 #include "cli/args.h"
+#include "cli/commands.h"
+#include "cli/output.h"
 #include "html/html.h"
 #include "views/diff/tables.h"
 
-#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
 enum {
     FLAG_SCALING,
@@ -23,12 +20,13 @@ enum {
 };
 
 static const struct sonde_flag flags[] = {
-    [FLAG_SCALING] = {"scaling", 0, "KIND",
-                      "Show strong or weak scaling; with more than two runs, strong by default"},
+    [FLAG_SCALING] =
+        {"scaling", 0, "KIND",
+         "Show how the runs scale (strong, weak); with more than two, strong by default"},
     [FLAG_FAIL_ABOVE] = {"fail-above", 0, "PERCENT",
                          "Exit with 1 if the wall time is this much above the first run's; with "
                          "scaling, above the ideal"},
-    [FLAG_VIEW] = {"view", 0, "VIEW", "Only one table: runs, settings, functions or paths"},
+    [FLAG_VIEW] = {"view", 0, "VIEW", "Only one table (runs, settings, functions, paths)"},
     [FLAG_TOP] = {"top", 0, "N", "Only the first N functions or paths"},
     [FLAG_FORMAT] = {"format", 0, "FORMAT", "text (the default), json, csv or html"},
     [FLAG_OUTPUT] = {"output", 'o', "FILE", "Write to FILE in place of standard output"},
@@ -44,18 +42,10 @@ enum {
 };
 
 enum {
-    TEXT,
-    JSON,
-    CSV,
-    HTML
-};
-
-enum {
     ROWS_IN_TEXT = 10
 };
 
 static const char *const view_names[] = {"runs", "settings", "functions", "paths", NULL};
-static const char *const format_names[] = {"text", "json", "csv", "html", NULL};
 static const char *const scaling_names[] = {"strong", "weak", NULL};
 static sonde_diff_builder *const builders[VIEW_COUNT] = {sonde_diff_runs, sonde_diff_settings,
                                                          sonde_diff_functions, sonde_diff_paths};
@@ -63,25 +53,13 @@ static sonde_diff_builder *const builders[VIEW_COUNT] = {sonde_diff_runs, sonde_
 struct job {
     const char **runs;
     size_t run_count;
-    size_t view, format;
+    size_t view;
+    const struct sonde_renderer *format;
     size_t top;       /* 0 unless given */
     double tolerance; /* a percentage, or NAN */
     const char *output;
     struct sonde_comparison comparison;
 };
-
-static size_t take_choice(struct sonde_args *args, const char *const *names)
-{
-    struct sonde_suggestion suggestion = {.typed = args->value};
-    for (size_t i = 0; names[i]; i++) {
-        if (strcmp(names[i], args->value) == 0)
-            return i;
-        sonde_suggest(&suggestion, names[i]);
-    }
-    sonde_args_refuse(args, "unknown value '%s' for --%s%s", args->value, flags[args->found].name,
-                      suggestion.hint[0] ? suggestion.hint : "; see 'sonde diff --help'");
-    return 0;
-}
 
 static double take_percentage(struct sonde_args *args)
 {
@@ -96,20 +74,21 @@ static void take_argument(struct job *job, struct sonde_args *args)
 {
     switch (args->found) {
     case FLAG_SCALING:
-        job->comparison.scaling =
-            take_choice(args, scaling_names) ? SONDE_WEAK_SCALING : SONDE_STRONG_SCALING;
+        job->comparison.scaling = sonde_args_take_choice(args, scaling_names, sizeof *scaling_names)
+                                      ? SONDE_WEAK_SCALING
+                                      : SONDE_STRONG_SCALING;
         break;
     case FLAG_FAIL_ABOVE:
         job->tolerance = take_percentage(args);
         break;
     case FLAG_VIEW:
-        job->view = take_choice(args, view_names);
+        job->view = sonde_args_take_choice(args, view_names, sizeof *view_names);
         break;
     case FLAG_TOP:
         sonde_args_take_top(args, &job->top);
         break;
     case FLAG_FORMAT:
-        job->format = take_choice(args, format_names);
+        job->format = sonde_args_take_format(args, true);
         break;
     case FLAG_OUTPUT:
         job->output = args->value;
@@ -119,23 +98,28 @@ static void take_argument(struct job *job, struct sonde_args *args)
     }
 }
 
+static bool is_text(const struct job *job)
+{
+    return job->format->render == sonde_render_text;
+}
+
 static bool is_data(const struct job *job)
 {
-    return job->format == JSON || job->format == CSV;
+    return !is_text(job) && job->format != &sonde_html_format;
 }
 
 static void settle_job(struct job *job, struct sonde_args *args)
 {
     if (job->run_count < 2)
         sonde_args_refuse(args, "diff needs at least two runs; see 'sonde diff --help'");
-    else if (job->format == HTML && !job->output && isatty(STDOUT_FILENO))
-        sonde_args_refuse(args, "a page is for a browser; write it to a file with -o FILE");
+    else
+        sonde_args_check_output(args, job->format, job->output);
     if (job->run_count > 2 && !job->comparison.scaling)
         job->comparison.scaling = SONDE_STRONG_SCALING;
     if (is_data(job) && job->view == ALL_VIEWS)
         job->view = job->comparison.scaling ? RUNS : FUNCTIONS;
     if (!job->top)
-        job->top = job->format == TEXT && job->view == ALL_VIEWS ? ROWS_IN_TEXT : SIZE_MAX;
+        job->top = is_text(job) && job->view == ALL_VIEWS ? ROWS_IN_TEXT : SIZE_MAX;
 }
 
 static struct sonde_table build(const struct job *job, size_t view)
@@ -193,35 +177,26 @@ static void write_html(const struct job *job, struct sonde_table *tables, size_t
     free(title);
 }
 
-static void show(const struct job *job, FILE *out)
+static bool show(const void *context, FILE *out, struct sonde_error *error)
 {
+    (void)error;
+    const struct job *job = context;
     struct sonde_page page = sonde_page_for(out);
     struct sonde_table tables[VIEW_COUNT];
     size_t count = job->view == ALL_VIEWS ? VIEW_COUNT : 1;
     for (size_t i = 0; i < count; i++)
         tables[i] = build(job, job->view == ALL_VIEWS ? i : job->view);
-    if (job->format == TEXT)
+    if (is_text(job))
         write_text(tables, count, &page);
-    else if (job->format == HTML)
+    else if (job->format == &sonde_html_format)
         write_html(job, tables, count, out);
     else
-        (job->format == JSON ? sonde_render_json : sonde_render_csv)(tables, &page);
-    for (size_t i = 0; job->format == CSV && i < tables->run->warning_count; i++)
-        sonde_say("warning: %s", tables->run->warnings[i]);
+        job->format->render(tables, &page);
+    if (job->format->render == sonde_render_csv)
+        sonde_run_say_warnings(tables->run, 0);
     for (size_t i = 0; i < count; i++)
         sonde_table_free(&tables[i]);
-}
-
-static bool write_output(const struct job *job, struct sonde_error *error)
-{
-    FILE *out = job->output ? fopen(job->output, "we") : stdout;
-    if (out)
-        show(job, out);
-    bool written = out && fflush(out) == 0 && !ferror(out);
-    if (out && job->output && fclose(out) != 0)
-        written = false;
-    return written || sonde_fail(error, "cannot write %s: %s",
-                                 job->output ? job->output : "to standard output", strerror(errno));
+    return true;
 }
 
 static bool is_tolerable(const struct job *job, struct sonde_error *error)
@@ -248,19 +223,24 @@ static bool compare(struct job *job, struct sonde_error *error)
         return false;
     if (job->view != ALL_VIEWS && job->view != SETTINGS)
         warn_of_settings(job);
-    return write_output(job, error) && (isnan(job->tolerance) || is_tolerable(job, error));
+    return sonde_output_write(job->output, show, job, error) &&
+           (isnan(job->tolerance) || is_tolerable(job, error));
 }
 
 int sonde_command_diff(int argc, char **argv)
 {
     static const struct sonde_syntax syntax = {
-        "diff RUN RUN... [OPTIONS]",
-        "Shows what got slower or faster from one run to another, or how runs scale.", flags,
-        SONDE_COUNT_OF(flags), NULL};
+        .usage = "diff RUN RUN... [OPTIONS]",
+        .about = "Shows what got slower or faster from one run to another, or how runs scale.",
+        .flags = flags,
+        .flag_count = SONDE_COUNT_OF(flags),
+    };
     struct sonde_args args = {.syntax = &syntax, .argc = argc, .argv = argv};
-    struct job job = {
-        .runs = sonde_calloc((size_t)argc, sizeof *job.runs), .view = ALL_VIEWS, .tolerance = NAN};
-    while (!args.stop && sonde_args_next(&args))
+    struct job job = {.runs = sonde_calloc((size_t)argc, sizeof *job.runs),
+                      .view = ALL_VIEWS,
+                      .format = sonde_renderers,
+                      .tolerance = NAN};
+    while (sonde_args_next(&args))
         take_argument(&job, &args);
     if (!args.stop)
         settle_job(&job, &args);

@@ -1,6 +1,4 @@
 #include "cli/doctor.h"
-#include "base/alloc.h"
-#include "base/file.h"
 #include "cli/args.h"
 #include "cli/commands.h"
 #include "cli/install.h"
@@ -16,7 +14,7 @@ struct check {
     /* Describes what it found, and returns whether that is usable. */
     bool (*run)(const struct check *check, struct sonde_error *finding);
     bool essential;
-    const char *module;   /* an adapter's file in lib/sonde */
+    const char *module;   /* an adapter's file, from the library's folder */
     const char *lack;     /* why it may be missing, unless for want of mpi.h */
     const char *launcher; /* a program that only this adapter's MPI has */
 };
@@ -37,13 +35,16 @@ static bool check_adapter(const struct check *check, struct sonde_error *finding
     char *library = sonde_find_library(finding);
     if (!library)
         return false;
-    char *adapter = sonde_format("%.*ssonde/%s.so", (int)(sonde_path_base(library) - library),
-                                 library, check->module);
+    char *adapter = sonde_beside_library(library, check->module);
     char *launcher = check->launcher ? sonde_find_program(check->launcher) : NULL;
     bool found = access(adapter, R_OK) == 0;
     const char *lack = check->lack ? check->lack : "its mpi.h was not found when sonde was built";
-    snprintf(finding->text, sizeof finding->text, "%s%s%s", found ? adapter : lack,
-             launcher ? ", for the MPI of " : "", launcher ? launcher : "");
+    if (!found && launcher)
+        sonde_fail(finding, "no adapter for the MPI of %s; 'sonde add-mpi' builds one", launcher);
+    else if (launcher)
+        sonde_fail(finding, "%s, for the MPI of %s", adapter, launcher);
+    else
+        sonde_fail(finding, "%s", found ? adapter : lack);
     free(launcher);
     free(adapter);
     free(library);
@@ -70,10 +71,10 @@ static bool check_zstd(const struct check *check, struct sonde_error *finding)
 
 static const struct check checks[] = {
     {"library", check_library, .essential = true},
-    {"Open MPI", check_adapter, .module = "mpi-openmpi", .launcher = "ompi_info"},
-    {"MPICH family", check_adapter, .module = "mpi-mpich", .launcher = "mpiexec.hydra"},
-    {"MPI 5 ABI", check_adapter, .module = "mpi-abi", .launcher = "mpicc_abi"},
-    {"OpenCL", check_adapter, .module = "opencl",
+    {"Open MPI", check_adapter, .module = "sonde/mpi-openmpi.so", .launcher = "ompi_info"},
+    {"MPICH family", check_adapter, .module = "sonde/mpi-mpich.so", .launcher = "mpiexec.hydra"},
+    {"MPI 5 ABI", check_adapter, .module = "sonde/mpi-abi.so", .launcher = "mpicc_abi"},
+    {"OpenCL", check_adapter, .module = "sonde/opencl.so",
      .lack = "no CL/cl.h of OpenCL 3.0 was found when sonde was built"},
     {"clock", check_clock, .essential = true},
     {"zstd", check_zstd, .essential = false},
@@ -104,11 +105,14 @@ int sonde_command_doctor(int argc, char **argv)
 {
     static const struct sonde_flag flag = {"counters", 0, NULL, "List the names of all counters"};
     static const struct sonde_syntax syntax = {
-        "doctor [--counters]", "Says what this install can measure here, and why not.", &flag, 1,
-        NULL};
+        .usage = "doctor [--counters]",
+        .about = "Says what this install can measure here, and why not.",
+        .flags = &flag,
+        .flag_count = 1,
+    };
     struct sonde_args args = {.syntax = &syntax, .argc = argc, .argv = argv};
     bool lists_counters = false;
-    while (!args.stop && sonde_args_next(&args)) {
+    while (sonde_args_next(&args)) {
         if (args.found == SONDE_OPERAND)
             sonde_args_refuse(&args, "unexpected argument '%s'", args.value);
         lists_counters = true;

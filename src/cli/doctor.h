@@ -8,6 +8,7 @@ void sonde_doctor_line(const char *name, bool usable, const char *finding);
 
 void sonde_doctor_features(void);
 void sonde_doctor_annotations(void);
+void sonde_doctor_companions(void);
 void sonde_doctor_accelerators(void);
 void sonde_doctor_storage(void);
 

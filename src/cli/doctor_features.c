@@ -1,9 +1,7 @@
 /* What the kernel and the build allow of sampling, OpenMP, UCX and the exports. */
 #include "adapters/ucx/versions.h"
 #include "base/diag.h"
-#include "cli/cc.h"
 #include "cli/doctor.h"
-#include "cli/doctor_companions.h"
 #include "export/export.h"
 
 #include <errno.h>
@@ -73,7 +71,6 @@ void sonde_doctor_features(void)
     check_timer();
     check_perf();
     sonde_doctor_line("OpenMP", true, "GCC's libgomp, and runtimes with OMPT such as LLVM's");
-    sonde_doctor_cc();
     sonde_doctor_line("OpenSHMEM", SONDE_HAS_SHMEM,
                       SONDE_HAS_SHMEM ? "the C interface"
                                       : "no oshcc was found when sonde was built");

@@ -1,5 +1,6 @@
 /* sonde export: writes a run in another tool's format. */
 #include "export/export.h"
+#include "analysis/warnings.h"
 #include "base/mpip_options.h"
 #include "cli/args.h"
 #include "cli/commands.h"
@@ -36,9 +37,13 @@ static void list_formats(void)
         sonde_help_entry(format->name, format->about);
 }
 
-static const struct sonde_syntax syntax = {"export RUN --to FORMAT -o PATH [OPTIONS]",
-                                           "Write a run in another tool's format.", flags,
-                                           SONDE_COUNT_OF(flags), list_formats};
+static const struct sonde_syntax syntax = {
+    .usage = "export RUN --to FORMAT -o PATH [OPTIONS]",
+    .about = "Writes a run in another tool's format.",
+    .flags = flags,
+    .flag_count = SONDE_COUNT_OF(flags),
+    .more_help = list_formats,
+};
 
 struct request {
     const char *run, *path;
@@ -115,9 +120,7 @@ static void take_argument(struct sonde_args *args, struct request *request)
         request->selection = flags[FLAG_RANKS].name;
         break;
     default:
-        if (request->run)
-            sonde_args_refuse(args, "one run at a time: '%s' is a second one", args->value);
-        request->run = args->value;
+        sonde_args_take_run(args, &request->run);
     }
 }
 
@@ -148,8 +151,7 @@ static int export_run(const struct request *request, struct sonde_team *team)
         run->team = team;
         struct sonde_export_job job = {.run = run, .options = request->options};
         done = sonde_export(request->format, job, request->path, &error);
-        for (size_t i = 0; i < run->warning_count; i++)
-            sonde_say("warning: %s", run->warnings[i]);
+        sonde_run_say_warnings(run, 0);
         sonde_run_close(run);
     }
     if (!done)
@@ -175,18 +177,16 @@ static int export_in_team(const struct request *request, int argc, char **argv)
     return status;
 }
 
-static void check_request(struct sonde_args *args, struct request *request)
+static int check_and_export(struct sonde_args *args, struct request *request)
 {
-    if (!request->run)
-        sonde_args_refuse(args, "no run directory was given");
-    else if (!request->format)
-        sonde_args_refuse(args, "--to FORMAT is missing");
-    else if (!request->path || !*request->path)
-        sonde_args_refuse(args, "-o PATH is missing");
-    else if (request->selection && !request->format->is_timeline)
-        sonde_args_refuse(args, "--%s needs --to perfetto or --to otf2", request->selection);
-    else
-        settle_mpip(args, request);
+    if (!request->format)
+        return sonde_args_refuse(args, "--to FORMAT is missing; see 'sonde export --help'");
+    if (!request->path || !*request->path)
+        return sonde_args_refuse(args, "-o PATH is missing");
+    if (request->selection && !request->format->is_timeline)
+        return sonde_args_refuse(args, "--%s needs --to perfetto or --to otf2", request->selection);
+    settle_mpip(args, request);
+    return args->stop ? args->status : export_in_team(request, args->argc, args->argv);
 }
 
 int sonde_command_export(int argc, char **argv)
@@ -195,9 +195,8 @@ int sonde_command_export(int argc, char **argv)
     struct sonde_args args = {.syntax = &syntax, .argc = argc, .argv = argv};
     while (sonde_args_next(&args))
         take_argument(&args, &request);
-    if (!args.stop)
-        check_request(&args, &request);
-    int status = args.stop || !request.format ? args.status : export_in_team(&request, argc, argv);
+    int status =
+        sonde_args_need_run(&args, request.run) ? check_and_export(&args, &request) : args.status;
     free(request.options.ranks.ranges);
     return status;
 }

@@ -7,8 +7,6 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 char *sonde_find_library(struct sonde_error *error)
 {
@@ -23,6 +21,18 @@ char *sonde_find_library(struct sonde_error *error)
     if (!library)
         sonde_fail(error, "cannot find the library %s: %s", path, strerror(errno));
     return library;
+}
+
+char *sonde_beside_library(const char *library, const char *file)
+{
+    return sonde_format("%.*s%s", (int)(sonde_path_base(library) - library), library, file);
+}
+
+char *sonde_companion_of(const char *library, const char *feature)
+{
+    char file[PATH_MAX];
+    sonde_path(file, "sonde/libsonde-%s.so", feature);
+    return sonde_beside_library(library, file);
 }
 
 char *sonde_find_program(const char *name)

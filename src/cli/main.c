@@ -1,11 +1,7 @@
+#include "base/programs.h"
 #include "base/suggest.h"
-#include "cli/add_mpi.h"
 #include "cli/args.h"
-#include "cli/cc.h"
 #include "cli/commands.h"
-#include "cli/diff.h"
-#include "cli/score.h"
-#include "cli/top.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -31,7 +27,8 @@ static int print_help(void)
 {
     puts("Usage: sonde COMMAND [OPTIONS]\n\n"
          "Shows where the time of a parallel program goes. To begin:\n\n"
-         "  sonde run mpirun -n 4 ./app\n\n"
+         "  sonde run -o app.sonde mpirun -n 4 ./app\n"
+         "  sonde report app.sonde --view paths\n\n"
          "Commands:");
     for (size_t i = 0; i < SONDE_COUNT_OF(commands); i++)
         sonde_help_entry(commands[i].name, commands[i].help);
@@ -41,9 +38,27 @@ static int print_help(void)
     return SONDE_EXIT_OK;
 }
 
+static int refuse_command(const char *name)
+{
+    struct sonde_suggestion suggestion = {.typed = name};
+    for (size_t i = 0; i < SONDE_COUNT_OF(commands); i++)
+        sonde_suggest(&suggestion, commands[i].name);
+    sonde_suggest(&suggestion, "--help");
+    sonde_suggest(&suggestion, "--version");
+    char path[PATH_MAX];
+    if (sonde_is_launcher(name) || (!suggestion.hint[0] && sonde_program_path(name, path)))
+        sonde_say("unknown command '%s'; to measure it, use 'sonde run %s ...'", name, name);
+    else
+        sonde_say("unknown %s '%s'%s", name[0] == '-' ? "option" : "command", name,
+                  suggestion.hint[0] ? suggestion.hint : "; see 'sonde --help'");
+    return SONDE_EXIT_USAGE;
+}
+
 static int dispatch(int argc, char **argv)
 {
     const char *name = argv[0];
+    if (!strcmp(name, "help") && argc > 1 && argv[1][0] != '-')
+        return dispatch(2, (char *[]){argv[1], "--help", NULL});
     if (!strcmp(name, "--help") || !strcmp(name, "-h") || !strcmp(name, "help"))
         return print_help();
     if (!strcmp(name, "--version")) {
@@ -56,17 +71,11 @@ static int dispatch(int argc, char **argv)
     if (!strcmp(name, "--list-excluded"))
         return sonde_command_list_excluded(argc, argv);
 
-    struct sonde_suggestion suggestion = {.typed = name};
     for (size_t i = 0; i < SONDE_COUNT_OF(commands); i++) {
         if (!strcmp(name, commands[i].name))
             return commands[i].run(argc, argv);
-        sonde_suggest(&suggestion, commands[i].name);
     }
-    sonde_suggest(&suggestion, "--help");
-    sonde_suggest(&suggestion, "--version");
-    sonde_say("unknown %s '%s'%s", name[0] == '-' ? "option" : "command", name,
-              suggestion.hint[0] ? suggestion.hint : "; see 'sonde --help'");
-    return SONDE_EXIT_USAGE;
+    return refuse_command(name);
 }
 
 int main(int argc, char **argv)

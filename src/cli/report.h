@@ -3,10 +3,9 @@
 #define SONDE_CLI_REPORT_H
 
 #include <stdbool.h>
-#include <stdio.h>
 
 /* Resolves every address, saves the names in the run and, unless `quiet`, prints the summary and
- * the run's path. Returns false after saying why on standard error. */
-bool sonde_report_finished_run(const char *run, bool quiet, FILE *out);
+ * the run's path on standard error. */
+void sonde_report_finished_run(const char *run, bool quiet);
 
 #endif

@@ -1,6 +1,7 @@
 #include "base/alloc.h"
 #include "base/file.h"
 #include "base/programs.h"
+#include "cli/install.h"
 #include "cli/run.h"
 
 #include <stdlib.h>
@@ -33,8 +34,7 @@ static void preload(const char *library)
  * Where it is missing, the report says so. */
 static void preload_companion(const char *library, const char *feature)
 {
-    int folder = (int)(sonde_path_base(library) - library);
-    char *path = sonde_format("%.*ssonde/libsonde-%s.so", folder, library, feature);
+    char *path = sonde_companion_of(library, feature);
     if (access(path, R_OK) == 0)
         preload(path);
     free(path);

@@ -115,7 +115,7 @@ int sonde_run_finish(void *context)
         sonde_say("%s", error.text);
     if (access(run, F_OK) != 0)
         return 0;
-    sonde_report_finished_run(run, ending->quiet, stderr);
+    sonde_report_finished_run(run, ending->quiet);
     sonde_mpip_leave_reports(run);
     sonde_experiment_leave(run);
     return 0;

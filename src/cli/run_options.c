@@ -10,27 +10,38 @@ enum {
     MOST_OPTIONS = 64
 };
 
+/* tools/make_manual.py takes the words in brackets for the completion. */
 static void describe(const struct sonde_option *option, char *text, size_t size)
 {
     char words[512] = "";
     if (option->words)
         sonde_option_format_set(option->words, UINT32_MAX, words, sizeof words);
-    snprintf(text, size, "%s%s%s%s%s%s", option->help, *words ? " (" : "", words, *words ? ")" : "",
-             option->initial ? ". Default: " : "", option->initial ? option->initial : "");
+    size_t length = (size_t)snprintf(text, size, "%s", option->help);
+    char *rest = NULL;
+    for (char *word = strtok_r(words, ",", &rest); word && length < size;
+         word = strtok_r(NULL, ",", &rest))
+        length += (size_t)snprintf(text + length, size - length, "%s%s%s",
+                                   word == words ? " (" : ", ", word, *rest ? "" : ")");
+    if (option->initial && length < size)
+        snprintf(text + length, size - length, ". Default: %s", option->initial);
 }
 
 static void print_markdown(void)
 {
     puts("# Options\n\n"
-         "<!-- Made by `sonde run --help-markdown` from src/base/option_table.c. -->\n\n"
+         "<!-- Made by `sonde run --help-markdown` from src/base/option_table.c and "
+         "option_foreign.c. -->\n\n"
          "An option of `sonde run` beats its variable, which beats another tool's variable.\n"
          "A switch's variable is `1` or `0`. Sizes take K, M or G. Lists have commas, and may\n"
-         "use `all`, `none` and `~NAME`. `SONDE_LIBRARY` names another `libsonde.so`.\n\n"
-         "| Option | Variable | Meaning |\n|---|---|---|");
+         "use `all`, `none` and `~NAME`. `SONDE_LIBRARY` names another `libsonde.so`.");
     for (const struct sonde_option *option = sonde_option_table; option->name; option++) {
         char variable[SONDE_VARIABLE_SIZE];
         char help[1024];
         describe(option, help, sizeof help);
+        if (option->heading)
+            printf("\n## %s\n", option->heading);
+        if (option->heading || option == sonde_option_table)
+            puts("\n| Option | Variable | Meaning |\n|---|---|---|");
         fputs("| ", stdout);
         if (option->letter)
             printf("`-%c`, ", option->letter);
@@ -45,6 +56,7 @@ static void print_markdown(void)
 static const struct sonde_syntax *syntax(void)
 {
     static char helps[MOST_OPTIONS][1024];
+    static const char *headings[MOST_OPTIONS];
     static struct sonde_flag flags[MOST_OPTIONS];
     static struct sonde_syntax result = {
         .usage = "run [OPTIONS] [--] COMMAND...",
@@ -52,11 +64,13 @@ static const struct sonde_syntax *syntax(void)
                  "outside the launcher, inside it, and with none. Each option is also a\n"
                  "variable: --sync-time is SONDE_SYNC_TIME=1.",
         .flags = flags,
+        .headings = headings,
     };
     for (size_t i = 0; i < MOST_OPTIONS && sonde_option_table[i].name; i++) {
         const struct sonde_option *option = &sonde_option_table[i];
         describe(option, helps[i], sizeof helps[i]);
         flags[i] = (struct sonde_flag){option->name, option->letter, option->value, helps[i]};
+        headings[i] = option->heading;
         result.flag_count = i + 1;
     }
     return &result;

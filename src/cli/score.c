@@ -2,6 +2,8 @@
 #include "cli/score.h"
 
 #include "cli/args.h"
+#include "cli/commands.h"
+#include "cli/output.h"
 #include "record/atomic.h"
 
 #include <stdlib.h>
@@ -33,7 +35,7 @@ static const struct sonde_flag flags[] = {
 
 static void list_criteria(void)
 {
-    puts("\nCRITERIA are 'all', for every region that can be filtered, or a list with commas:");
+    puts("\nCRITERIA are 'all', for every region that a filter can take, or a list of:");
     sonde_help_entry("bufferpercent=P", "At least this share of the largest rank's trace (1)");
     sonde_help_entry("bufferabsolute=MIB", "At least this much of it (0)");
     sonde_help_entry("timepervisit=US", "At most this many microseconds a visit (1)");
@@ -42,9 +44,13 @@ static void list_criteria(void)
 }
 
 static const struct sonde_syntax syntax = {
-    "score RUN [OPTIONS] [-g [CRITERIA]]",
-    "Estimates the size of a trace of the same run, and writes filters that make it smaller.",
-    flags, SONDE_COUNT_OF(flags), list_criteria};
+    .usage = "score RUN [OPTIONS] [-g [CRITERIA]]",
+    .about = "Estimates the size of a trace of the same run, and writes filters that make it\n"
+             "smaller.",
+    .flags = flags,
+    .flag_count = SONDE_COUNT_OF(flags),
+    .more_help = list_criteria,
+};
 
 struct request {
     const char *run, *filter, *output;
@@ -52,24 +58,6 @@ struct request {
     struct sonde_score_criteria criteria;
     struct sonde_score_layout layout;
 };
-
-static void take_order(struct sonde_args *args, size_t *order)
-{
-    for (*order = 0; sonde_score_orders[*order]; ++*order) {
-        if (!strcmp(sonde_score_orders[*order], args->value))
-            return;
-    }
-    sonde_args_refuse(args, "--sort takes %s, not '%s'", flags[FLAG_SORT].help, args->value);
-}
-
-static void take_format(struct sonde_args *args, const struct sonde_renderer **renderer)
-{
-    for (*renderer = sonde_renderers; (*renderer)->name; ++*renderer) {
-        if (!strcmp((*renderer)->name, args->value))
-            return;
-    }
-    sonde_args_refuse(args, "--format takes %s, not '%s'", flags[FLAG_FORMAT].help, args->value);
-}
 
 /* As in scorep-score, the criteria are a word of their own, which may be absent. */
 static void take_operand(struct sonde_args *args, struct request *request, bool follows_generate)
@@ -80,10 +68,8 @@ static void take_operand(struct sonde_args *args, struct request *request, bool 
     if (follows_generate && (request->run || are_criteria)) {
         if (!sonde_score_criteria_parse(&request->criteria, args->value, &error))
             sonde_args_refuse(args, "--generate: %s", error.text);
-    } else if (request->run) {
-        sonde_args_refuse(args, "score reads one run, but '%s' is a second", args->value);
     } else {
-        request->run = args->value;
+        sonde_args_take_run(args, &request->run);
     }
 }
 
@@ -93,9 +79,10 @@ static void take_argument(struct sonde_args *args, struct request *request, int 
     request->layout.mangled |= args->found == FLAG_MANGLED;
     request->generates |= args->found == FLAG_GENERATE;
     if (args->found == FLAG_SORT)
-        take_order(args, &request->layout.order);
+        request->layout.order =
+            sonde_args_take_choice(args, sonde_score_orders, sizeof *sonde_score_orders);
     else if (args->found == FLAG_FORMAT)
-        take_format(args, &request->layout.renderer);
+        request->layout.renderer = sonde_args_take_format(args, false);
     else if (args->found == FLAG_FILTER)
         request->filter = args->value;
     else if (args->found == FLAG_OUTPUT)
@@ -162,10 +149,8 @@ int sonde_command_score(int argc, char **argv)
     sonde_score_criteria_parse(&request.criteria, NULL, &error);
     for (int previous = SONDE_OPERAND; sonde_args_next(&args); previous = args.found)
         take_argument(&args, &request, previous);
-    if (args.stop)
+    if (!sonde_args_need_run(&args, request.run))
         return args.status;
-    if (!request.run)
-        return sonde_args_refuse(&args, "no run directory was given");
     if (request.output && !request.generates)
         return sonde_args_refuse(&args, "-o needs --generate");
     request.layout.filtered = request.filter || request.generates;

@@ -5,9 +5,6 @@
 #include "analysis/score.h"
 #include "views/view.h"
 
-/* As the commands of commands.h. */
-int sonde_command_score(int argc, char **argv);
-
 /* score_table.c */
 
 struct sonde_score_layout {

@@ -1,5 +1,6 @@
 #include "cli/score.h"
 
+#include "analysis/warnings.h"
 #include "base/alloc.h"
 
 #include <math.h>
@@ -118,7 +119,7 @@ void sonde_score_show(const struct sonde_run *run, const struct sonde_score *sco
         putchar('\n');
     }
     layout.renderer->render(&table, &page);
-    for (size_t i = 0; layout.renderer->render != sonde_render_json && i < run->warning_count; i++)
-        sonde_say("warning: %s", run->warnings[i]);
+    if (layout.renderer->render != sonde_render_json)
+        sonde_run_say_warnings(run, 0);
     sonde_table_free(&table);
 }

@@ -1,9 +1,9 @@
 /* Reads the run afresh for each frame, and writes nothing to it. No mode of the terminal is
  * changed, so however this ends there is nothing to restore. */
-#include "cli/top.h"
-
 #include "base/alloc.h"
 #include "cli/args.h"
+#include "cli/commands.h"
+#include "cli/output.h"
 #include "views/hang.h"
 
 #include <math.h>
@@ -43,15 +43,6 @@ struct job {
     struct sonde_request request;
 };
 
-static void take_format(struct job *job, struct sonde_args *args)
-{
-    for (job->renderer = sonde_renderers; job->renderer->name; job->renderer++) {
-        if (strcmp(job->renderer->name, args->value) == 0)
-            return;
-    }
-    sonde_args_refuse(args, "--format is text, json or csv, not '%s'", args->value);
-}
-
 static void take_argument(struct job *job, struct sonde_args *args)
 {
     char *end = NULL;
@@ -72,7 +63,7 @@ static void take_argument(struct job *job, struct sonde_args *args)
         sonde_args_take_ranks(args, &job->request.ranks);
         break;
     default:
-        take_format(job, args);
+        job->renderer = sonde_args_take_format(args, false);
     }
 }
 
@@ -173,16 +164,17 @@ static bool watch(struct job *job, struct sonde_error *error)
 int sonde_command_top(int argc, char **argv)
 {
     static const struct sonde_syntax syntax = {
-        "top RUN [OPTIONS]",
-        "Shows what each rank of a running job is doing, and who waits for whom if it hangs.\n"
-        "Refreshes until the job ends, or until Ctrl-C.",
-        flags, SONDE_COUNT_OF(flags), NULL};
+        .usage = "top RUN [OPTIONS]",
+        .about = "Shows what each rank of a running job is doing, and who waits for whom if it\n"
+                 "hangs. Refreshes until the job ends, or until Ctrl-C.",
+        .flags = flags,
+        .flag_count = SONDE_COUNT_OF(flags),
+    };
     struct sonde_args args = {.syntax = &syntax, .argc = argc, .argv = argv};
     struct job job = {.interval = 1, .renderer = sonde_renderers, .request.top = SIZE_MAX};
-    while (!args.stop && sonde_args_next(&args))
+    while (sonde_args_next(&args))
         take_argument(&job, &args);
-    if (!args.stop && !job.run)
-        sonde_args_refuse(&args, "no run directory given; see 'sonde top --help'");
+    sonde_args_need_run(&args, job.run);
     const char *terminal = getenv("TERM");
     job.once |= job.renderer != sonde_renderers || !isatty(STDOUT_FILENO) ||
                 (terminal && strcmp(terminal, "dumb") == 0);
