@@ -4,7 +4,7 @@ if(NOT SONDE_COMMAND)
 endif()
 
 install(FILES ${PROJECT_SOURCE_DIR}/README.md DESTINATION share/doc/sonde)
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION share/doc/sonde)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/examples DESTINATION share/doc/sonde)
 install(FILES modulefile DESTINATION share/sonde/modulefiles/sonde RENAME ${PROJECT_VERSION})
 
 if(CMAKE_CROSSCOMPILING)

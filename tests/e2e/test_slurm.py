@@ -4,13 +4,24 @@ import shlex
 
 import pytest
 
+from support.processes import ROOT
 from support.slurm import NODE, slurm  # noqa: F401
 
 LATE = ["late", "late inside", "late on a network file system"]
 
 
 @pytest.fixture(scope="module")
-def jobs(sonde, openmpi, mpich, slurm):  # noqa: F811
+def site(sonde):
+    """A folder for runs, with the example of a task prolog set up for it."""
+    folder = sonde.new_folder()
+    text = (ROOT / "examples/task-prolog").read_text().replace("/scratch/sonde", str(folder))
+    (folder / "prolog").write_text(text.replace("/opt/sonde/lib/libsonde.so", str(sonde.library)))
+    (folder / "prolog").chmod(0o755)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def jobs(sonde, openmpi, mpich, slurm, site):  # noqa: F811
     pmix, pmix_app = "srun --mpi=pmix", openmpi.build("cluster/job.c")
     pmi2, pmi2_app = "srun --mpi=pmi2", mpich.build("cluster/job.c")
     run = f"{shlex.quote(str(sonde.path))} run"
@@ -29,6 +40,15 @@ def jobs(sonde, openmpi, mpich, slurm):  # noqa: F811
     submitted = {}
     for name, script in scripts.items():
         submitted[name] = slurm.submit(sonde.new_folder(), script, "--ntasks=2", "--time=5")
+    site_steps = (
+        f"{pmix} {pmix_app}",
+        f"NO_SONDE=1 {pmix} {pmix_app}",
+        f"{run} -q -o own {pmix} {pmix_app}",
+        "awk 'BEGIN {}' && srun --ntasks=1 awk 'BEGIN {}'",
+        f"{pmi2} {pmi2_app}",
+    )
+    options = ("--ntasks=2", f"--export=ALL,SITE_PROLOG={site}/prolog")
+    submitted["site"] = slurm.submit(sonde.new_folder(), " && ".join(site_steps), *options)
     for name in LATE:
         submitted[name].await_output("rank 0")
         submitted[name].await_output("rank 1")
@@ -66,6 +86,16 @@ def test_the_steps_of_a_script_are_worlds_of_one_run(sonde, jobs):
     run = sonde.open(finished(jobs["script"]).folder / "run")
     assert [row["world"] for row in run.rows("ranks")] == [0, 0, 1, 1]
     assert (run.calls()["MPI_Allreduce"], run.row("summary")["complete"]) == (40, True)
+
+
+def test_a_site_measures_parallel_steps_unasked(sonde, jobs, site):
+    job = finished(jobs["site"], 0)
+    assert job.text("err") == "" and job.text("out").count("sum 1") == 8
+    runs = sorted(site.glob("*/*"))
+    assert [run.name for run in runs] == [f"{job.id}.0.sonde", f"{job.id}.4.sonde"]
+    assert runs[0].parent.stat().st_mode & 0o777 == 0o700
+    for run in map(sonde.open, [*runs, job.folder / "own"]):
+        assert (run.calls()["MPI_Allreduce"], run.row("summary")["complete"]) == (20, True)
 
 
 @pytest.mark.parametrize("name", LATE)

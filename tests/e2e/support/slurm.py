@@ -32,6 +32,7 @@ TmpFS={folder}
 MailProg=/bin/true
 ProctrackType=proctrack/linuxproc
 TaskPlugin=task/none
+TaskProlog={folder}/task-prolog
 SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU
 SchedulerParameters=batch_sched_delay=0
@@ -40,6 +41,9 @@ ReturnToService=2
 NodeName={node} NodeAddr=127.0.0.1 CPUs=32
 PartitionName=all Nodes={node} Default=YES
 """
+
+# As the site's own, it runs the one that a job names.
+_TASK_PROLOG = '#!/bin/sh\n[ -z "$SITE_PROLOG" ] || exec "$SITE_PROLOG"\n'
 
 # glibc resolves no address for Slurm on a host that has only 127.0.0.1.
 _START = """
@@ -106,6 +110,8 @@ class Cluster:
         self._settings = ["env", f"SLURM_CONF={folder}/slurm.conf"]
         self._settings.append(f"PATH={os.environ['PATH']}:/usr/sbin")
         (folder / "slurm.conf").write_text(_CONFIGURATION.format(node=NODE, folder=folder))
+        (folder / "task-prolog").write_text(_TASK_PROLOG)
+        (folder / "task-prolog").chmod(0o755)
         unshare = [*self._root, *self._settings, "unshare", *_OWN, "--kill-child", "--mount-proc"]
         script = f'echo $$; exec {shlex.join(unshare[len(self._root) :])} sh -c "$0"'
         command = [*self._root, "sh", "-c", script, _START.format(node=NODE)]
