@@ -23,6 +23,7 @@ class Sonde(CMakePackage):
 
     variant("mpi", default=True, description="Measure MPI calls")
     variant("otf2", default=True, description="Export traces to OTF2")
+    variant("sqlite", default=True, description="Export runs to SQLite")
     variant("papi", default=False, description="Accept PAPI's names of events")
     variant("ucx", default=False, description="Measure UCX's transports")
     variant("cuda", default=False, description="Measure CUDA and NVTX")
@@ -34,17 +35,21 @@ class Sonde(CMakePackage):
     depends_on("pkgconfig", type="build")
     depends_on("python@3.8:", type=("build", "run"))
     depends_on("elfutils")
-    depends_on("libiberty")
+    depends_on("libiberty+pic")  # It is linked into a position-independent executable.
     depends_on("zlib-api")
     depends_on("zstd")
     depends_on("mpi", when="+mpi")
     depends_on("otf2@3", when="+otf2")
+    depends_on("sqlite", when="+sqlite")
     depends_on("papi", when="+papi")
     depends_on("ucx", when="+ucx")
     depends_on("cuda", when="+cuda")
 
     def cmake_args(self) -> "list[str]":
-        arguments = [self.define_from_variant("SONDE_OTF2", "otf2")]
+        arguments = [
+            self.define_from_variant("SONDE_OTF2", "otf2"),
+            self.define_from_variant("SONDE_SQLITE", "sqlite"),
+        ]
         if self.spec.satisfies("+mpi"):
             arguments.append(self.define("SONDE_MPI_COMPILERS", self.spec["mpi"].mpicc))
         return arguments
