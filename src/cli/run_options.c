@@ -33,7 +33,7 @@ static void print_markdown(void)
          "option_foreign.c. -->\n\n"
          "An option of `sonde run` beats its variable, which beats another tool's variable.\n"
          "A switch's variable is `1` or `0`. Sizes take K, M or G. Lists have commas, and may\n"
-         "use `all`, `none` and `~NAME`. `SONDE_LIBRARY` names another `libsonde.so`.");
+         "use `all`, `none` and `~NAME`.");
     for (const struct sonde_option *option = sonde_option_table; option->name; option++) {
         char variable[SONDE_VARIABLE_SIZE];
         char help[1024];
@@ -48,6 +48,10 @@ static void print_markdown(void)
         printf("`--%s%s%s` | `%s` | %s |\n", option->name, option->value ? " " : "",
                option->value ? option->value : "", sonde_option_variable(option, variable), help);
     }
+    puts("\n## Variables without an option\n\n| Variable | Meaning |\n|---|---|\n"
+         "| `SONDE_LIBRARY` | Another `libsonde.so` for the command to use |\n"
+         "| `SONDE_DEBUG_PATH` | Directories with separate debug files, for reports |\n"
+         "| `SONDE_SYSFS` | A directory that counters read in place of `/sys` |");
     puts("\n## Other tools' variables\n\n| Variable | Meaning |\n|---|---|");
     for (const struct sonde_foreign_variable *row = sonde_foreign_variables; row->name; row++)
         printf("| `%s` | %s |\n", row->name, row->help);
