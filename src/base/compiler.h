@@ -2,8 +2,15 @@
 #ifndef SONDE_BASE_COMPILER_H
 #define SONDE_BASE_COMPILER_H
 
+/* Told only "nine times in ten", a compiler gives up registers of the usual case to the rare ones.
+ */
+#if __GNUC__ >= 9 || __clang_major__ >= 11
+#define SONDE_LIKELY(condition) __builtin_expect_with_probability(!!(condition), 1, 0.995)
+#define SONDE_UNLIKELY(condition) __builtin_expect_with_probability(!!(condition), 0, 0.995)
+#else
 #define SONDE_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define SONDE_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#endif
 
 /* Part of the hot path: inlined whatever the optimiser's size estimate says. A file with hundreds
  * of wrappers may define it as `static inline`, and flatten the few that matter. */

@@ -20,16 +20,31 @@ SONDE_HOT uint8_t *sonde_put_number(uint8_t *place, uint64_t number)
     return place + 1;
 }
 
-/* The same bytes, and perhaps a spare one after them. Times between frequent calls lie on both
- * sides of the limit of one byte, so a branch on that would often be mispredicted. */
-SONDE_HOT uint8_t *sonde_put_time(uint8_t *place, uint64_t ticks)
+enum {
+    SONDE_SHORT_NUMBERS = 1 << 14 /* those below take one byte or two */
+};
+
+/* The same bytes for a short number, and perhaps a spare one after them. Nodes, and times between
+ * frequent calls, lie on both sides of the limit of one byte, where a branch would be mispredicted.
+ */
+SONDE_HOT uint8_t *sonde_put_short(uint8_t *place, uint64_t number)
 {
-    if (SONDE_UNLIKELY(ticks >= 0x4000))
-        return sonde_put_number(place, ticks);
-    uint64_t is_long = (ticks + 0x3f80) >> 14;
-    place[0] = (uint8_t)(ticks | is_long << 7);
-    place[1] = (uint8_t)(ticks >> 7);
+    uint64_t is_long = (number + 0x3f80) >> 14;
+    place[1] = (uint8_t)(number >> 7);
+    place[0] = (uint8_t)(number | is_long << 7);
     return place + 1 + is_long;
+}
+
+SONDE_HOT void sonde_put_time(struct sonde_event_coder *at, uint64_t ticks)
+{
+    uint64_t step = ticks - at->ticks;
+    if (SONDE_LIKELY(step < SONDE_SHORT_NUMBERS)) {
+        at->times = sonde_put_short(at->times, step);
+    } else {
+        ticks = ticks > at->ticks ? ticks : at->ticks;
+        at->times = sonde_put_number(at->times, ticks - at->ticks);
+    }
+    at->ticks = ticks;
 }
 
 SONDE_HOT uint64_t sonde_zigzag(int64_t number)
@@ -44,7 +59,10 @@ SONDE_HOT void sonde_event_encode(struct sonde_event_coder *coder, const struct 
     uint64_t node = event->type == SONDE_EVENT_LEAVE ? 0 : event->node;
     /* A copy, which stores of bytes cannot alias. */
     struct sonde_event_coder at = {coder->shape, coder->times, coder->ticks, coder->id};
-    at.shape = sonde_put_number(at.shape, node << SONDE_EVENT_TYPE_BITS | event->type);
+    uint64_t head = node << SONDE_EVENT_TYPE_BITS | event->type;
+    at.shape = event->type == SONDE_EVENT_ENTER && SONDE_LIKELY(head < SONDE_SHORT_NUMBERS)
+                   ? sonde_put_short(at.shape, head)
+                   : sonde_put_number(at.shape, head);
     if (fields & SONDE_FIELD_ID) {
         at.shape = sonde_put_number(at.shape, sonde_zigzag((int64_t)(event->id - at.id)));
         at.id = event->id;
@@ -61,11 +79,8 @@ SONDE_HOT void sonde_event_encode(struct sonde_event_coder *coder, const struct 
         at.shape = sonde_put_number(at.shape, event->received);
     if (fields & SONDE_FIELD_COUNT)
         at.shape = sonde_put_number(at.shape, event->count);
-    if (fields & SONDE_FIELD_TIME) {
-        uint64_t step = event->ticks > at.ticks ? event->ticks - at.ticks : 0;
-        at.times = sonde_put_time(at.times, step);
-        at.ticks += step;
-    }
+    if (fields & SONDE_FIELD_TIME)
+        sonde_put_time(&at, event->ticks);
     if (fields & SONDE_FIELD_DURATION) {
         at.times = sonde_put_number(at.times, event->duration);
         at.ticks += event->duration;

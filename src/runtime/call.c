@@ -31,6 +31,16 @@ struct sonde_path *sonde_path_of_node(struct sonde_thread *thread, uint32_t node
     return path;
 }
 
+void sonde_paths_reset(struct sonde_thread *thread)
+{
+    sonde_tallies_clear(thread);
+    for (size_t i = 0; i < thread->paths.capacity; i++) {
+        struct sonde_path *path = (struct sonde_path *)thread->paths.slots[i].value;
+        if (path)
+            path->last_sort = 0;
+    }
+}
+
 static struct sonde_path *walk(struct sonde_thread *thread, const struct sonde_region *region,
                                struct sonde_frame from)
 {

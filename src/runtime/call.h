@@ -30,8 +30,8 @@ struct sonde_path {
     uint8_t kind; /* enum sonde_region_kind */
     uint16_t polls_to_skip;
     struct sonde_rec_tally *detail; /* the last result of sonde_path_detail */
-    /* What its adapter last added to `detail`, in two words of its own. The second is then not 0.
-     */
+    /* What its adapter last added to `detail`, in two words of its own. The second is then not 0,
+     * until a reset. */
     uint64_t last_amount, last_sort;
     struct sonde_rec_tally *peer; /* another that its adapter keeps at hand; at first the calls */
     uint64_t polls_skipped;       /* between the last timed poll and the next */
@@ -73,24 +73,54 @@ SONDE_HOT struct sonde_path_key sonde_call_key(const struct sonde_scope *outer,
     return (struct sonde_path_key){from.record[1], from.sp, region, outer->frame.sp, outer->node};
 }
 
+/* The path of a call from a recently seen stack that has fewer than `max_depth` scopes around it;
+ * else NULL. The guard is busy. */
+SONDE_HOT struct sonde_path *sonde_path_peek(const struct sonde_thread *thread,
+                                             const struct sonde_region *region,
+                                             struct sonde_frame from, size_t max_depth)
+{
+    static const struct sonde_scope outermost = {.frame.sp = UINTPTR_MAX}; /* spares two loads */
+    const struct sonde_scope *outer = thread->scope;
+    const struct sonde_path_entry *entry = NULL;
+    if (SONDE_LIKELY(outer == thread->scopes))
+        entry = sonde_path_cache_recent(&thread->cache, sonde_call_key(&outermost, region, from));
+    else if (SONDE_LIKELY(outer < &thread->scopes[max_depth]) &&
+             SONDE_LIKELY(sonde_frame_encloses(outer->frame, outer->return_address, from.sp)))
+        entry = sonde_path_cache_recent(&thread->cache, sonde_call_key(outer, region, from));
+    return SONDE_LIKELY(entry) ? sonde_path_cache_follow(&thread->cache, entry) : NULL;
+}
+
+/* Whether the guard is open, the thread needs no attention, and it has just the known observers. */
+SONDE_HOT bool sonde_thread_is_as_known(const struct sonde_thread *thread,
+                                        enum sonde_observers_known known)
+{
+    unsigned demands = known == SONDE_OBSERVERS_UNKNOWN
+                           ? atomic_load_explicit(&thread->attention, memory_order_relaxed)
+                           : atomic_load_explicit(&thread->demands, memory_order_relaxed);
+    unsigned expected = known == SONDE_OBSERVERS_TRACE_ONLY ? SONDE_OBSERVER_TRACE : 0;
+    return !((demands ^ expected) | sonde_local.guard);
+}
+
+SONDE_HOT struct sonde_path *sonde_path_recall_knowing(struct sonde_thread *thread,
+                                                       const struct sonde_region *region,
+                                                       struct sonde_frame from,
+                                                       enum sonde_observers_known known)
+{
+    if (SONDE_UNLIKELY(!sonde_thread_is_as_known(thread, known)))
+        return NULL;
+    sonde_guard_set(SONDE_GUARD_BUSY);
+    struct sonde_path *path = sonde_path_peek(thread, region, from, SONDE_MAX_SCOPES - 1);
+    if (SONDE_UNLIKELY(!path))
+        sonde_guard_set(SONDE_GUARD_OPEN);
+    return path;
+}
+
 /* The path of a call from a recently seen stack, with the guard now busy; else NULL. */
 SONDE_HOT struct sonde_path *sonde_path_recall(struct sonde_thread *thread,
                                                const struct sonde_region *region,
                                                struct sonde_frame from)
 {
-    if (SONDE_UNLIKELY(sonde_local.guard != SONDE_GUARD_OPEN ||
-                       atomic_load_explicit(&thread->attention, memory_order_relaxed)))
-        return NULL;
-    sonde_guard_set(SONDE_GUARD_BUSY);
-    const struct sonde_scope *outer = thread->scope;
-    struct sonde_path *path = NULL;
-    if (SONDE_LIKELY(outer == thread->scopes) ||
-        (outer < &thread->scopes[SONDE_MAX_SCOPES - 1] &&
-         sonde_frame_encloses(outer->frame, outer->return_address, from.sp)))
-        path = sonde_path_cache_peek(&thread->cache, sonde_call_key(outer, region, from));
-    if (SONDE_UNLIKELY(!path))
-        sonde_guard_set(SONDE_GUARD_OPEN);
-    return path;
+    return sonde_path_recall_knowing(thread, region, from, SONDE_OBSERVERS_UNKNOWN);
 }
 
 /* The path of any call, by a walk of the stack if need be. NULL if the call is not to be recorded:
@@ -103,6 +133,9 @@ SONDE_EXPORT struct sonde_path *sonde_path_find(struct sonde_thread *thread,
  * opened. NULL for want of memory. The guard is busy. */
 SONDE_EXPORT struct sonde_path *sonde_path_of_node(struct sonde_thread *thread, uint32_t node,
                                                    const struct sonde_region *region);
+
+/* For a reset: clears the thread's tallies, and what its paths remember of them. */
+void sonde_paths_reset(struct sonde_thread *thread);
 
 /* sonde_path_find for a caller that has not touched the guard; it is busy afterwards if there is a
  * path.
@@ -167,6 +200,17 @@ SONDE_HOT bool sonde_call_begin(struct sonde_call *call, const struct sonde_regi
 SONDE_EXPORT uint64_t sonde_poll_weigh(struct sonde_thread *thread, struct sonde_path *path,
                                        uint64_t ticks, uint64_t end);
 
+/* The ticks from `start` to `end`, which also widen the extremes in `calls`. */
+SONDE_HOT uint64_t sonde_call_length(struct sonde_rec_calls *calls, uint64_t start, uint64_t end)
+{
+    uint64_t ticks = end - start;
+    if (SONDE_UNLIKELY(ticks > calls->max) || SONDE_UNLIKELY(~ticks > calls->inverted_min)) {
+        ticks = (int64_t)ticks < 0 ? 0 : ticks; /* a pause can put the start after the end */
+        sonde_tally_extremes(&calls->inverted_min, &calls->max, ticks);
+    }
+    return ticks;
+}
+
 SONDE_HOT void sonde_call_stop_knowing(struct sonde_call *call, enum sonde_observers_known known)
 {
     uint64_t end = call->timed ? sonde_ticks_knowing(known) : 0;
@@ -179,10 +223,8 @@ SONDE_HOT void sonde_call_stop_knowing(struct sonde_call *call, enum sonde_obser
         calls->untimed++;
         return;
     }
-    uint64_t start = call->scope->start;
-    uint64_t ticks = SONDE_LIKELY(end > start) ? end - start : 0;
     thread->live->last_ticks = end;
-    sonde_tally_extremes(&calls->inverted_min, &calls->max, ticks);
+    uint64_t ticks = sonde_call_length(calls, call->scope->start, end);
     call->ticks =
         call->timing == SONDE_TIME_ALL ? ticks : sonde_poll_weigh(thread, call->path, ticks, end);
 }

@@ -2,43 +2,6 @@
 
 #include <string.h>
 
-static const struct sonde_witness *first_dissent(const struct sonde_witness *witness)
-{
-    while (sonde_witness_agrees(witness))
-        witness++;
-    return witness;
-}
-
-static bool is_last(const struct sonde_witness *witness)
-{
-    return (const void *)witness->address == (const void *)witness;
-}
-
-/* Follows the tree as far as the stack leads, and counts the words that it has settled. */
-static const struct sonde_witness *descend(const struct sonde_path_cache *cache,
-                                           const struct sonde_witness *dissent, size_t *settled)
-{
-    while (!is_last(dissent)) {
-        const struct sonde_witness *rest = (const struct sonde_witness *)sonde_map_get(
-            &cache->branches, (uintptr_t)dissent, *dissent->address);
-        ++*settled;
-        if (!rest)
-            break;
-        dissent = first_dissent(rest);
-        *settled += (size_t)(dissent - rest);
-    }
-    return dissent;
-}
-
-void *sonde_path_cache_follow(const struct sonde_path_cache *cache,
-                              const struct sonde_path_entry *entry)
-{
-    size_t settled = 0;
-    const struct sonde_witness *dissent =
-        descend(cache, first_dissent(entry->witnesses + entry->padding), &settled);
-    return is_last(dissent) ? (void *)dissent->value : NULL;
-}
-
 static uint64_t digest(struct sonde_path_key key)
 {
     uint64_t hash = sonde_hash_add(key.sp, (uintptr_t)key.callee);
@@ -86,30 +49,35 @@ static void fill_list(struct sonde_witness *list, const struct sonde_stack *stac
 static void add_entry(struct sonde_path_cache *cache, struct sonde_path_key key,
                       const struct sonde_stack *stack, void *value)
 {
-    size_t padding = -stack->witness_count % SONDE_WITNESS_GROUP;
-    struct sonde_path_entry *entry = sonde_arena_alloc(
-        &cache->arena, sizeof *entry + padding * sizeof *entry->witnesses + list_size(stack, 0));
+    struct sonde_path_entry *entry =
+        sonde_arena_alloc(&cache->arena, sizeof *entry + list_size(stack, 0));
     if (!entry)
         return;
     entry->key = key;
-    entry->padding = padding;
-    entry->last = &entry->witnesses[padding + stack->witness_count];
-    for (size_t i = 0; i < padding; i++)
-        entry->witnesses[i] = (struct sonde_witness){&entry->key.sp, key.sp};
-    fill_list(entry->witnesses + padding, stack, 0, value);
+    fill_list(entry->witnesses, stack, 0, value);
     if (sonde_map_put(&cache->entries, key.return_address, digest(key), (uintptr_t)entry))
         make_recent(cache, entry);
+}
+
+/* Follows the tree as far as the stack leads, and counts the words that it has settled. */
+static const struct sonde_witness *descend(const struct sonde_path_cache *cache,
+                                           const struct sonde_witness *list, size_t *settled)
+{
+    const struct sonde_witness *dissent;
+    do {
+        dissent = sonde_first_dissent(list);
+        *settled += (size_t)(dissent - list) + 1;
+    } while (!sonde_witness_is_last(dissent) && (list = sonde_path_branch(cache, dissent)));
+    return dissent;
 }
 
 static void add_branch(struct sonde_path_cache *cache, const struct sonde_path_entry *entry,
                        const struct sonde_stack *stack, void *value)
 {
-    const struct sonde_witness *dissent = first_dissent(entry->witnesses);
-    size_t settled = (size_t)(dissent - entry->witnesses) - entry->padding;
-    dissent = descend(cache, dissent, &settled);
+    size_t settled = 0;
+    const struct sonde_witness *dissent = descend(cache, entry->witnesses, &settled);
     /* A walk that read other words than its forerunner did cannot share a tree with it. */
-    if (!settled || settled > stack->witness_count ||
-        stack->witnesses[settled - 1].address != dissent->address)
+    if (settled > stack->witness_count || stack->witnesses[settled - 1].address != dissent->address)
         return;
     struct sonde_witness *rest = sonde_arena_alloc(&cache->arena, list_size(stack, settled));
     if (!rest)

@@ -13,7 +13,6 @@
 
 enum {
     SONDE_PATH_SLOT_BITS = 10,
-    SONDE_WITNESS_GROUP = 4,
     SONDE_PATH_CACHE_BYTES = 1024 * 1024 /* a cache that outgrows this starts afresh */
 };
 
@@ -27,8 +26,6 @@ struct sonde_path_key {
 
 struct sonde_path_entry {
     struct sonde_path_key key;
-    const struct sonde_witness *last;
-    size_t padding; /* witnesses at the start that always agree, to fill up a group */
     /* The list ends with a witness whose address is its own and whose value is the result. That one
      * never agrees, so a search for the first that differs needs no count. */
     struct sonde_witness witnesses[];
@@ -55,36 +52,65 @@ SONDE_HOT bool sonde_path_entry_has(const struct sonde_path_entry *entry, struct
            SONDE_LIKELY(entry->key.parent == key.parent);
 }
 
-SONDE_HOT bool sonde_witness_agrees(const struct sonde_witness *witness)
+SONDE_HOT const struct sonde_witness *sonde_first_dissent(const struct sonde_witness *witness)
 {
-    return SONDE_LIKELY(*witness->address == witness->value);
+    for (;; witness += 4) {
+#pragma GCC unroll 4
+        for (int i = 0; i < 4; i++)
+            if (*witness[i].address != witness[i].value)
+                return &witness[i];
+    }
 }
 
-/* The value for the current stack among those that share the entry's key, or NULL. */
-SONDE_EXPORT void *sonde_path_cache_follow(const struct sonde_path_cache *cache,
-                                           const struct sonde_path_entry *entry);
+SONDE_HOT bool sonde_witness_is_last(const struct sonde_witness *witness)
+{
+    return (const void *)witness->address == (const void *)witness;
+}
+
+/* The witnesses that go on from one that differs, for the word that the stack has there; or NULL.
+ */
+SONDE_HOT const struct sonde_witness *sonde_path_branch(const struct sonde_path_cache *cache,
+                                                        const struct sonde_witness *dissent)
+{
+    return (const struct sonde_witness *)sonde_map_get(&cache->branches, (uintptr_t)dissent,
+                                                       *dissent->address);
+}
+
+/* The value for the current stack among those that share the entry's key, or NULL. It calls
+ * nothing, so that a wrapper's arguments can stay in their registers. */
+SONDE_HOT void *sonde_path_cache_follow(const struct sonde_path_cache *cache,
+                                        const struct sonde_path_entry *entry)
+{
+    const struct sonde_witness *witness = entry->witnesses;
+    do {
+        witness = sonde_first_dissent(witness);
+        __asm__("" : "+r"(witness)); /* or the loop would keep each word in a register for this */
+        if (SONDE_LIKELY(sonde_witness_is_last(witness))) {
+            if (!witness->value)
+                __builtin_unreachable(); /* which spares the caller a test */
+            return (void *)witness->value;
+        }
+        witness = sonde_path_branch(cache, witness);
+    } while (witness);
+    return NULL;
+}
+
+/* The key's entry, if it is among the recent ones; else NULL. */
+SONDE_HOT const struct sonde_path_entry *
+sonde_path_cache_recent(const struct sonde_path_cache *cache, struct sonde_path_key key)
+{
+    size_t slot = sonde_path_slot(key);
+    if (sonde_path_entry_has(cache->slots[slot], key))
+        return cache->slots[slot];
+    return sonde_path_entry_has(cache->slots[slot ^ 1], key) ? cache->slots[slot ^ 1] : NULL;
+}
 
 /* The value stored for the current stack, if it is among the recent entries; else NULL. */
 SONDE_HOT void *sonde_path_cache_peek(const struct sonde_path_cache *cache,
                                       struct sonde_path_key key)
 {
-    size_t slot = sonde_path_slot(key);
-    const struct sonde_path_entry *entry = cache->slots[slot];
-    if (SONDE_UNLIKELY(!sonde_path_entry_has(entry, key))) {
-        entry = cache->slots[slot ^ 1];
-        if (!sonde_path_entry_has(entry, key))
-            return NULL;
-    }
-    const struct sonde_witness *last = entry->last;
-    for (const struct sonde_witness *group = entry->witnesses; group != last;
-         group += SONDE_WITNESS_GROUP) {
-        if (!sonde_witness_agrees(&group[0]) || !sonde_witness_agrees(&group[1]) ||
-            !sonde_witness_agrees(&group[2]) || !sonde_witness_agrees(&group[3]))
-            return sonde_path_cache_follow(cache, entry);
-    }
-    if (!last->value)
-        __builtin_unreachable(); /* which spares the caller a test */
-    return (void *)last->value;
+    const struct sonde_path_entry *entry = sonde_path_cache_recent(cache, key);
+    return SONDE_LIKELY(entry) ? sonde_path_cache_follow(cache, entry) : NULL;
 }
 
 /* The value stored for the current stack, or NULL. */

@@ -32,7 +32,9 @@ void sonde_runtime_finish(void)
 {
     enum sonde_guard guard = sonde_guard_enter();
     /* A signal handler that exits may have interrupted code that holds one of our locks. */
-    if (guard != SONDE_GUARD_BUSY) {
+    if (guard == SONDE_GUARD_BUSY) {
+        sonde_store_note_abandonment();
+    } else {
         if (sonde_thread_is_known())
             sonde_stretches_end_within(sonde_thread_attend(), sonde_local.thread->scopes);
         sonde_adapters_tell(SONDE_MOMENT_FINISH);

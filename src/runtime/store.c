@@ -123,3 +123,10 @@ void sonde_store_note(const char *format, ...)
     if (is_new_note(text))
         store_text(SONDE_REC_NOTE, NULL, text);
 }
+
+void sonde_store_note_abandonment(void)
+{
+    if (!store.lock.held) /* or it may have been left held */
+        sonde_store_note("A thread left sonde's own code by a jump or an exit, as from a signal "
+                         "handler. Any later calls of that thread are not counted.");
+}

@@ -27,6 +27,9 @@ SONDE_EXPORT void sonde_store_property(const char *name, const char *value);
 /* Leaves a warning for the reports. The same text is stored once. */
 SONDE_EXPORT void sonde_store_note(const char *format, ...) SONDE_PRINTF(1, 2);
 
+/* For a thread or process that ends with the guard busy: warns that its last calls went unseen. */
+void sonde_store_note_abandonment(void);
+
 /* For runtime.c: attaches the record, or with NULL detaches it. No other thread may be using it. */
 void sonde_store_attach(struct sonde_writer *writer);
 

@@ -70,9 +70,7 @@ SONDE_HOT struct sonde_scope *sonde_stretch_push(struct sonde_thread *thread,
 
 SONDE_HOT void sonde_stretch_count(struct sonde_rec_calls *calls, uint64_t start, uint64_t end)
 {
-    uint64_t ticks = SONDE_LIKELY(end > start) ? end - start : 0;
-    sonde_tally_extremes(&calls->inverted_min, &calls->max, ticks);
-    calls->ticks += ticks;
+    calls->ticks += sonde_call_length(calls, start, end);
     atomic_signal_fence(memory_order_seq_cst);
     calls->calls++;
 }
@@ -87,8 +85,7 @@ SONDE_HOT void sonde_stretch_leave_scope(struct sonde_thread *thread, struct son
 /* The thread's innermost stretch, with the guard now busy; or NULL if there is more to see to. */
 SONDE_HOT struct sonde_stretch *sonde_stretch_top(const struct sonde_thread *thread)
 {
-    if (SONDE_UNLIKELY(sonde_local.guard != SONDE_GUARD_OPEN) ||
-        SONDE_UNLIKELY(atomic_load_explicit(&thread->attention, memory_order_relaxed)))
+    if (SONDE_UNLIKELY(!sonde_thread_is_as_known(thread, SONDE_OBSERVERS_UNKNOWN)))
         return NULL;
     sonde_guard_set(SONDE_GUARD_BUSY);
     struct sonde_stretch *top = thread->parts[SONDE_PART_USER];
@@ -107,13 +104,9 @@ SONDE_HOT bool sonde_stretch_begin_quickly(const struct sonde_region *region,
     const struct sonde_stretch *top = sonde_stretch_top(thread);
     if (SONDE_UNLIKELY(!top))
         return false;
-    const struct sonde_scope *outer = thread->scope;
-    struct sonde_path *path = NULL;
-    if (SONDE_LIKELY(top->scope <= outer) &&
-        (outer == thread->scopes ||
-         (SONDE_LIKELY(outer < &thread->scopes[SONDE_MAX_STRETCH_DEPTH]) &&
-          SONDE_LIKELY(sonde_frame_encloses(outer->frame, outer->return_address, from.sp)))))
-        path = sonde_path_cache_peek(&thread->cache, sonde_call_key(outer, region, from));
+    struct sonde_path *path = SONDE_LIKELY(top->scope <= thread->scope)
+                                  ? sonde_path_peek(thread, region, from, SONDE_MAX_STRETCH_DEPTH)
+                                  : NULL;
     if (SONDE_LIKELY(path)) {
         struct sonde_rec_thread *live = thread->live;
         struct sonde_scope *scope = sonde_stretch_push(thread, region, path);

@@ -3,10 +3,10 @@
 #include "base/lock.h"
 #include "base/pages.h"
 #include "runtime/adapter.h"
+#include "runtime/call.h"
 #include "runtime/control.h"
 #include "runtime/store.h"
 #include "runtime/stretch.h"
-#include "runtime/tally.h"
 #include "runtime/trace.h"
 
 #include <pthread.h>
@@ -38,6 +38,8 @@ static void end_thread(void *state)
     if (thread != sonde_local.thread)
         return; /* the parent's, in the child of a fork */
     enum sonde_guard guard = sonde_guard_enter();
+    if (guard == SONDE_GUARD_BUSY)
+        sonde_store_note_abandonment();
     sonde_stretches_end_within(sonde_thread_attend(), thread->scopes);
     sonde_adapters_thread(thread, false);
     sonde_trace_thread_end(thread);
@@ -119,7 +121,7 @@ static void catch_up(struct sonde_thread *thread)
     bool was_reset = thread->live->generation != now.generation;
     catch_up_scopes(thread, &now, was_reset);
     if (was_reset) {
-        sonde_tallies_clear(thread);
+        sonde_paths_reset(thread);
         atomic_signal_fence(memory_order_seq_cst);
         thread->live->generation = now.generation;
     }

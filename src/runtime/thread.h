@@ -46,10 +46,15 @@ enum sonde_thread_part {
 };
 
 struct sonde_thread {
-    /* Set by any thread, to send this one's next call through sonde_thread_attend. */
-    atomic_bool attention;
+    union {
+        struct {
+            uint8_t observers; /* enum sonde_observer: who hears of each call */
+            /* Set by any thread, to send this one's next call through sonde_thread_attend. */
+            atomic_bool attention;
+        };
+        _Atomic uint16_t demands; /* both: equal to `observers` unless there is `attention` */
+    };
     bool paused;
-    uint8_t observers;             /* enum sonde_observer: who hears of each call */
     struct sonde_scope *scope;     /* the innermost */
     struct sonde_rec_thread *live; /* its entry in the record */
     struct sonde_trace *trace;     /* NULL unless it is being traced */

@@ -56,13 +56,19 @@ static bool flush(struct sonde_thread *thread, struct sonde_trace *trace, bool s
     return true;
 }
 
+static bool has_room_for_event(const struct sonde_trace *trace)
+{
+    const size_t spare = SONDE_TRACE_LOW_WATER - SONDE_MAX_EVENT_BYTES;
+    return trace->coder.shape <= trace->shape_mark + spare &&
+           trace->coder.times <= trace->times_mark + spare && !trace->buffer->cut_ticks;
+}
+
 /* A flush forced upon the middle of a call's events has no FLUSH event, which would put off the
  * times that are still to be written. */
 static void write_event(struct sonde_thread *thread, const struct sonde_event *event)
 {
     struct sonde_trace *trace = thread->trace;
-    bool has_room = sonde_trace_has_room(trace, SONDE_MAX_EVENT_BYTES) && !trace->buffer->cut_ticks;
-    if (has_room || flush(thread, trace, false))
+    if (has_room_for_event(trace) || flush(thread, trace, false))
         sonde_trace_append(trace, event);
 }
 
@@ -82,7 +88,7 @@ static void end_polls(struct sonde_thread *thread)
 
 static void flush_if_low(struct sonde_thread *thread)
 {
-    if (sonde_trace_has_room(thread->trace, SONDE_TRACE_LOW_WATER))
+    if (sonde_trace_has_plenty(thread->trace))
         return;
     end_polls(thread);
     flush(thread, thread->trace, true);
@@ -124,8 +130,7 @@ static void settle(struct sonde_thread *thread, const struct sonde_scope *scope,
 static void update_readiness(struct sonde_trace *trace)
 {
     bool held = trace->deferred || trace->buffer->poll_count || trace->buffer->cut_ticks;
-    trace->ready =
-        held || !sonde_trace_has_room(trace, SONDE_TRACE_LOW_WATER) ? NULL : trace->innermost;
+    trace->ready = held || !sonde_trace_has_plenty(trace) ? NULL : trace->innermost;
 }
 
 void sonde_trace_enter(struct sonde_thread *thread, const struct sonde_scope *scope, bool is_poll)
@@ -205,6 +210,9 @@ static struct sonde_trace *create_trace(const struct sonde_thread *thread)
     struct sonde_trace *trace = &output->trace;
     *trace = (struct sonde_trace){.buffer = buffer, .innermost = thread->scopes, .output = output};
     trace->coder = (struct sonde_event_coder){buffer->shape, buffer->times, buffer->base_ticks, 0};
+    trace->shape_mark = &buffer->shape[SONDE_SHAPE_BYTES - SONDE_TRACE_LOW_WATER];
+    trace->times_mark = &buffer->times[SONDE_TIME_BYTES - SONDE_TRACE_LOW_WATER];
+    trace->origin = sonde_trace_place(&trace->coder);
     return trace;
 }
 

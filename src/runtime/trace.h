@@ -12,6 +12,8 @@
 struct sonde_trace {
     struct sonde_event_coder coder;
     struct sonde_rec_trace_buffer *buffer;
+    const uint8_t *shape_mark, *times_mark; /* beyond these, room is low */
+    uint64_t origin;                        /* sonde_trace_place of the empty buffer */
     /* The scope of the innermost ENTER that has had no LEAVE, or NULL where the next event cannot
      * simply be appended: a poll is being held back, room is low, or the stream has ended. */
     const struct sonde_scope *ready;
@@ -43,19 +45,23 @@ void sonde_trace_start(void);
 void sonde_trace_thread_start(struct sonde_thread *thread);
 void sonde_trace_thread_end(struct sonde_thread *thread);
 
-SONDE_HOT bool sonde_trace_has_room(const struct sonde_trace *trace, size_t bytes)
+SONDE_HOT bool sonde_trace_has_plenty(const struct sonde_trace *trace)
 {
-    return SONDE_LIKELY(trace->coder.shape <= &trace->buffer->shape[SONDE_SHAPE_BYTES - bytes]) &&
-           SONDE_LIKELY(trace->coder.times <= &trace->buffer->times[SONDE_TIME_BYTES - bytes]);
+    return SONDE_LIKELY(trace->coder.shape <= trace->shape_mark) &&
+           SONDE_LIKELY(trace->coder.times <= trace->times_mark);
+}
+
+/* The difference between two of these is a union sonde_trace_fill. */
+SONDE_HOT uint64_t sonde_trace_place(const struct sonde_event_coder *coder)
+{
+    return (uintptr_t)coder->shape + ((uint64_t)(uintptr_t)coder->times << 32);
 }
 
 SONDE_HOT void sonde_trace_append(struct sonde_trace *trace, const struct sonde_event *event)
 {
-    struct sonde_rec_trace_buffer *buffer = trace->buffer;
     sonde_event_encode(&trace->coder, event);
-    union sonde_trace_fill fill = {.shape = (uint32_t)(trace->coder.shape - buffer->shape),
-                                   .times = (uint32_t)(trace->coder.times - buffer->times)};
-    __atomic_store_n(&buffer->fill.word, fill.word, __ATOMIC_RELEASE);
+    __atomic_store_n(&trace->buffer->fill.word, sonde_trace_place(&trace->coder) - trace->origin,
+                     __ATOMIC_RELEASE);
 }
 
 /* The hot path's forms of the three functions above, with the usual case inline. */
@@ -63,15 +69,16 @@ SONDE_HOT void sonde_trace_append(struct sonde_trace *trace, const struct sonde_
 SONDE_HOT bool sonde_trace_is_ready(const struct sonde_trace *trace,
                                     const struct sonde_scope *scope)
 {
-    return SONDE_LIKELY(trace->ready == scope) &&
-           sonde_trace_has_room(trace, SONDE_TRACE_LOW_WATER);
+    return SONDE_LIKELY(trace->ready == scope) && sonde_trace_has_plenty(trace);
 }
 
-/* Only for events that describe a call. */
+/* Only for events that describe a call, which have no time. */
 SONDE_HOT void sonde_trace_event_inline(struct sonde_thread *thread, struct sonde_event event)
 {
-    if (sonde_trace_is_ready(thread->trace, thread->scope)) {
-        sonde_event_encode(&thread->trace->coder, &event); /* the call's LEAVE publishes it */
+    struct sonde_trace *trace = thread->trace;
+    if (SONDE_LIKELY(trace->ready == thread->scope) &&
+        SONDE_LIKELY(trace->coder.shape <= trace->shape_mark)) {
+        sonde_event_encode(&trace->coder, &event); /* the call's LEAVE publishes it */
         return;
     }
     /* Field by field, so that the usual case need not put the event into memory. */

@@ -25,6 +25,13 @@ def test_the_call_that_a_rank_died_in_is_shown_but_not_counted(sonde, mpi):
     assert not run.calls().get("MPI_Recv")
 
 
+@pytest.mark.parametrize("how", ["jump", "jump-in-thread"])
+def test_a_handler_that_jumps_out_of_sonde_gets_a_warning(sonde, mpich, how):
+    run = sonde.run([mpich.build("endings.c"), how])
+    assert run.calls()["MPI_Barrier"] == 100
+    assert any("by a jump or an exit" in text for text in run.report("functions")["warnings"])
+
+
 def test_finalize_from_atexit(sonde, mpi):
     run = sonde.run(mpi.launch(1, mpi.build("endings.c"), "atexit"))
     assert (run.calls()["MPI_Finalize"], run.row("summary")["complete"]) == (1, True)

@@ -3,11 +3,13 @@
 #include <fcntl.h>
 #include <mpi.h>
 #include <pthread.h>
+#include <setjmp.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -124,6 +126,31 @@ static void die_asleep(double started)
     raise(SIGKILL);
 }
 
+static sigjmp_buf escape;
+
+static void jump_out(int number)
+{
+    siglongjmp(escape, number);
+}
+
+/* sonde reads the request before MPI does, so the fault is in sonde's own code. */
+static void *fault_and_jump(void *unused)
+{
+    MPI_Request *unreadable = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    signal(SIGSEGV, jump_out);
+    if (!sigsetjmp(escape, 1))
+        MPI_Wait(unreadable, MPI_STATUS_IGNORE); // NOLINT(clang-analyzer-optin.mpi.MPI-Checker)
+    MPI_Barrier(MPI_COMM_WORLD);
+    return unused;
+}
+
+static void jump_in_thread(void)
+{
+    pthread_t thread;
+    pthread_create(&thread, NULL, fault_and_jump, NULL);
+    pthread_join(thread, NULL);
+}
+
 static void end_badly(void)
 {
     if (asked("kill") || asked("term") || asked("segv"))
@@ -147,6 +174,10 @@ int main(int argc, char **argv)
     if (asked("asleep"))
         die_asleep(started);
     end_badly();
+    if (asked("jump"))
+        fault_and_jump(NULL);
+    if (asked("jump-in-thread"))
+        jump_in_thread();
     if (asked("children"))
         start_children();
     if (asked("detached"))

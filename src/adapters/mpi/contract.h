@@ -100,12 +100,9 @@ SONDE_HOT bool sonde_mpi_admit_usual(struct sonde_mpi_call *call,
                                      struct sonde_frame from, enum sonde_observers_known observers)
 {
     struct sonde_thread *thread = sonde_local.thread;
-    if (SONDE_UNLIKELY(thread->observers !=
-                       (observers == SONDE_OBSERVERS_NONE ? 0 : SONDE_OBSERVER_TRACE)))
-        return false;
     *call = (struct sonde_mpi_call){
         .measured.thread = thread, .function = function, .observers = observers};
-    call->measured.path = sonde_path_recall(thread, &function->region, from);
+    call->measured.path = sonde_path_recall_knowing(thread, &function->region, from, observers);
     return call->measured.path;
 }
 

@@ -106,7 +106,7 @@ static bool was_complete_at_once(MPI_Request request)
 static void add_requests(struct listing *listing, const struct sonde_watch *watch)
 {
     for (int i = 0; i < watch->count && !(listing->flags & SONDE_STALL_PARTIAL); i++) {
-        MPI_Request request = watch->before[i];
+        MPI_Request request = sonde_watch_before(watch)[i];
         if (request == sonde_mpi.request_null || was_complete_at_once(request))
             continue;
         struct sonde_pending *pending =

@@ -45,12 +45,12 @@ SONDE_HOT void sonde_await_receive(const struct sonde_mpi_call *call, int source
     }
 }
 
-SONDE_HOT void sonde_await_requests(const struct sonde_mpi_call *call,
-                                    const struct sonde_watch *watch)
+SONDE_HOT void sonde_await_requests(const struct sonde_mpi_call *call, struct sonde_watch *watch)
 {
     const struct sonde_path *path = sonde_path_to_enter(call);
     if (!path)
         return;
+    watch->seal = sonde_watch_seal(watch);
     struct sonde_rec_awaited *awaited = sonde_rec_awaited(call->measured.thread->live);
     awaited->watch = (uintptr_t)watch;
     awaited->watch_node = path->node;

@@ -8,7 +8,7 @@
 #include "adapters/mpi/contract.h"
 
 /* For a valid communicator that sonde did not see being made. Never NULL. */
-struct sonde_comm *sonde_comm_discover(MPI_Comm handle);
+__attribute__((returns_nonnull)) struct sonde_comm *sonde_comm_discover(MPI_Comm handle);
 
 /* The facts of a valid communicator. Never NULL. */
 SONDE_HOT struct sonde_comm *sonde_comm(MPI_Comm handle)

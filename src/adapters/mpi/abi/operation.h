@@ -131,15 +131,13 @@ SONDE_HOT uint64_t sonde_transfer_sort(const struct sonde_operation *operation)
     return (uint64_t)operation->comm << 16 | (uint64_t)operation->flags << 8 | 1;
 }
 
-/* Whether the operation is just like the path's last one, as in most loops. A reset leaves the
- * count at 0, and the extremes to be set again. */
+/* Whether the operation is just like the path's last one, as in most loops. */
 SONDE_HOT bool sonde_transfer_repeats(const struct sonde_path *path,
                                       const struct sonde_operation *operation)
 {
     return SONDE_LIKELY(operation->volume == operation->size) &&
            SONDE_LIKELY(path->last_sort == sonde_transfer_sort(operation)) &&
-           SONDE_LIKELY(path->last_amount == operation->size) &&
-           SONDE_LIKELY(((const struct sonde_rec_transfers *)path->detail)->count);
+           SONDE_LIKELY(path->last_amount == operation->size);
 }
 
 SONDE_HOT void sonde_count_transfer(struct sonde_thread *thread, struct sonde_path *path,

@@ -5,32 +5,35 @@
 #include <stdlib.h>
 #include <string.h>
 
-MPI_Status *sonde_watch_many(struct sonde_watch *watch, int status_count)
+MPI_Status *sonde_watch_unusual(struct sonde_watch *watch, int count, int status_count)
 {
-    size_t requests_size = (size_t)watch->count * sizeof(MPI_Request);
+    watch->count = 0;
+    if (!watch->requests || count <= 0)
+        return NULL;
+    size_t requests_size = (size_t)count * sizeof(MPI_Request);
     size_t statuses_size = (size_t)status_count * sizeof(MPI_Status);
     watch->heap = malloc(statuses_size + sizeof(MPI_Request) + requests_size);
     if (!watch->heap) {
         sonde_store_count_loss();
-        watch->count = 0;
         return NULL;
     }
-    watch->before = (MPI_Request *)watch->heap + statuses_size / sizeof(MPI_Request) + 1;
-    memcpy(watch->before, watch->requests, requests_size);
-    watch->seal = ~((uintptr_t)watch->before + (unsigned)watch->count);
+    watch->count = count;
+    watch->heap_before = (MPI_Request *)watch->heap + statuses_size / sizeof(MPI_Request) + 1;
+    memcpy(watch->heap_before, watch->requests, requests_size);
     return watch->heap;
 }
 
 SONDE_HOT void finish(const struct sonde_watch *watch, struct sonde_call call, int done,
                       const int *indices, enum sonde_take how)
 {
+    const MPI_Request *before = sonde_watch_before(watch);
     struct sonde_served served = {0};
     for (int i = 0; i < done && watch->count; i++) {
         int index = indices ? indices[i] : i;
-        if (index < 0 || index >= watch->count || watch->before[index] == sonde_mpi.request_null)
+        if (index < 0 || index >= watch->count || before[index] == sonde_mpi.request_null)
             continue;
         enum sonde_class call_class = sonde_request_finished(
-            call.thread, (uintptr_t)watch->before[index], watch->stamp, how, &watch->statuses[i]);
+            call.thread, (uintptr_t)before[index], watch->stamp, how, &watch->statuses[i]);
         if (call_class != SONDE_CLASS_COUNT) {
             served.requests[call_class]++;
             served.total++;
@@ -57,14 +60,15 @@ void sonde_watch_observed(const struct sonde_watch *watch, struct sonde_call cal
 static void finish_after_failure(const struct sonde_watch *watch, struct sonde_thread *thread,
                                  int result)
 {
+    const MPI_Request *before = sonde_watch_before(watch);
     bool aligned = watch->status_each && result == MPI_ERR_IN_STATUS;
     for (int i = 0; i < watch->count; i++) {
-        if (watch->requests[i] == watch->before[i]) {
+        if (watch->requests[i] == before[i]) {
             aligned = false;
             continue;
         }
         bool succeeded = aligned && watch->statuses[i].MPI_ERROR == MPI_SUCCESS;
-        sonde_request_finished(thread, (uintptr_t)watch->before[i], watch->stamp, SONDE_TAKE_ALWAYS,
+        sonde_request_finished(thread, (uintptr_t)before[i], watch->stamp, SONDE_TAKE_ALWAYS,
                                succeeded ? &watch->statuses[i] : NULL);
     }
 }
@@ -73,7 +77,8 @@ void sonde_watch_clean_up(const struct sonde_watch *watch, struct sonde_thread *
 {
     if (result != MPI_SUCCESS)
         finish_after_failure(watch, thread, result);
-    free(watch->heap);
+    if (watch->count > SONDE_WATCH_ROOM)
+        free(watch->heap);
 }
 
 void sonde_watch_end_freed(const struct sonde_watch *watch, int result)
@@ -82,7 +87,7 @@ void sonde_watch_end_freed(const struct sonde_watch *watch, int result)
         return;
     struct sonde_thread *thread = sonde_local.thread;
     struct sonde_pending *freed =
-        sonde_pending_find((uintptr_t)watch->before[0], watch->stamp, SONDE_TAKE_ALWAYS);
+        sonde_pending_find((uintptr_t)watch->own_before[0], watch->stamp, SONDE_TAKE_ALWAYS);
     if (!freed)
         return;
     if (freed->id && thread->trace)

@@ -14,41 +14,51 @@ struct sonde_watch {
     bool status_each;
     uint64_t stamp;
     const MPI_Request *requests; /* the program's */
-    MPI_Request *before;
     MPI_Status *statuses;
-    void *heap;
-    uintptr_t seal; /* with `heap`: see sonde_watch_is_intact */
+    uintptr_t seal; /* in a call that waits; see sonde_watch_is_intact */
+    void *heap;     /* this and the next are set only beyond SONDE_WATCH_ROOM */
+    MPI_Request *heap_before;
     MPI_Request own_before[SONDE_WATCH_ROOM];
     MPI_Status own_statuses[SONDE_WATCH_ROOM];
 };
 
-/* Returns room for `status_count` statuses, or NULL after giving up for want of memory. */
-MPI_Status *sonde_watch_many(struct sonde_watch *watch, int status_count);
+/* The rare part of sonde_watch_begin: no requests, or many. */
+MPI_Status *sonde_watch_unusual(struct sonde_watch *watch, int count, int status_count);
 
-/* Returns as sonde_watch_many does. Bad arguments are left for MPI to refuse. */
+/* Returns room for `status_count` statuses, unless it leaves the count at 0: for want of memory, or
+ * for bad arguments, which are left for MPI to refuse. */
 SONDE_HOT MPI_Status *sonde_watch_begin(struct sonde_watch *watch, int count,
                                         const MPI_Request *requests, int status_count)
 {
-    watch->count = SONDE_LIKELY(requests) && SONDE_LIKELY(count > 0) ? count : 0;
     watch->status_each = false;
     watch->stamp = sonde_pending_now();
     watch->requests = requests;
-    watch->heap = NULL;
-    if (SONDE_UNLIKELY(watch->count > SONDE_WATCH_ROOM))
-        return sonde_watch_many(watch, status_count);
-    watch->before = watch->own_before;
-    for (int i = 0; i < watch->count; i++) /* volatile keeps this from becoming a call of memcpy */
+    if (SONDE_UNLIKELY(!requests) || SONDE_UNLIKELY((unsigned)count - 1 >= SONDE_WATCH_ROOM))
+        return sonde_watch_unusual(watch, count, status_count);
+    watch->count = count;
+    watch->own_before[0] = requests[0];
+    for (int i = 1; SONDE_UNLIKELY(i < count);
+         i++) /* volatile keeps this from becoming a call of memcpy */
         watch->own_before[i] = ((const volatile MPI_Request *)requests)[i];
     return watch->own_statuses;
 }
 
-/* Whether the requests are safe to read, even if an exception has left the call and its frame has
- * been written over. */
+/* The requests as they were before the call. */
+SONDE_HOT const MPI_Request *sonde_watch_before(const struct sonde_watch *watch)
+{
+    return SONDE_LIKELY(watch->count <= SONDE_WATCH_ROOM) ? watch->own_before : watch->heap_before;
+}
+
+SONDE_HOT uintptr_t sonde_watch_seal(const struct sonde_watch *watch)
+{
+    return ~((uintptr_t)sonde_watch_before(watch) + (unsigned)watch->count);
+}
+
+/* Whether the requests of a call that waits are safe to read, even if an exception has left the
+ * call and its frame has been written over. */
 SONDE_HOT bool sonde_watch_is_intact(const struct sonde_watch *watch)
 {
-    return watch->count <= SONDE_WATCH_ROOM
-               ? watch->before == watch->own_before
-               : watch->seal == ~((uintptr_t)watch->before + (unsigned)watch->count);
+    return watch->seal == sonde_watch_seal(watch);
 }
 
 /* For a call that returns one status. */
@@ -91,7 +101,7 @@ void sonde_watch_clean_up(const struct sonde_watch *watch, struct sonde_thread *
 /* Every watch ends here. After a failure, requests that MPI has reset are forgotten. */
 SONDE_HOT void sonde_watch_end(const struct sonde_watch *watch, struct sonde_call call, int result)
 {
-    if (SONDE_UNLIKELY(result != MPI_SUCCESS || watch->heap))
+    if (SONDE_UNLIKELY(result != MPI_SUCCESS) || SONDE_UNLIKELY(watch->count > SONDE_WATCH_ROOM))
         sonde_watch_clean_up(watch, call.thread, result);
 }
 
