@@ -53,10 +53,6 @@ void sonde_mpi_target_pcontrol(void);
 uintptr_t sonde_mpi_forward_pcontrol(const struct sonde_mpi_gate *gate, const uintptr_t *registers,
                                      const uintptr_t *record);
 
-/* Chooses what answers a call of dlsym. */
-void sonde_mpi_target_dlsym(void);
-void *sonde_mpi_route_dlsym(void *gate, const uintptr_t *registers, const uintptr_t *record);
-
 /* Whether the options ask for the function to be recorded. */
 bool sonde_mpi_function_is_on(const struct sonde_mpi_function *function);
 

@@ -1,5 +1,6 @@
-/* Programs that take MPI functions by dlsym, as Julia and ctypes do, get the gates; and a program
- * that asks whether a function exists is not misled by sonde's exporting it. */
+/* Programs that take MPI's or OpenCL's functions by dlsym, as Julia and ctypes do, get the gates;
+ * and a program that asks whether a function exists is not misled by sonde's exporting it. */
+#include "runtime/adapter.h"
 #include "adapters/mpi/front/gates.h"
 #include "adapters/opencl/gates.h"
 #include "runtime/load.h"
@@ -8,7 +9,11 @@
 #include <dlfcn.h>
 #include <string.h>
 
-void *sonde_mpi_dlsym_gate = (void *)sonde_mpi_target_dlsym;
+/* gate.S has the target, which jumps to whatever sonde_dlsym_route returns. */
+void sonde_dlsym_target(void);
+void *sonde_dlsym_route(void *gate, const uintptr_t *registers, const uintptr_t *record);
+
+void *sonde_dlsym_gate = (void *)sonde_dlsym_target;
 
 static void *dlsym_unseen(void *handle, const char *name)
 {
@@ -55,18 +60,19 @@ static bool is_of_optional_library(const char *name)
     return gate_named(name);
 }
 
-void *sonde_mpi_route_dlsym(void *gate, const uintptr_t *registers, const uintptr_t *record)
+void *sonde_dlsym_route(void *gate, const uintptr_t *registers, const uintptr_t *record)
 {
     (void)gate;
     void *handle = (void *)registers[0];
     const char *name = (const char *)registers[1];
     /* Allocators and sanitizers come here with RTLD_NEXT before anything else works. */
-    if (handle == RTLD_NEXT || !name || sonde_local.guard == SONDE_GUARD_BUSY)
-        return sonde_dlsym_address();
-    if (!is_of_optional_library(name))
+    if (handle == RTLD_NEXT || !name || sonde_local.guard == SONDE_GUARD_BUSY ||
+        !is_of_optional_library(name))
         return sonde_dlsym_address();
     enum sonde_guard guard = sonde_guard_enter();
     void *answerer = route(handle, name, record[1]);
     sonde_guard_set(guard);
     return answerer;
 }
+
+const struct sonde_adapter sonde_dlsym_adapter = {0};

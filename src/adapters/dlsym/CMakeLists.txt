@@ -1,0 +1,1 @@
+sonde_adapter(dlsym adapter.c gate.S)
