@@ -19,7 +19,7 @@
 #include <unistd.h>
 
 enum {
-    POLL_MS = 20,
+    POLL_MS = 10,
     PATIENCE_MS = 5000 /* since the last arrival */
 };
 
@@ -243,40 +243,77 @@ static struct name letter_name(const struct sonde_team *team, uint32_t from, uin
     return name;
 }
 
+bool sonde_team_send_bytes(const struct sonde_team *team, uint32_t to, const char *topic,
+                           const void *bytes, size_t size, struct sonde_error *error)
+{
+    return post(letter_name(team, team->member, to, topic).path, bytes, size, error);
+}
+
 bool sonde_team_send(const struct sonde_team *team, uint32_t to, const char *topic,
                      struct sonde_letter *letter, struct sonde_error *error)
 {
-    bool sent = post(letter_name(team, team->member, to, topic).path, letter->words,
-                     letter->count * sizeof *letter->words, error);
+    bool sent = sonde_team_send_bytes(team, to, topic, letter->words,
+                                      letter->count * sizeof *letter->words, error);
     free(letter->words);
     *letter = (struct sonde_letter){0};
     return sent;
 }
 
-/* Closes `fd`. */
-static bool read_letter(int fd, struct sonde_letter *letter)
+/* Waits until the other member has made the file, or has removed it. */
+static bool await_file(struct sonde_team *team, uint32_t other, const char *path, bool there,
+                       struct sonde_error *error)
+{
+    while ((access(path, F_OK) == 0) != there && !is_gone(team, other) &&
+           exists(team, "here", other))
+        pause_and_refresh(team);
+    if ((access(path, F_OK) == 0) == there)
+        return true;
+    team->deserted = true;
+    return sonde_fail(error,
+                      "process %" PRIu32 " of the %" PRIu32 " that share this work has failed",
+                      other, team->size);
+}
+
+bool sonde_team_await_receipt(struct sonde_team *team, uint32_t to, const char *topic,
+                              struct sonde_error *error)
+{
+    return await_file(team, to, letter_name(team, team->member, to, topic).path, false, error);
+}
+
+static void *read_whole(int fd, size_t *size)
 {
     struct stat status;
-    size_t count = fstat(fd, &status) == 0 ? (size_t)status.st_size / sizeof(uint64_t) : 0;
-    *letter = (struct sonde_letter){sonde_allocate(count, sizeof(uint64_t)), count, 0};
-    bool read = sonde_file_read(fd, letter->words, count * sizeof(uint64_t), 0);
-    sonde_file_close(fd);
-    return read;
+    if (fstat(fd, &status) != 0)
+        return NULL;
+    *size = (size_t)status.st_size;
+    void *bytes = sonde_allocate(*size, 1);
+    if (sonde_file_read(fd, bytes, *size, 0))
+        return bytes;
+    free(bytes);
+    return NULL;
+}
+
+void *sonde_team_receive_bytes(struct sonde_team *team, uint32_t from, const char *topic,
+                               size_t *size, struct sonde_error *error)
+{
+    struct name name = letter_name(team, from, team->member, topic);
+    if (!await_file(team, from, name.path, true, error))
+        return NULL;
+    int fd = sonde_file_open(name.path, O_RDONLY, 0);
+    void *bytes = fd < 0 ? NULL : read_whole(fd, size);
+    if (!bytes)
+        sonde_fail(error, "cannot read %s: %s", name.path, strerror(errno));
+    if (fd >= 0)
+        sonde_file_close(fd);
+    unlink(name.path);
+    return bytes;
 }
 
 bool sonde_team_receive(struct sonde_team *team, uint32_t from, const char *topic,
                         struct sonde_letter *letter, struct sonde_error *error)
 {
-    struct name name = letter_name(team, from, team->member, topic);
-    while (access(name.path, F_OK) != 0 && !is_gone(team, from) && exists(team, "here", from))
-        pause_and_refresh(team);
-    int fd = sonde_file_open(name.path, O_RDONLY, 0);
-    if (fd < 0 && errno == ENOENT) {
-        team->deserted = true;
-        return sonde_fail(error,
-                          "process %" PRIu32 " of the %" PRIu32 " that share this work has failed",
-                          from, team->size);
-    }
-    return (fd >= 0 && read_letter(fd, letter)) ||
-           sonde_fail(error, "cannot read %s: %s", name.path, strerror(errno));
+    size_t size = 0;
+    letter->words = sonde_team_receive_bytes(team, from, topic, &size, error);
+    letter->count = letter->words ? size / sizeof *letter->words : 0;
+    return letter->words != NULL;
 }

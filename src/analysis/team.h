@@ -44,4 +44,14 @@ bool sonde_team_send(const struct sonde_team *team, uint32_t to, const char *top
 bool sonde_team_receive(struct sonde_team *team, uint32_t from, const char *topic,
                         struct sonde_letter *letter, struct sonde_error *error);
 
+/* The same for any bytes. Those received are NULL after a failure; free them with free. */
+bool sonde_team_send_bytes(const struct sonde_team *team, uint32_t to, const char *topic,
+                           const void *bytes, size_t size, struct sonde_error *error);
+void *sonde_team_receive_bytes(struct sonde_team *team, uint32_t from, const char *topic,
+                               size_t *size, struct sonde_error *error);
+
+/* Waits until what was sent under the topic has been received. Fails if the receiver has gone. */
+bool sonde_team_await_receipt(struct sonde_team *team, uint32_t to, const char *topic,
+                              struct sonde_error *error);
+
 #endif

@@ -17,7 +17,7 @@ static bool build(const struct sonde_request *request, struct sonde_table *table
     };
     struct sonde_waits waits = {0};
     struct sonde_shares causes = {0};
-    bool found = sonde_find_waits(request, false, &waits, error);
+    bool found = sonde_find_waits(request, SONDE_OMIT_EFFORTS, &waits, error);
     for (const struct sonde_cause *cause = waits.causes; cause < waits.causes + waits.cause_count;
          cause++)
         sonde_shares_add(&causes, (struct sonde_share){.key = sonde_activity_key(cause->activity),

@@ -19,12 +19,19 @@ const struct sonde_pattern_words sonde_patterns[SONDE_PATTERN_COUNT] = {
     [SONDE_WAIT_AT_TEAM_BARRIER] = {"openmp_barrier", "wait at an OpenMP barrier"},
 };
 
-bool sonde_find_waits(const struct sonde_request *request, bool by_rank, struct sonde_waits *waits,
-                      struct sonde_error *error)
+static bool find(const struct sonde_wait_query *query, bool ignore_trace, struct sonde_waits *waits,
+                 struct sonde_error *error)
 {
-    struct sonde_wait_query query = {request->run, &request->ranks, by_rank};
-    return sonde_trace_size(request->run) ? sonde_waits_replay(&query, waits, error)
-                                          : sonde_waits_estimate(&query, waits, error);
+    return !ignore_trace && sonde_trace_size(query->run)
+               ? sonde_waits_replay(query, waits, error)
+               : sonde_waits_estimate(query, waits, error);
+}
+
+bool sonde_find_waits(const struct sonde_request *request, unsigned omitted,
+                      struct sonde_waits *waits, struct sonde_error *error)
+{
+    struct sonde_wait_query query = {request->run, &request->ranks, false, omitted};
+    return find(&query, false, waits, error);
 }
 
 void sonde_shares_add(struct sonde_shares *shares, struct sonde_share share)
@@ -157,9 +164,8 @@ bool sonde_wait_rows_collect(const struct sonde_request *request, struct sonde_w
                              struct sonde_error *error)
 {
     bool by_rank = request->by == SONDE_BY_RANK;
-    struct sonde_wait_query query = {request->run, &request->ranks, by_rank};
-    if (rows->ignore_trace ? !sonde_waits_estimate(&query, &rows->waits, error)
-                           : !sonde_find_waits(request, by_rank, &rows->waits, error))
+    struct sonde_wait_query query = {request->run, &request->ranks, by_rank, SONDE_OMIT_EFFORTS};
+    if (!find(&query, rows->ignore_trace, &rows->waits, error))
         return false;
     for (size_t i = 0; i < rows->waits.wait_count; i++) {
         const struct sonde_wait *wait = &rows->waits.waits[i];

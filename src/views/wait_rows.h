@@ -5,9 +5,10 @@
 #include "analysis/waits/waits.h"
 #include "views/view.h"
 
-/* From the trace if there is one, else estimated. `waits` is to be freed whatever the result. */
-bool sonde_find_waits(const struct sonde_request *request, bool by_rank, struct sonde_waits *waits,
-                      struct sonde_error *error);
+/* From the trace if there is one, else estimated. `omitted` is as in a query. `waits` is to be
+ * freed whatever the result. */
+bool sonde_find_waits(const struct sonde_request *request, unsigned omitted,
+                      struct sonde_waits *waits, struct sonde_error *error);
 
 /* The time of one key: at first on one rank, and after summing on all. */
 struct sonde_share {

@@ -161,7 +161,8 @@ void sonde_add_wait_fields(const struct sonde_summary *summary, struct sonde_tab
     const struct sonde_request *request = summary->request;
     struct sonde_waits waits = {0};
     struct sonde_error error;
-    if (sonde_trace_size(request->run) && !sonde_find_waits(request, false, &waits, &error))
+    if (sonde_trace_size(request->run) &&
+        !sonde_find_waits(request, SONDE_OMIT_CAUSES | SONDE_OMIT_EFFORTS, &waits, &error))
         sonde_run_warn(request->run, "%s", error.text);
     struct factors factors = factors_of(summary, waits.ideal_span);
     sonde_add_real_field(table, "serialisation_efficiency", factors.serialisation);

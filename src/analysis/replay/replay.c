@@ -127,6 +127,11 @@ const struct sonde_trace_files *sonde_replay_trace(const struct sonde_replay *re
     return &replay->trace;
 }
 
+struct sonde_team *sonde_replay_team(const struct sonde_replay *replay)
+{
+    return replay->team;
+}
+
 struct sonde_cursor *sonde_replay_cursor(struct sonde_replay *replay, size_t stream)
 {
     return sonde_cursor_open(&replay->trace, stream);

@@ -31,6 +31,17 @@ struct sonde_lane {
     size_t depth;
 };
 
+/* Before its first event. */
+static inline struct sonde_lane sonde_lane_of(const struct sonde_trace_files *trace,
+                                              uint32_t stream)
+{
+    const struct sonde_process *process = trace->streams[stream].process;
+    return (struct sonde_lane){.stream = stream,
+                               .rank = process->rank->number,
+                               .thread = trace->streams[stream].thread,
+                               .process = process};
+}
+
 enum sonde_meeting_kind {
     SONDE_MEETING_MESSAGE,      /* two parts: SONDE_SENDER and SONDE_RECEIVER */
     SONDE_MEETING_COLLECTIVE,   /* a part for each rank; of an intercommunicator, for both groups */
@@ -174,6 +185,9 @@ void sonde_replay_run_own(struct sonde_replay *replay, const char *activity,
                           const struct sonde_consumer *consumer);
 
 const struct sonde_trace_files *sonde_replay_trace(const struct sonde_replay *replay);
+
+/* The team that the replay took over from the run, or NULL. */
+struct sonde_team *sonde_replay_team(const struct sonde_replay *replay);
 
 /* Opens a cursor on one of the trace's streams, apart from any pass. */
 struct sonde_cursor *sonde_replay_cursor(struct sonde_replay *replay, size_t stream);

@@ -2,8 +2,9 @@
  * had nobody been late. */
 #include "analysis/profile.h"
 #include "analysis/replay/roles.h"
-#include "analysis/waits/patterns.h"
 #include "analysis/waits/profile.h"
+#include "analysis/waits/traits.h"
+#include "analysis/waits/waits.h"
 #include "base/alloc.h"
 
 #include <math.h>

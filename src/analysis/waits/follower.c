@@ -1,5 +1,6 @@
 #include "analysis/waits/follower.h"
 
+#include "analysis/replay/event_words.h"
 #include "base/alloc.h"
 
 #include <stdlib.h>
@@ -15,105 +16,114 @@ static struct sonde_ledger *wake(struct sonde_follower *follower, const struct s
     return sonde_timeline_of(follower, lane);
 }
 
-static void on_enter(void *context, const struct sonde_lane *lane)
+static inline int64_t take_time(struct sonde_follower *follower, const uint32_t **at)
 {
-    struct sonde_follower *follower = context;
-    const struct sonde_interval *call = &lane->stack[lane->depth - 1];
-    sonde_follow_until(follower, wake(follower, lane, call->enter),
-                       lane->depth > 1 ? call[-1].node : 0, call->node, call->enter);
-    follower->watches[lane->stream].last_enter = call->enter;
+    return follower->time = (int64_t)((uint64_t)follower->time + sonde_take_number(at));
 }
 
-static bool is_receive(const struct sonde_part *part)
+static void set_span(struct sonde_ledger *timeline, const uint32_t **at)
 {
-    return part->meeting->kind == SONDE_MEETING_MESSAGE &&
-           part == &part->meeting->parts[SONDE_RECEIVER];
+    timeline->begin = (int64_t)sonde_take_number(at);
+    timeline->end = (int64_t)sonde_take_number(at);
+    timeline->ideal = (double)timeline->begin;
 }
 
-static void on_begin(void *context, const struct sonde_lane *lane, struct sonde_part *part)
+static void enter(struct sonde_follower *follower, uint32_t node, int64_t time)
 {
-    struct sonde_follower *follower = context;
-    struct sonde_ledger *timeline = sonde_timeline_of(follower, lane);
-    if (part->meeting->kind == SONDE_MEETING_ACCESS)
-        return;
-    if (timeline->piece_count && !is_receive(part))
+    struct sonde_watch *watch = follower->watch;
+    struct sonde_lane *lane = &watch->lane;
+    sonde_follow_until(follower, wake(follower, lane, time), sonde_innermost(lane), node, time);
+    if (lane->depth == watch->stack_room)
+        lane->stack = sonde_grow(lane->stack, watch->stack_room++, sizeof *lane->stack);
+    lane->stack[lane->depth++] = (struct sonde_interval){lane->stream, node, time, time};
+    watch->last_enter = time;
+}
+
+static void take_mark(struct sonde_follower *follower, size_t number, bool ends_polling)
+{
+    struct sonde_ledger *timeline = sonde_timeline_of(follower, &follower->watch->lane);
+    if (timeline->piece_count && ends_polling)
         sonde_timeline_flush(follower->books, timeline);
-    part->mark = sonde_mark_take(follower->books, timeline);
+    if (number == follower->mark_count)
+        follower->marks = (struct sonde_mark **)sonde_grow(
+            (void *)follower->marks, follower->mark_count++, sizeof(struct sonde_mark *));
+    follower->marks[number] = sonde_mark_take(follower->books, timeline);
 }
 
-static void on_settle(void *context, struct sonde_meeting *meeting)
+/* The target waits for the origin to begin MPI_Win_complete, so the origin's mark moves there:
+ * when that call returns, or when the target's does, whichever is first. */
+static void move_mark(struct sonde_follower *follower, size_t number, const uint32_t **at)
 {
-    struct sonde_follower *follower = context;
-    for (uint32_t i = 0; i < meeting->part_count; i++) {
-        if (sonde_part_has_begun(&meeting->parts[i]))
-            sonde_mark_release(follower->books, meeting->parts[i].mark);
+    const struct sonde_ledger *timeline = &follower->books->timelines[sonde_take_number(at)];
+    if (timeline->now == (int64_t)sonde_take_number(at) && follower->watch->alive) {
+        sonde_mark_release(follower->books, follower->marks[number]);
+        follower->marks[number] = sonde_mark_take(follower->books, timeline);
     }
 }
 
-/* After a meeting that nobody leaves before all have come, its members are in step. */
-static void note_meeting(struct sonde_ledger *timeline, const struct sonde_lane *lane,
-                         const struct sonde_meeting *meeting)
+/* A thread that runs tasks in a barrier is ready only after them, so the last to be ready need not
+ * be the last to have arrived. */
+static void sum_up(struct sonde_mark *latest, const struct sonde_mark *mark)
 {
-    const struct sonde_mark *latest = meeting->latest ? meeting->latest->mark : NULL;
-    bool of_all = meeting->kind == SONDE_MEETING_WINDOW ||
-                  (meeting->kind == SONDE_MEETING_COLLECTIVE &&
-                   (meeting->flow == SONDE_FLOW_BARRIER || meeting->flow == SONDE_FLOW_ALL_TO_ALL));
-    if (!latest || !latest->last_of_all || !sonde_meeting_is_whole(meeting))
+    if (mark->ideal > latest->ideal_of_all)
+        latest->ideal_of_all = mark->ideal;
+    if (mark->time > latest->last_of_all->time)
+        latest->last_of_all = mark;
+}
+
+static void need(struct sonde_follower *follower, const struct sonde_mark *mark, uint64_t how)
+{
+    struct sonde_dependency *dependency = &follower->dependency;
+    const struct sonde_lane *lane = &follower->watch->lane;
+    if (how & SONDE_NEED_IF_SEEN && mark->time <= lane->stack[lane->depth - 1].enter)
         return;
-    latest = latest->last_of_all;
-    if (meeting->kind == SONDE_MEETING_TEAM_BARRIER)
-        sonde_timeline_meet(timeline, sonde_team_group(lane), latest->time);
-    else if (of_all && meeting->comm)
-        sonde_timeline_meet(timeline, meeting->comm, latest->time);
+    if (how & SONDE_NEED_ALL && mark->ideal_of_all > dependency->ideal)
+        dependency->ideal = mark->ideal_of_all;
+    sonde_depend(dependency, (enum sonde_pattern)(how % SONDE_NEED_IF_SEEN),
+                 how & SONDE_NEED_ALL ? mark->last_of_all : mark);
 }
 
-static void leave_call(struct sonde_follower *follower, const struct sonde_lane *lane,
-                       const struct sonde_return *done)
+static void leave_call(struct sonde_follower *follower, const struct sonde_interval *call,
+                       bool ends_part)
 {
-    struct sonde_ledger *timeline = sonde_timeline_of(follower, lane);
-    const struct sonde_interval *call = done->call;
-    unsigned traits = follower->traits[call->node];
-    struct sonde_dependency dependency = {0};
-    bool ends = false;
-    for (size_t i = 0; i < done->touch_count; i++) {
-        sonde_depend_on_touch(follower->books, call, traits, &done->touches[i], &dependency);
-        ends |= done->touches[i].ends;
-    }
-    if (follower->watches[lane->stream].locking)
-        sonde_depend_on_lock(follower, call, &dependency);
-    bool settles = ends || dependency.mark;
+    struct sonde_ledger *timeline = sonde_timeline_of(follower, &follower->watch->lane);
+    if (follower->watch->locking)
+        sonde_depend_on_lock(follower, call, &follower->dependency);
+    bool settles = ends_part || follower->dependency.mark;
+    bool may_wait = settles || follower->traits[call->node] & SONDE_PROBES;
     sonde_follow_call(follower, timeline, call->node, call->leave,
-                      settles || traits & SONDE_PROBES ? SONDE_PIECE_MAY_WAIT : 0);
+                      may_wait ? SONDE_PIECE_MAY_WAIT : 0);
     if (settles)
-        sonde_timeline_settle(follower->books, timeline, &dependency);
-    for (size_t i = 0; i < done->touch_count; i++) {
-        const struct sonde_meeting *meeting = done->touches[i].part->meeting;
-        if (done->touches[i].ends && meeting->kind != SONDE_MEETING_MESSAGE)
-            note_meeting(timeline, lane, meeting);
-    }
+        sonde_timeline_settle(follower->books, timeline, &follower->dependency);
 }
 
-static void on_leave(void *context, const struct sonde_lane *lane, const struct sonde_return *done)
+static void leave(struct sonde_follower *follower, uint64_t how, int64_t time)
 {
-    struct sonde_follower *follower = context;
-    uint32_t node = done->call->node;
-    struct sonde_watch *watch = &follower->watches[lane->stream];
-    bool holds_work = follower->traits[node] & SONDE_HOLDS_WORK;
+    struct sonde_watch *watch = follower->watch;
+    struct sonde_lane *lane = &watch->lane;
+    struct sonde_interval *call = &lane->stack[--lane->depth];
+    bool holds_work = follower->traits[call->node] & SONDE_HOLDS_WORK;
+    call->leave = time;
     /* Whether a call that never returned was waiting is not known, so the stream ends before it. */
-    if (done->unfinished && (lane->thread || !holds_work))
+    if (how & SONDE_LEAVE_UNFINISHED && (lane->thread || !holds_work))
         watch->alive = false;
-    if (!watch->alive)
-        return;
-    if (holds_work)
-        sonde_follow_until(follower, sonde_timeline_of(follower, lane), node, 0, done->call->leave);
-    else
-        leave_call(follower, lane, done);
+    if (watch->alive && holds_work)
+        sonde_follow_until(follower, sonde_timeline_of(follower, lane), call->node, 0, time);
+    else if (watch->alive)
+        leave_call(follower, call, how & SONDE_LEAVE_ENDS_PART);
+    follower->dependency = (struct sonde_dependency){0};
 }
 
-static void on_event(void *context, const struct sonde_lane *lane, const struct sonde_event *event,
-                     int64_t start, int64_t end)
+static void meet(struct sonde_follower *follower, const struct sonde_mark *latest, uint64_t group)
 {
-    struct sonde_follower *follower = context;
+    if (follower->watch->alive)
+        sonde_timeline_meet(sonde_timeline_of(follower, &follower->watch->lane), group,
+                            latest->last_of_all->time);
+}
+
+static void follow_event(struct sonde_follower *follower, const struct sonde_lane *lane,
+                         const struct sonde_event *event, int64_t start, int64_t end)
+{
     struct sonde_ledger *timeline = wake(follower, lane, start);
     switch (event->type) {
     case SONDE_EVENT_SAMPLE:
@@ -155,45 +165,105 @@ static void on_event(void *context, const struct sonde_lane *lane, const struct 
     }
 }
 
-static void on_finish(void *context, const struct sonde_lane *lane, int64_t time)
+static void take_event(struct sonde_follower *follower, const uint32_t **at, int64_t start)
 {
-    struct sonde_follower *follower = context;
-    if (!lane->thread && follower->watches[lane->stream].alive)
-        sonde_follow_until(follower, sonde_timeline_of(follower, lane), 0, 0, time);
-    sonde_timeline_flush(follower->books, sonde_timeline_of(follower, lane));
+    int64_t end = start + (int64_t)sonde_take_number(at);
+    struct sonde_event event = {0};
+    *at = sonde_take_event(*at, &event);
+    follow_event(follower, &follower->watch->lane, &event, start, end);
 }
 
-struct sonde_replay_counts sonde_follow_replay(struct sonde_replay *replay,
-                                               const struct sonde_wait_profile *profile,
-                                               struct sonde_books *books)
+static void finish(struct sonde_follower *follower, int64_t time)
 {
-    const struct sonde_run *run = books->query->run;
-    const struct sonde_trace_files *trace = sonde_replay_trace(replay);
-    struct sonde_follower follower = {
-        .run = run,
-        .profile = profile,
-        .books = books,
-        .watches = sonde_calloc(trace->stream_count, sizeof(struct sonde_watch)),
-        .traits = sonde_calloc(run->node_count, sizeof *follower.traits)};
-    for (uint32_t node = 0; node < run->node_count; node++)
-        follower.traits[node] = (uint8_t)sonde_traits(sonde_node_function(run, node));
-    for (size_t i = 0; i < trace->stream_count; i++) {
-        follower.watches[i].process = trace->streams[i].process;
-        follower.watches[i].alive = trace->streams[i].thread == 0;
+    struct sonde_ledger *timeline = sonde_timeline_of(follower, &follower->watch->lane);
+    if (!timeline->thread && follower->watch->alive)
+        sonde_follow_until(follower, timeline, 0, 0, time);
+    sonde_timeline_flush(follower->books, timeline);
+}
+
+static inline void follow_note(struct sonde_follower *follower, const uint32_t **at)
+{
+    uint64_t head = sonde_take_number(at);
+    uint64_t value = head / SONDE_NOTE_KINDS;
+    enum sonde_note kind = (enum sonde_note)(head % SONDE_NOTE_KINDS);
+    switch (kind) {
+    case SONDE_NOTE_STREAM:
+        follower->watch = &follower->watches[value];
+        break;
+    case SONDE_NOTE_SPAN:
+        set_span(&follower->books->timelines[value], at);
+        break;
+    case SONDE_NOTE_ENTER:
+        enter(follower, (uint32_t)value, take_time(follower, at));
+        break;
+    case SONDE_NOTE_LEAVE:
+        leave(follower, value, take_time(follower, at));
+        break;
+    case SONDE_NOTE_EVENT:
+        take_event(follower, at, take_time(follower, at));
+        break;
+    case SONDE_NOTE_FINISH:
+        finish(follower, take_time(follower, at));
+        break;
+    case SONDE_NOTE_MARK:
+    case SONDE_NOTE_MARK_RECEIVE:
+        take_mark(follower, value, kind == SONDE_NOTE_MARK);
+        break;
+    case SONDE_NOTE_MOVE:
+        move_mark(follower, value, at);
+        break;
+    case SONDE_NOTE_RELEASE:
+        sonde_mark_release(follower->books, follower->marks[value]);
+        break;
+    case SONDE_NOTE_SUM:
+        follower->marks[value]->last_of_all = follower->marks[value];
+        break;
+    case SONDE_NOTE_ADD:
+        sum_up(follower->marks[value], follower->marks[sonde_take_number(at)]);
+        break;
+    case SONDE_NOTE_NEED:
+        need(follower, follower->marks[value], sonde_take_number(at));
+        break;
+    case SONDE_NOTE_MEET:
+        meet(follower, follower->marks[value], sonde_take_number(at));
+        break;
     }
-    struct sonde_consumer consumer = {.context = &follower,
-                                      .enter = on_enter,
-                                      .begin = on_begin,
-                                      .leave = on_leave,
-                                      .settle = on_settle,
-                                      .event = on_event,
-                                      .finish = on_finish};
-    struct sonde_replay_counts counts = sonde_replay_run(replay, "finding waits", &consumer);
-    for (size_t i = 0; i < trace->stream_count; i++)
-        free(follower.watches[i].sightings);
-    free(follower.watches);
-    free(follower.traits);
-    sonde_map_free(&follower.handovers);
-    sonde_map_free(&follower.unlocks);
-    return counts;
+}
+
+void sonde_follow_notes(struct sonde_follower *follower, struct sonde_parcel notes)
+{
+    for (const uint32_t *at = notes.words; at < notes.words + notes.count;)
+        follow_note(follower, &at);
+}
+
+struct sonde_follower *sonde_follower_open(const struct sonde_trace_files *trace,
+                                           const struct sonde_wait_profile *profile,
+                                           struct sonde_books *books)
+{
+    struct sonde_follower *follower = sonde_calloc(1, sizeof *follower);
+    follower->run = books->query->run;
+    follower->profile = profile;
+    follower->books = books;
+    follower->traits = sonde_traits_of(follower->run);
+    follower->watches = sonde_calloc(trace->stream_count, sizeof *follower->watches);
+    follower->watch = follower->watches;
+    for (uint32_t i = 0; i < trace->stream_count; i++) {
+        follower->watches[i].lane = sonde_lane_of(trace, i);
+        follower->watches[i].alive = trace->streams[i].thread == 0;
+    }
+    return follower;
+}
+
+void sonde_follower_close(struct sonde_follower *follower)
+{
+    for (size_t i = 0; i < follower->books->timeline_count; i++) {
+        free(follower->watches[i].lane.stack);
+        free(follower->watches[i].sightings);
+    }
+    free(follower->watches);
+    free(follower->traits);
+    free((void *)follower->marks);
+    sonde_map_free(&follower->handovers);
+    sonde_map_free(&follower->unlocks);
+    free(follower);
 }

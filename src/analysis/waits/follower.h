@@ -1,13 +1,17 @@
-/* Follows a replay, and enters what each stream does into the books. */
+/* Follows the notes of a replay, and enters what each stream does into the books. */
 #ifndef SONDE_ANALYSIS_WAITS_FOLLOWER_H
 #define SONDE_ANALYSIS_WAITS_FOLLOWER_H
 
-#include "analysis/waits/patterns.h"
+#include "analysis/waits/notes.h"
 #include "analysis/waits/profile.h"
+#include "analysis/waits/timeline.h"
+#include "analysis/waits/traits.h"
 
-struct sonde_replay_counts sonde_follow_replay(struct sonde_replay *replay,
-                                               const struct sonde_wait_profile *profile,
-                                               struct sonde_books *books);
+struct sonde_follower *sonde_follower_open(const struct sonde_trace_files *trace,
+                                           const struct sonde_wait_profile *profile,
+                                           struct sonde_books *books);
+void sonde_follow_notes(struct sonde_follower *follower, struct sonde_parcel notes);
+void sonde_follower_close(struct sonde_follower *follower);
 
 /* The rest is for follower.c, stretches.c and handovers.c. */
 
@@ -18,7 +22,8 @@ struct sonde_sighting {
 
 /* What is known of a stream beyond its timeline. */
 struct sonde_watch {
-    const struct sonde_process *process;
+    struct sonde_lane lane;
+    size_t stack_room;
     bool alive;
     struct sonde_sighting *sightings; /* the samples of the current stretch */
     size_t sighting_count, sighting_room;
@@ -36,6 +41,13 @@ struct sonde_follower {
     uint8_t *traits;             /* by node */
     struct sonde_map handovers;  /* marks, by process, type of event and id */
     struct sonde_map unlocks;    /* marks, by target and window */
+    struct sonde_mark **marks;   /* those of the notes, by their numbers */
+    size_t mark_count;
+
+    /* What the notes so far have said. */
+    struct sonde_watch *watch;
+    int64_t time;
+    struct sonde_dependency dependency; /* of the call that is about to return */
 };
 
 static inline struct sonde_ledger *sonde_timeline_of(const struct sonde_follower *follower,
@@ -47,11 +59,6 @@ static inline struct sonde_ledger *sonde_timeline_of(const struct sonde_follower
 static inline uint32_t sonde_innermost(const struct sonde_lane *lane)
 {
     return lane->depth ? lane->stack[lane->depth - 1].node : 0;
-}
-
-static inline uint64_t sonde_team_group(const struct sonde_lane *lane)
-{
-    return sonde_pair(1, lane->rank);
 }
 
 /* Accounts for the time up to `end`, spent directly inside `node`. Then `next` is called, or 0. */

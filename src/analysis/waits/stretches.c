@@ -10,9 +10,10 @@ enum {
     BRIEF_NS = 20000, /* computing for so long does not end a wait by polling */
 };
 
-static struct sonde_piece piece_until(struct sonde_follower *follower,
-                                      struct sonde_ledger *timeline, enum sonde_activity_kind kind,
-                                      uint32_t node, int64_t end)
+static inline struct sonde_piece piece_until(struct sonde_follower *follower,
+                                             struct sonde_ledger *timeline,
+                                             enum sonde_activity_kind kind, uint32_t node,
+                                             int64_t end)
 {
     struct sonde_activity activity = {kind, follower->run->nodes[node].path};
     uint32_t place = sonde_place(&follower->books->places, timeline->stream, activity);
@@ -167,9 +168,10 @@ void sonde_follow_resume(struct sonde_follower *follower, const struct sonde_lan
                          int64_t time)
 {
     size_t first = lane->stream;
-    while (first && follower->watches[first - 1].process == lane->process)
+    while (first && follower->watches[first - 1].lane.process == lane->process)
         first--;
     for (size_t i = first;
-         i < follower->books->timeline_count && follower->watches[i].process == lane->process; i++)
+         i < follower->books->timeline_count && follower->watches[i].lane.process == lane->process;
+         i++)
         sonde_follow_skip(&follower->books->timelines[i], time);
 }

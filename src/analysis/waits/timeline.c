@@ -12,9 +12,12 @@ enum {
 };
 
 void sonde_books_open(struct sonde_books *books, const struct sonde_wait_query *query,
-                      struct sonde_waits *waits, size_t streams)
+                      struct sonde_waits *waits, const struct sonde_trace_files *trace)
 {
+    size_t streams = trace->stream_count;
     *books = (struct sonde_books){.query = query,
+                                  .finds_causes = !(query->omitted & SONDE_OMIT_CAUSES),
+                                  .keeps_trails = !(query->omitted & SONDE_OMIT_EFFORTS),
                                   .waits = waits,
                                   .timelines = sonde_calloc(streams, sizeof *books->timelines),
                                   .trail_ends = sonde_calloc(streams, sizeof *books->trail_ends),
@@ -23,8 +26,12 @@ void sonde_books_open(struct sonde_books *books, const struct sonde_wait_query *
     books->judge = sonde_judge_create(query->run, &books->places);
     for (size_t i = 0; i < streams; i++) {
         size_t limit = HISTORY_BUDGET / sizeof(struct sonde_deed) / streams + 1;
-        books->timelines[i].stream = (uint32_t)i;
-        books->timelines[i].history.limit = limit < LONGEST_HISTORY ? limit : LONGEST_HISTORY;
+        struct sonde_ledger *timeline = &books->timelines[i];
+        timeline->stream = (uint32_t)i;
+        timeline->rank = trace->streams[i].process->rank->number;
+        timeline->thread = trace->streams[i].thread;
+        timeline->selected = sonde_query_has(query, timeline->rank);
+        timeline->history.limit = limit < LONGEST_HISTORY ? limit : LONGEST_HISTORY;
     }
 }
 
@@ -61,13 +68,17 @@ void sonde_mark_release(struct sonde_books *books, struct sonde_mark *mark)
 {
     if (!mark)
         return;
-    sonde_trail_release(&books->trails, mark->trail);
+    if (mark->trail)
+        sonde_trail_release(&books->trails, mark->trail);
     mark->next_free = books->free_marks;
     books->free_marks = mark;
 }
 
-static void extend_trail(struct sonde_books *books, uint32_t stream, uint32_t place, double amount)
+static inline void extend_trail(struct sonde_books *books, uint32_t stream, uint32_t place,
+                                double amount)
 {
+    if (!books->keeps_trails)
+        return;
     uint32_t *end = &books->trail_ends[stream];
     *end = sonde_trail_extend(&books->trails, *end, place, amount);
     if (SONDE_UNLIKELY(sonde_trails_are_long(&books->trails)))
@@ -84,18 +95,19 @@ static void join_trail(struct sonde_books *books, uint32_t stream, const struct 
         sonde_route_join(books->waits->route, stream, mark->stream, mark->time);
 }
 
-static void book(struct sonde_books *books, struct sonde_ledger *timeline,
-                 const struct sonde_piece *piece)
+static inline void book(struct sonde_books *books, struct sonde_ledger *timeline,
+                        const struct sonde_piece *piece)
 {
     books->places.all[piece->deed.place].amount[SONDE_SPENT] += piece->deed.amount;
     if (!(piece->flags & (SONDE_PIECE_OF_MPI | SONDE_PIECE_SAMPLES)))
         timeline->ideal += piece->deed.amount;
-    sonde_history_add(&timeline->history, &books->places, piece->deed);
+    if (books->finds_causes)
+        sonde_history_add(&timeline->history, &books->places, piece->deed);
     extend_trail(books, timeline->stream, piece->deed.place, piece->deed.amount);
 }
 
 /* Returns false if nothing is left. */
-static bool clip(struct sonde_deed *deed, int64_t from, int64_t to)
+static inline bool clip(struct sonde_deed *deed, int64_t from, int64_t to)
 {
     deed->amount = sonde_deed_within(deed, from, to);
     deed->start = deed->start > from ? deed->start : from;
@@ -233,7 +245,8 @@ static void book_waiting(struct sonde_books *books, struct sonde_ledger *timelin
                          const struct sonde_dependency *dependency)
 {
     struct sonde_verdict verdict = {0};
-    bool changes_trail = dependency->mark && is_held_up(timeline, dependency->ready);
+    bool changes_trail =
+        books->keeps_trails && dependency->mark && is_held_up(timeline, dependency->ready);
     for (size_t i = 0; i < timeline->piece_count; i++) {
         struct sonde_piece piece = timeline->pieces[i];
         if (!clip(&piece.deed, 0, dependency->ready))
@@ -244,7 +257,7 @@ static void book_waiting(struct sonde_books *books, struct sonde_ledger *timelin
         }
         if (!changes_trail)
             extend_trail(books, timeline->stream, piece.deed.place, piece.deed.amount);
-        if (dependency->mark && !verdict.count)
+        if (books->finds_causes && dependency->mark && !verdict.count)
             verdict = find_causes(books, timeline, dependency);
         book_wait(books, timeline, dependency->pattern, &piece.deed, &verdict);
     }

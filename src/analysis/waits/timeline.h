@@ -49,8 +49,7 @@ struct sonde_mark {
     uint32_t trail;
     int64_t time;
     double ideal;
-    /* The mark of a meeting's latest part sums up those of the `members` that had begun. */
-    uint32_t members;
+    /* The mark of a meeting's latest part sums up those of all that had begun. */
     const struct sonde_mark *last_of_all;
     double ideal_of_all;
     struct sonde_mark *next_free;
@@ -64,6 +63,21 @@ struct sonde_dependency {
     double ideal;                  /* the latest of it all on an ideal network */
 };
 
+/* Makes `mark` the dependency if it is later than the one so far. */
+static inline void sonde_depend(struct sonde_dependency *dependency, enum sonde_pattern pattern,
+                                const struct sonde_mark *mark)
+{
+    /* An exchange posts its receive and sends at the same moment. It is the data that counts. */
+    if (mark->time > dependency->ready ||
+        (mark->time == dependency->ready && pattern == SONDE_LATE_SENDER)) {
+        dependency->pattern = pattern;
+        dependency->ready = mark->time;
+        dependency->mark = mark;
+    }
+    if (mark->ideal > dependency->ideal)
+        dependency->ideal = mark->ideal;
+}
+
 /* The part of a site's waiting that is charged to one place. */
 struct sonde_charge {
     struct sonde_wait_site site;
@@ -73,6 +87,7 @@ struct sonde_charge {
 
 struct sonde_books {
     const struct sonde_wait_query *query;
+    bool finds_causes, keeps_trails;
     struct sonde_waits *waits;
     struct sonde_ledger *timelines; /* by stream */
     uint32_t *trail_ends;           /* likewise */
@@ -87,9 +102,9 @@ struct sonde_books {
     struct sonde_pool pool;
 };
 
-/* The caller sets each timeline's rank, span and clocks. `books` must not move. */
+/* The caller sets each timeline's span and ideal clock. `books` must not move. */
 void sonde_books_open(struct sonde_books *books, const struct sonde_wait_query *query,
-                      struct sonde_waits *waits, size_t streams);
+                      struct sonde_waits *waits, const struct sonde_trace_files *trace);
 void sonde_books_close(struct sonde_books *books);
 
 /* Adds the part of a piece that lies within the span. It is booked at once unless it may be

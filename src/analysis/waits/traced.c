@@ -1,192 +1,140 @@
-/* Opens the books for a trace, has them kept, and draws the result from them. */
+/* The waits in a trace are found in two halves. The scribe takes notes of a replay, and the
+ * bookkeeper follows them. One process does both by turns. In a team the leader is the scribe, and
+ * another member keeps the books. */
 #include "analysis/waits/follower.h"
+#include "analysis/waits/letters.h"
+#include "analysis/waits/results.h"
+#include "analysis/waits/scribe.h"
 
-#include "analysis/waits/route.h"
-#include "base/alloc.h"
-
-#include <math.h>
 #include <stdlib.h>
 
-static void set_span(struct sonde_ledger *timeline, const struct sonde_replay *replay,
-                     const struct sonde_run *run, const struct sonde_process *process)
-{
-    const struct sonde_rec_header *header = &process->header;
-    uint64_t begin = header->start_ticks + (run->uses_mpi ? header->span_start : 0);
-    timeline->begin = sonde_replay_time(replay, process,
-                                        header->reset_ticks > begin ? header->reset_ticks : begin);
-    timeline->end = INT64_MAX;
-    if (run->uses_mpi && !(header->flags & SONDE_PROCESS_MPI_STARTED))
-        timeline->end = timeline->begin;
-    else if (header->flags & SONDE_PROCESS_MPI_ENDED)
-        timeline->end = sonde_replay_time(
-            replay, process, header->start_ticks + header->paused_ticks + header->span_end);
-    else if (header->paused_since)
-        timeline->end = sonde_replay_time(replay, process, header->paused_since);
-    timeline->ideal = (double)timeline->begin;
-}
-
-static void start_timelines(struct sonde_books *books, const struct sonde_replay *replay)
-{
-    for (size_t i = 0; i < books->timeline_count; i++) {
-        const struct sonde_rank *rank = sonde_replay_trace(replay)->streams[i].process->rank;
-        struct sonde_ledger *timeline = &books->timelines[i];
-        timeline->rank = rank->number;
-        timeline->thread = sonde_replay_trace(replay)->streams[i].thread;
-        timeline->selected = sonde_query_has(books->query, rank->number);
-        set_span(timeline, replay, books->query->run, rank->process);
-    }
-}
-
-static int64_t last_moment(const struct sonde_ledger *timeline)
-{
-    return timeline->now < timeline->end ? timeline->now : timeline->end;
-}
-
-/* The critical path is the trail of the stream that finishes last. */
-static void mark_critical_path(struct sonde_books *books)
-{
-    size_t last = 0;
-    for (size_t i = 1; i < books->timeline_count; i++) {
-        if (last_moment(&books->timelines[i]) > last_moment(&books->timelines[last]))
-            last = i;
-    }
-    for (uint32_t id = books->trail_ends[last]; id; id = books->trails.steps[id].before) {
-        const struct sonde_trail_step *step = &books->trails.steps[id];
-        books->places.all[step->place].amount[SONDE_CRITICAL] += step->amount;
-    }
-    if (books->waits->route)
-        sonde_route_finish(books->waits->route, books, (uint32_t)last,
-                           last_moment(&books->timelines[last]));
-}
-
-static double ideal_span(const struct sonde_books *books, const struct sonde_trace_files *trace)
-{
-    double longest = 0;
-    for (size_t i = 0; i < trace->stream_count; i++) {
-        const struct sonde_ledger *timeline = &books->timelines[i];
-        if (trace->streams[i].cut_ticks)
-            return 0;
-        if (timeline->selected && !timeline->thread)
-            longest = fmax(longest, timeline->ideal - (double)(timeline->begin + timeline->paused));
-    }
-    return books->query->run->complete ? longest / 1e9 : 0;
-}
-
-/* The nanoseconds that a sample stands for; 0 if there are none. */
-static double sample_period(const struct sonde_wait_profile *profile)
-{
-    double time = 0;
-    double samples = 0;
-    for (size_t i = 0; i < profile->count; i++) {
-        time += profile->usages[i].sampled;
-        samples += (double)profile->usages[i].samples;
-    }
-    return samples > 0 ? 1e9 * time / samples : 0;
-}
-
-/* Seconds of one stream that are being spread over activities. */
-struct spreading {
-    struct sonde_waits *waits;
-    const struct sonde_ledger *timeline;
-    double time;
-    struct sonde_wait_site site; /* of causes */
-    struct sonde_map takers;     /* of efforts: each stream that took part */
-    uint32_t *thread_counts;     /* by effort */
-    size_t counted;
+enum {
+    KEEPER = 1,            /* the member */
+    CACHED_WORDS = 1 << 12 /* of notes that stay in one process */
 };
 
-static void take_cause(void *context, struct sonde_activity activity, double share)
-{
-    const struct spreading *spreading = context;
-    sonde_waits_cause(spreading->waits, spreading->site, spreading->timeline->rank, activity)
-        ->time += share * spreading->time;
-}
+struct bookkeeper {
+    const struct sonde_trace_files *trace;
+    struct sonde_wait_profile profile;
+    struct sonde_books books;
+    struct sonde_follower *follower;
+};
 
-static void take_critical(void *context, struct sonde_activity activity, double share)
+static bool start_books(struct bookkeeper *keeper, const struct sonde_replay *replay,
+                        const struct sonde_wait_query *query, struct sonde_waits *waits,
+                        struct sonde_error *error)
 {
-    const struct spreading *spreading = context;
-    sonde_waits_effort(spreading->waits, spreading->timeline->rank, activity)->critical +=
-        share * spreading->time;
-}
-
-static void take_spent(void *context, struct sonde_activity activity, double share)
-{
-    struct spreading *spreading = context;
-    /* A further thread with neither calls nor samples was asleep, like those that MPI makes. */
-    if (spreading->timeline->thread && activity.kind == SONDE_DOING_WORK && !activity.path)
-        return;
-    struct sonde_effort *effort =
-        sonde_waits_effort(spreading->waits, spreading->timeline->rank, activity);
-    size_t index = (size_t)(effort - spreading->waits->efforts);
-    if (index == spreading->counted)
-        spreading->thread_counts = sonde_grow(spreading->thread_counts, spreading->counted++,
-                                              sizeof *spreading->thread_counts);
-    size_t known = spreading->takers.count;
-    if (sonde_map_number(&spreading->takers, index, spreading->timeline->stream) > known)
-        spreading->thread_counts[index]++;
-    effort->time += share * spreading->time;
-}
-
-static void spread_places(const struct sonde_books *books, enum sonde_measure measure,
-                          double period, sonde_share_taker *take, struct spreading *spreading)
-{
-    for (uint32_t id = 1; id < books->places.count; id++) {
-        const struct sonde_place *place = &books->places.all[id];
-        spreading->timeline = &books->timelines[place->stream];
-        spreading->time = place->amount[measure] / 1e9;
-        if (!place->stretch && spreading->time > 0)
-            sonde_place_spread(&books->places, id, measure, period, take, spreading);
+    *keeper = (struct bookkeeper){.trace = sonde_replay_trace(replay)};
+    if (!sonde_wait_profile_read(query->run, NULL, &keeper->profile, error)) {
+        sonde_wait_profile_free(&keeper->profile);
+        return false;
     }
+    sonde_books_open(&keeper->books, query, waits, keeper->trace);
+    keeper->follower = sonde_follower_open(keeper->trace, &keeper->profile, &keeper->books);
+    return true;
 }
 
-static void draw_efforts(const struct sonde_books *books, double period)
+static void finish_books(struct bookkeeper *keeper)
 {
-    struct spreading spreading = {.waits = books->waits};
-    spread_places(books, SONDE_SPENT, period, take_spent, &spreading);
-    for (size_t i = 0; i < spreading.counted; i++)
-        books->waits->efforts[i].time /= spreading.thread_counts[i];
-    spread_places(books, SONDE_CRITICAL, period, take_critical, &spreading);
-    sonde_map_free(&spreading.takers);
-    free(spreading.thread_counts);
+    sonde_follower_close(keeper->follower);
+    sonde_draw_results(&keeper->books, keeper->trace, &keeper->profile);
+    sonde_books_close(&keeper->books);
+    sonde_wait_profile_free(&keeper->profile);
 }
 
-static void draw_causes(const struct sonde_books *books, double period)
+static void follow(void *follower, struct sonde_parcel notes)
 {
-    sonde_judge_samples(books->judge);
-    for (size_t i = 0; i < books->charge_count; i++) {
-        const struct sonde_charge *charge = &books->charges[i];
-        struct spreading spreading = {
-            .waits = books->waits,
-            .timeline = &books->timelines[books->places.all[charge->place].stream],
-            .time = charge->time / 1e9,
-            .site = charge->site};
-        sonde_place_spread(&books->places, charge->place, SONDE_EXTRA, period, take_cause,
-                           &spreading);
-    }
+    sonde_follow_notes(follower, notes);
+}
+
+static bool work_alone(struct sonde_replay *replay, const struct sonde_wait_query *query,
+                       struct sonde_waits *waits, struct sonde_error *error)
+{
+    struct bookkeeper keeper;
+    if (!start_books(&keeper, replay, query, waits, error))
+        return false;
+    waits->counts = sonde_take_notes(
+        replay, query->run, (struct sonde_note_taker){follow, keeper.follower, CACHED_WORDS});
+    finish_books(&keeper);
+    return true;
+}
+
+struct sender {
+    struct sonde_relay relay;
+    struct sonde_error *error;
+    bool failed;
+};
+
+static void send_notes(void *context, struct sonde_parcel notes)
+{
+    struct sender *sender = context;
+    sender->failed = sender->failed || !sonde_relay_send(&sender->relay, notes, sender->error);
+}
+
+static bool lead(struct sonde_replay *replay, const struct sonde_wait_query *query,
+                 struct sonde_waits *waits, struct sonde_error *error)
+{
+    struct sonde_team *team = sonde_replay_team(replay);
+    struct sender sender = {.relay = {team, KEEPER, "notes", 0}, .error = error};
+    struct sonde_letter letter = {0};
+    sonde_put_query(&letter, query);
+    if (!sonde_team_send(team, KEEPER, "query", &letter, error))
+        return false;
+    waits->counts = sonde_take_notes(
+        replay, query->run, (struct sonde_note_taker){send_notes, &sender, SONDE_PARCEL_WORDS});
+    send_notes(&sender, (struct sonde_parcel){0});
+    if (sender.failed || !sonde_team_receive(team, KEEPER, "waits", &letter, error))
+        return false;
+    sonde_take_waits(&letter, waits);
+    free(letter.words);
+    return true;
 }
 
 bool sonde_waits_replay(const struct sonde_wait_query *query, struct sonde_waits *waits,
                         struct sonde_error *error)
 {
-    struct sonde_wait_profile profile = {0};
-    struct sonde_replay *replay = NULL;
-    if (sonde_wait_profile_read(query->run, NULL, &profile, error))
-        replay = sonde_replay_open(query->run, error);
-    if (replay) {
-        const struct sonde_trace_files *trace = sonde_replay_trace(replay);
-        struct sonde_books books;
-        sonde_books_open(&books, query, waits, trace->stream_count);
-        start_timelines(&books, replay);
-        waits->counts = sonde_follow_replay(replay, &profile, &books);
-        waits->ideal_span = ideal_span(&books, trace);
-        mark_critical_path(&books);
-        draw_efforts(&books, sample_period(&profile));
-        draw_causes(&books, sample_period(&profile));
-        sonde_books_close(&books);
-        sonde_replay_close(replay);
-    }
-    sonde_wait_profile_free(&profile);
-    return replay != NULL;
+    struct sonde_replay *replay = sonde_replay_open(query->run, error);
+    if (!replay)
+        return false;
+    bool found = sonde_replay_team(replay) ? lead(replay, query, waits, error)
+                                           : work_alone(replay, query, waits, error);
+    sonde_replay_close(replay);
+    return found;
+}
+
+static bool follow_leader(const struct sonde_replay *replay, const struct sonde_wait_query *query,
+                          struct sonde_waits *waits, struct sonde_error *error)
+{
+    struct bookkeeper keeper;
+    if (!start_books(&keeper, replay, query, waits, error))
+        return false;
+    struct sonde_relay relay = {sonde_replay_team(replay), 0, "notes", 0};
+    struct sonde_parcel notes = {0};
+    bool received;
+    while ((received = sonde_relay_receive(&relay, &notes, error)) && notes.count)
+        sonde_follow_notes(keeper.follower, notes);
+    free(notes.words);
+    finish_books(&keeper);
+    return received;
+}
+
+static bool keep_books(const struct sonde_replay *replay, struct sonde_run *run,
+                       struct sonde_error *error)
+{
+    struct sonde_team *team = sonde_replay_team(replay);
+    struct sonde_letter question = {0}, answer = {0};
+    if (!sonde_team_receive(team, 0, "query", &question, error))
+        return false;
+    struct sonde_rank_list ranks = {0};
+    struct sonde_wait_query query = sonde_take_query(&question, run, &ranks);
+    struct sonde_waits waits = {0};
+    bool kept = follow_leader(replay, &query, &waits, error);
+    if (kept)
+        sonde_put_waits(&answer, &waits);
+    sonde_waits_free(&waits);
+    free(ranks.ranges);
+    free(question.words);
+    return kept && sonde_team_send(team, 0, "waits", &answer, error);
 }
 
 bool sonde_waits_assist(struct sonde_run *run, struct sonde_error *error)
@@ -194,7 +142,9 @@ bool sonde_waits_assist(struct sonde_run *run, struct sonde_error *error)
     if (!sonde_trace_size(run))
         return true;
     struct sonde_replay *replay = sonde_replay_open(run, error);
-    if (replay)
-        sonde_replay_close(replay);
-    return replay != NULL;
+    if (!replay)
+        return false;
+    bool done = sonde_replay_team(replay)->member != KEEPER || keep_books(replay, run, error);
+    sonde_replay_close(replay);
+    return done;
 }

@@ -66,10 +66,16 @@ struct sonde_effort {
     double time;     /* on it or not, without waiting; the mean of the threads that took part */
 };
 
+enum sonde_wait_omission {
+    SONDE_OMIT_CAUSES = 1 << 0,
+    SONDE_OMIT_EFFORTS = 1 << 1, /* and with them the critical path */
+};
+
 struct sonde_wait_query {
     struct sonde_run *run;
     const struct sonde_rank_list *ranks; /* whose waits count; empty for all */
     bool by_rank;                        /* keep the causes of each rank's waits apart */
+    unsigned omitted; /* enum sonde_wait_omission: what a replay need not work out */
 };
 
 /* A zeroed struct is an empty one. The arrays are in no particular order. */

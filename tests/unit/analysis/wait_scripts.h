@@ -150,7 +150,7 @@ static inline void analyse_with(bool (*find)(const struct sonde_wait_query *, st
     struct sonde_error error;
     script.run = sonde_run_open(script.files.path, &error);
     assert_non_null(script.run);
-    struct sonde_wait_query query = {script.run, &(struct sonde_rank_list){0}, true};
+    struct sonde_wait_query query = {script.run, &(struct sonde_rank_list){0}, true, 0};
     if (!find(&query, &script.waits, &error))
         fail_msg("%s", error.text);
 }
