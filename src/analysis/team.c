@@ -293,8 +293,8 @@ static void *read_whole(int fd, size_t *size)
     return NULL;
 }
 
-void *sonde_team_receive_bytes(struct sonde_team *team, uint32_t from, const char *topic,
-                               size_t *size, struct sonde_error *error)
+static void *collect(struct sonde_team *team, uint32_t from, const char *topic, size_t *size,
+                     struct sonde_error *error)
 {
     struct name name = letter_name(team, from, team->member, topic);
     if (!await_file(team, from, name.path, true, error))
@@ -306,6 +306,15 @@ void *sonde_team_receive_bytes(struct sonde_team *team, uint32_t from, const cha
     if (fd >= 0)
         sonde_file_close(fd);
     unlink(name.path);
+    return bytes;
+}
+
+void *sonde_team_receive_bytes(struct sonde_team *team, uint32_t from, const char *topic,
+                               size_t *size, struct sonde_error *error)
+{
+    void *bytes = team->loss.text[0] ? NULL : collect(team, from, topic, size, &team->loss);
+    if (!bytes)
+        *error = team->loss;
     return bytes;
 }
 

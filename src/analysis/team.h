@@ -13,7 +13,8 @@ struct sonde_team {
 
     char *directory; /* the rest is private */
     int lock;
-    bool sees_locks; /* of all the others, and so would notice a death */
+    bool sees_locks;         /* of all the others, and so would notice a death */
+    struct sonde_error loss; /* why something was not received; empty until then */
 };
 
 /* Meets the others in the directory `run` or, if that is read-only, in the current one. Returns
@@ -29,18 +30,25 @@ static inline bool sonde_team_assists(const struct sonde_team *team)
     return team && team->member;
 }
 
+/* Divides a run's `ranks` ranks as evenly as can be. */
+static inline uint32_t sonde_block_of(uint32_t rank, uint32_t ranks, uint32_t blocks)
+{
+    return (uint32_t)((uint64_t)rank * blocks / ranks);
+}
+
 /* Each member has a block of the run's `ranks` ranks. */
 static inline uint32_t sonde_team_owner(const struct sonde_team *team, uint32_t rank,
                                         uint32_t ranks)
 {
-    return (uint32_t)((uint64_t)rank * team->size / ranks);
+    return sonde_block_of(rank, ranks, team->size);
 }
 
 /* Does not wait, and leaves the letter empty. A topic is a word, used once between two members. */
 bool sonde_team_send(const struct sonde_team *team, uint32_t to, const char *topic,
                      struct sonde_letter *letter, struct sonde_error *error);
 
-/* Fills an empty letter. Waits for as long as the sender is there. */
+/* Fills an empty letter. Waits for as long as the sender is there. After one failure all later
+ * calls fail alike, since a member may be waiting for the loss to be made good. */
 bool sonde_team_receive(struct sonde_team *team, uint32_t from, const char *topic,
                         struct sonde_letter *letter, struct sonde_error *error);
 

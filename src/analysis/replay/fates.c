@@ -17,7 +17,7 @@ static inline struct ending follow(struct sonde_map *pending, const struct sonde
 {
     if (!event->id || event->type < SONDE_EVENT_SEND || event->type > SONDE_EVENT_ABANDONED)
         return (struct ending){0};
-    if (event->type < SONDE_EVENT_DONE && event->type != SONDE_EVENT_RECEIVE) {
+    if (sonde_event_begins_request(event)) {
         sonde_map_set(pending, event->id, 0, 2 * (position + 1) + sonde_event_has_wildcard(event));
         return (struct ending){0};
     }
@@ -64,7 +64,7 @@ static uint64_t scout_for(struct sonde_scout *scout, uint64_t id, uint64_t posit
     return sonde_map_remove(&scout->found, id, 0);
 }
 
-bool sonde_foresee(struct sonde_scout *scout, const struct sonde_survey *survey, uint64_t position,
+void sonde_foresee(struct sonde_scout *scout, const struct sonde_survey *survey, uint64_t position,
                    struct sonde_event *event)
 {
     uint64_t fate = sonde_map_get(&survey->distant, event->id, 0);
@@ -76,8 +76,9 @@ bool sonde_foresee(struct sonde_scout *scout, const struct sonde_survey *survey,
     if (fate & RECEIVED) {
         event->peer = (int32_t)((fate & ~RECEIVED) >> 32);
         event->tag = (int32_t)fate;
+    } else if (fate == CANCELLED) {
+        *event = (struct sonde_event){.type = SONDE_EVENT_CANCELLED, .ticks = event->ticks};
     }
-    return fate != CANCELLED;
 }
 
 void sonde_scout_close(struct sonde_scout *scout)

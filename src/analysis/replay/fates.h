@@ -38,12 +38,29 @@ struct sonde_scout {
 void sonde_survey(struct sonde_survey *survey, struct sonde_progress *progress, uint64_t done);
 
 /* Call it once for each event that begins a request, in order; `position` is the event's in the
- * merged streams. Returns false if the request will be cancelled. Replaces the wildcards of a POST,
- * unless the trace never tells. A zeroed scout is ready. */
-bool sonde_foresee(struct sonde_scout *scout, const struct sonde_survey *survey, uint64_t position,
+ * merged streams. Replaces the wildcards of a POST, unless the trace never tells. If the request
+ * will be cancelled, the event becomes a CANCELLED that ends nothing. A zeroed scout is ready. */
+void sonde_foresee(struct sonde_scout *scout, const struct sonde_survey *survey, uint64_t position,
                    struct sonde_event *event);
 
 void sonde_scout_close(struct sonde_scout *scout);
+
+static inline const struct sonde_process *sonde_surveyed(const struct sonde_survey *survey)
+{
+    return survey->range.trace->streams[survey->range.first].process;
+}
+
+/* If not, sonde_foresee changes no event. */
+static inline bool sonde_survey_has_fates(const struct sonde_survey *survey)
+{
+    return survey->needs_scout || survey->distant.count;
+}
+
+static inline bool sonde_event_begins_request(const struct sonde_event *event)
+{
+    return event->id && event->type >= SONDE_EVENT_SEND && event->type < SONDE_EVENT_DONE &&
+           event->type != SONDE_EVENT_RECEIVE;
+}
 
 static inline bool sonde_event_has_wildcard(const struct sonde_event *event)
 {

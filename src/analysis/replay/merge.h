@@ -40,7 +40,7 @@ static inline uint32_t sonde_merge_thread(const struct sonde_merge *merge)
 }
 
 /* The current event, or NULL at the end. */
-static inline const struct sonde_event *sonde_merge_event(const struct sonde_merge *merge)
+static inline struct sonde_event *sonde_merge_event(const struct sonde_merge *merge)
 {
     return merge->order.count ? &merge->heads[sonde_merge_thread(merge)].event : NULL;
 }

@@ -9,11 +9,11 @@ struct step {
     struct sonde_party *party;
     struct sonde_track *track;
     const struct sonde_interval *call; /* its node is 0 if it was not recorded */
-    struct sonde_event event;
+    const struct sonde_event *event;
     struct sonde_turn turn;
 };
 
-static void touch(const struct step *step, struct sonde_touch what)
+static inline void touch(const struct step *step, struct sonde_touch what)
 {
     struct sonde_track *track = step->track;
     if (track->touch_count == track->touch_capacity)
@@ -31,9 +31,9 @@ static void begin(const struct step *step, struct sonde_part *part, bool blocks)
     part->begin = *step->call;
     if (blocks)
         part->end = *step->call;
-    part->sent = step->event.sent;
-    part->received = step->event.received;
-    part->peer = step->event.peer;
+    part->sent = step->event->sent;
+    part->received = step->event->received;
+    part->peer = step->event->peer;
     meeting->begun_count++;
     if (!meeting->latest || part->begin.enter > meeting->latest->begin.enter)
         meeting->latest = part;
@@ -49,7 +49,7 @@ static void begin(const struct step *step, struct sonde_part *part, bool blocks)
 static void end(const struct step *step, struct sonde_part *part)
 {
     struct sonde_gathering *gathering = sonde_gathering_of(part);
-    if (step->turn.shown && step->event.type != SONDE_EVENT_ABANDONED) {
+    if (step->turn.shown && step->event->type != SONDE_EVENT_ABANDONED) {
         part->state = SONDE_PART_ENDED;
         part->end = *step->call;
         touch(step, (struct sonde_touch){part, false, true});
@@ -64,7 +64,7 @@ static void post(const struct step *step, struct sonde_part *part)
 {
     if (!part)
         return;
-    uint64_t id = step->event.id;
+    uint64_t id = step->event->id;
     part->request = id;
     begin(step, part, !id);
     if (!id)
@@ -84,11 +84,11 @@ static struct sonde_part *take_request(struct sonde_party *party, uint64_t a, ui
 
 static void complete(const struct step *step)
 {
-    struct sonde_part *part = take_request(step->party, step->event.id, 0);
+    struct sonde_part *part = take_request(step->party, step->event->id, 0);
     if (!part)
         return;
-    if (step->event.type == SONDE_EVENT_RECEIVE)
-        part->received = step->event.received;
+    if (step->event->type == SONDE_EVENT_RECEIVE)
+        part->received = step->event->received;
     end(step, part);
 }
 
@@ -113,7 +113,7 @@ static void message(struct step *step, unsigned side)
 {
     step->turn.kind = SONDE_MEETING_MESSAGE;
     struct sonde_part *part;
-    if (sonde_event_has_wildcard(&step->event)) {
+    if (sonde_event_has_wildcard(step->event)) {
         sonde_spoil(step->pass, &step->turn);
         part = sonde_match_nobody(step->pass, &step->turn, side);
     } else {
@@ -145,8 +145,8 @@ static void collective(struct step *step)
         meeting->ambiguous = true;
         sonde_gathering_of(part)->even = false;
     }
-    if (step->event.peer == SONDE_IS_ROOT ||
-        (one_group && step->event.peer == part - meeting->parts))
+    if (step->event->peer == SONDE_IS_ROOT ||
+        (one_group && step->event->peer == part - meeting->parts))
         meeting->root = part;
     post(step, part);
 }
@@ -166,7 +166,7 @@ static uint64_t window_key(const struct step *step)
 
 static void open_epoch(struct step *step, unsigned side)
 {
-    if (step->event.peer < 0)
+    if (step->event->peer < 0)
         return;
     step->turn.kind = SONDE_MEETING_EPOCH;
     struct sonde_map *requests = &step->party->requests;
@@ -196,7 +196,7 @@ static void close_epoch(const struct step *step, unsigned side)
 static bool is_in_epoch(const struct step *step)
 {
     const struct sonde_map *requests = &step->party->requests;
-    return step->event.peer >= 0 || sonde_map_get(requests, window_key(step), 1 + SONDE_TARGET) ||
+    return step->event->peer >= 0 || sonde_map_get(requests, window_key(step), 1 + SONDE_TARGET) ||
            sonde_map_get(requests, window_key(step), 1 + SONDE_ORIGIN);
 }
 
@@ -246,9 +246,9 @@ void sonde_follow_team(struct sonde_track *track, const struct sonde_event *even
 static void team_barrier(struct step *step)
 {
     step->turn.kind = SONDE_MEETING_TEAM_BARRIER;
-    step->turn.tag = (int64_t)step->event.id;
+    step->turn.tag = (int64_t)step->event->id;
     struct sonde_part *part = sonde_match_barrier(step->pass, step->party, &step->turn,
-                                                  sonde_find_team(step->track, step->event.id));
+                                                  sonde_find_team(step->track, step->event->id));
     if (part)
         begin(step, part, true);
 }
@@ -268,27 +268,19 @@ static const struct sonde_interval *described_call(const struct sonde_run *run,
     return fits ? call : &none;
 }
 
-/* Returns false if the event begins a request that will be cancelled. */
-static bool look_ahead(struct step *step)
-{
-    struct sonde_party *party = step->party;
-    enum sonde_event_type type = step->event.type;
-    if (!step->event.id || type == SONDE_EVENT_RECEIVE || type >= SONDE_EVENT_DONE)
-        return true;
-    return sonde_foresee(&party->scout, party->survey, party->merge.position, &step->event);
-}
-
 void sonde_operate(struct sonde_pass *pass, struct sonde_party *party, struct sonde_track *track,
                    const struct sonde_event *event)
 {
-    struct step step = {
-        pass, party, track, described_call(pass->replay->run, &track->lane, event), *event, {0}};
-    if (!look_ahead(&step))
-        return;
-    step.turn = (struct sonde_turn){.seating = party->seatings[event->comm],
-                                    .peer = step.event.peer,
-                                    .tag = step.event.tag,
-                                    .shown = step.call->node != 0};
+    const struct sonde_interval *call = described_call(pass->replay->run, &track->lane, event);
+    struct step step = {pass,
+                        party,
+                        track,
+                        call,
+                        event,
+                        .turn = {.seating = party->seatings[event->comm],
+                                 .peer = event->peer,
+                                 .tag = event->tag,
+                                 .shown = call->node != 0}};
     if (party->lost)
         step.turn.seating.peer_count = 0;
 

@@ -27,7 +27,7 @@ static inline int64_t time_of(const struct sonde_party *party, uint64_t ticks)
 
 static uint64_t key_of(const struct sonde_party *party)
 {
-    const struct sonde_event *event = sonde_merge_event(&party->merge);
+    const struct sonde_event *event = party->reader.event;
     return event ? sonde_order_key((uint64_t)time_of(party, event->ticks), event) : 0;
 }
 
@@ -49,7 +49,7 @@ static void park(struct sonde_pass *pass, struct sonde_party *party,
                  struct sonde_gathering *awaited)
 {
     party->awaited = awaited;
-    party->deadline = time_of(party, sonde_merge_event(&party->merge)->ticks) + pass->patience;
+    party->deadline = time_of(party, party->reader.event->ticks) + pass->patience;
     party->next_waiter = awaited->waiters;
     awaited->waiters = party;
     TAILQ_INSERT_TAIL(&pass->parked, party, parked);
@@ -128,7 +128,7 @@ static bool repeat_correction(struct sonde_pass *pass, struct sonde_party *party
 {
     const struct sonde_survey *survey = party->survey;
     if (party->repeated == survey->correction_count ||
-        survey->corrections[party->repeated].position != party->merge.position)
+        survey->corrections[party->repeated].position != party->reader.position)
         return false;
     party->shift = survey->corrections[party->repeated].shift;
     party->shifted_at = survey->corrections[party->repeated++].shifted_at;
@@ -154,12 +154,12 @@ static bool may_leave(struct sonde_pass *pass, struct sonde_party *party, struct
         return true;
     pass->counts.corrections++;
     pass->counts.largest_correction = later(pass->counts.largest_correction, earliest - time);
-    party->shifted_at = sonde_clock_time(party->clock, sonde_merge_event(&party->merge)->ticks);
+    party->shifted_at = sonde_clock_time(party->clock, party->reader.event->ticks);
     party->shift = earliest - party->shifted_at;
     if (pass->replay->team)
         sonde_add_correction(
             party->survey,
-            (struct sonde_correction){party->merge.position, party->shift, party->shifted_at});
+            (struct sonde_correction){party->reader.position, party->shift, party->shifted_at});
     make_ready(pass, party);
     return false;
 }
@@ -195,7 +195,7 @@ static void release_workers(struct sonde_pass *pass, struct sonde_party *party,
 {
     for (uint32_t i = 0; i < party->survey->range.count; i++) {
         struct sonde_track *track = &party->tracks[i];
-        if (party->merge.heads[i].cursor || !track->team_count ||
+        if (!track->team_count || !sonde_reader_is_past(&party->reader, i) ||
             track->teams[track->team_count - 1].team != join->id || !track->lane.depth ||
             function_on_top(pass, &track->lane)->call_class != SONDE_CLASS_BARRIER)
             continue;
@@ -259,7 +259,6 @@ static void finish_party(struct sonde_pass *pass, struct sonde_party *party)
         finish_track(pass, party, &party->tracks[i]);
     sonde_drop_requests(pass, party);
     withdraw(pass, party);
-    sonde_scout_close(&party->scout);
     free(party->tracks);
     free(party->seatings);
 }
@@ -268,7 +267,7 @@ static void show_progress(const struct sonde_pass *pass, struct sonde_progress *
 {
     uint64_t done = 0;
     for (uint32_t i = 0; i < pass->replay->party_count; i++)
-        done += sonde_merge_progress(&pass->parties[i].merge);
+        done += sonde_reader_progress(&pass->parties[i].reader);
     sonde_progress_show(progress, done);
 }
 
@@ -276,8 +275,8 @@ static void show_progress(const struct sonde_pass *pass, struct sonde_progress *
 static void take_turn(struct sonde_pass *pass, struct sonde_party *party,
                       struct sonde_progress *progress)
 {
-    for (const struct sonde_event *event; (event = sonde_merge_event(&party->merge));) {
-        struct sonde_track *track = &party->tracks[sonde_merge_thread(&party->merge)];
+    for (const struct sonde_event *event; (event = party->reader.event);) {
+        struct sonde_track *track = &party->tracks[party->reader.thread];
         int64_t time = time_of(party, event->ticks);
         uint64_t key = sonde_order_key((uint64_t)time, event);
         if (pass->ready.count && key > pass->ready.entries[0].key) {
@@ -288,7 +287,7 @@ static void take_turn(struct sonde_pass *pass, struct sonde_party *party,
             return;
         party->now = track->now = time;
         dispatch(pass, party, track, event);
-        sonde_merge_advance(&party->merge);
+        sonde_reader_advance(&party->reader);
         if (++pass->counts.events % SONDE_PROGRESS_STRIDE == 0)
             show_progress(pass, progress);
         const struct sonde_party *longest = TAILQ_FIRST(&pass->parked);
@@ -298,10 +297,11 @@ static void take_turn(struct sonde_pass *pass, struct sonde_party *party,
     finish_party(pass, party);
 }
 
-static void start_party(struct sonde_pass *pass, struct sonde_party *party,
-                        struct sonde_survey *survey)
+static void start_party(struct sonde_pass *pass, uint32_t number)
 {
     const struct sonde_replay *replay = pass->replay;
+    struct sonde_party *party = &pass->parties[number];
+    struct sonde_survey *survey = &replay->surveys[number];
     const struct sonde_stream *streams = &replay->trace.streams[survey->range.first];
     const struct sonde_process *process = streams->process;
     party->survey = survey;
@@ -311,15 +311,12 @@ static void start_party(struct sonde_pass *pass, struct sonde_party *party,
     party->tracks = sonde_calloc(survey->range.count, sizeof *party->tracks);
     party->cut_ticks = UINT64_MAX;
     for (uint32_t i = 0; i < survey->range.count; i++) {
-        party->tracks[i].lane = (struct sonde_lane){.stream = survey->range.first + i,
-                                                    .rank = process->rank->number,
-                                                    .thread = streams[i].thread,
-                                                    .process = process};
+        party->tracks[i].lane = sonde_lane_of(&replay->trace, survey->range.first + i);
         if (streams[i].cut_ticks && streams[i].cut_ticks < party->cut_ticks)
             party->cut_ticks = streams[i].cut_ticks;
     }
     pass->present[process->rank->number] |= process == process->rank->process;
-    sonde_merge_open(&party->merge, survey->range);
+    sonde_reader_open(&party->reader, survey, sonde_delivery_of(pass->deliveries, number));
     make_ready(pass, party);
 }
 
@@ -327,9 +324,10 @@ static void end_pass(struct sonde_pass *pass)
 {
     sonde_dismiss(pass, SONDE_NO_RANK);
     for (uint32_t i = 0; i < pass->replay->party_count; i++) {
-        sonde_merge_close(&pass->parties[i].merge);
+        sonde_reader_close(&pass->parties[i].reader);
         sonde_map_free(&pass->parties[i].barriers);
     }
+    sonde_deliveries_close(pass->deliveries);
     sonde_map_free(&pass->channels);
     sonde_map_free(&pass->series);
     sonde_map_free(&pass->open);
@@ -341,7 +339,7 @@ static void end_pass(struct sonde_pass *pass)
     free(pass->present);
 }
 
-struct sonde_replay_counts sonde_pass_run(const struct sonde_replay *replay, const char *activity,
+struct sonde_replay_counts sonde_pass_run(struct sonde_replay *replay, const char *activity,
                                           const struct sonde_consumer *consumer,
                                           enum sonde_pass_mode mode)
 {
@@ -354,9 +352,12 @@ struct sonde_replay_counts sonde_pass_run(const struct sonde_replay *replay, con
                                   sonde_calloc(replay->party_count, sizeof *pass.ready.entries),
                               .present = sonde_calloc(replay->run->size, sizeof *pass.present)};
     TAILQ_INIT(&pass.parked);
+    if (replay->supplies)
+        pass.deliveries = sonde_deliveries_open(replay, replay->supplies);
+    replay->supplies = NULL;
     for (uint32_t i = 0; i < replay->party_count; i++) {
         if (mode != SONDE_PASS_OWN || sonde_party_is_own(replay, i))
-            start_party(&pass, &pass.parties[i], &replay->surveys[i]);
+            start_party(&pass, i);
     }
 
     struct sonde_progress progress = sonde_progress_start(activity, replay->stored_bytes);

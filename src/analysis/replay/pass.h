@@ -5,12 +5,13 @@
  *     matching.c     finds the meeting that a part belongs to
  *     meetings.c     their memory and lifetime, and who must wait for whom
  *     sharing.c      what the members of a team tell each other
+ *     supplies.c     how some of them read the trace for the leader
  *     align.c        the pass that aligns the clocks */
 #ifndef SONDE_ANALYSIS_REPLAY_PASS_H
 #define SONDE_ANALYSIS_REPLAY_PASS_H
 
 #include "analysis/replay/clocks.h"
-#include "analysis/replay/fates.h"
+#include "analysis/replay/reader.h"
 #include "analysis/replay/roles.h"
 #include "analysis/replay/seats.h"
 #include "base/arena.h"
@@ -27,6 +28,7 @@ struct sonde_replay {
     struct sonde_survey *surveys; /* one for each traced process */
     uint32_t party_count;
     uint64_t stored_bytes;
+    const char *supplies; /* the topic under which the next pass's events come, or NULL */
 };
 
 /* A meeting, with what only the replay needs to know of it. */
@@ -65,8 +67,7 @@ struct sonde_party {
     struct sonde_survey *survey;
     const struct sonde_process *process;
     const struct sonde_clock_map *clock;
-    struct sonde_merge merge;
-    struct sonde_scout scout;
+    struct sonde_reader reader;
     struct sonde_track *tracks;
     struct sonde_seating *seatings;
     struct sonde_map requests, barriers;
@@ -100,6 +101,7 @@ struct sonde_pass {
     int64_t patience; /* how long the others go on before a waiting process gives up */
     struct sonde_replay_counts counts;
 
+    struct sonde_deliveries *deliveries; /* or NULL */
     struct sonde_party *parties;
     struct sonde_heap ready;
     TAILQ_HEAD(, sonde_party) parked;
@@ -117,9 +119,15 @@ static inline struct sonde_gathering *sonde_gathering_of(const struct sonde_part
     return (struct sonde_gathering *)part->meeting;
 }
 
+/* Without a communicator, a process has no requests. */
+static inline bool sonde_party_needs_survey(const struct sonde_replay *replay, uint32_t party)
+{
+    return sonde_surveyed(&replay->surveys[party])->comm_count != 0;
+}
+
 /* pass.c */
 
-struct sonde_replay_counts sonde_pass_run(const struct sonde_replay *replay, const char *activity,
+struct sonde_replay_counts sonde_pass_run(struct sonde_replay *replay, const char *activity,
                                           const struct sonde_consumer *consumer,
                                           enum sonde_pass_mode mode);
 
@@ -197,10 +205,28 @@ struct sonde_cause sonde_cause_of(const struct sonde_part *part);
 uint32_t sonde_party_owner(const struct sonde_replay *replay, uint32_t party);
 bool sonde_party_is_own(const struct sonde_replay *replay, uint32_t party);
 
-/* Brings the surveys of all members to the leader. */
-bool sonde_gather_surveys(struct sonde_replay *replay, struct sonde_error *error);
+enum {
+    SONDE_FIRST_SUPPLIER = 2 /* member 1 stays free for what the leader's consumer hands on */
+};
+
+/* The member that reads the process for the leader; 0 if the leader does that itself. */
+uint32_t sonde_party_supplier(const struct sonde_replay *replay, uint32_t party);
+
+/* Brings the surveys of all members to the leader, with their warnings from `first_warning` on. */
+bool sonde_gather_surveys(struct sonde_replay *replay, size_t first_warning,
+                          struct sonde_error *error);
+
+/* Has the suppliers read the trace for the leader's next pass. All members call it alike, with a
+ * new topic. The leader returns at once, and a supplier when it has sent everything. */
+bool sonde_arrange_supplies(struct sonde_replay *replay, const char *topic,
+                            struct sonde_error *error);
 
 void sonde_add_correction(struct sonde_survey *survey, struct sonde_correction correction);
+
+/* supplies.c */
+
+bool sonde_supply_pass(const struct sonde_replay *replay, const char *topic,
+                       struct sonde_error *error);
 
 /* align.c */
 

@@ -30,12 +30,27 @@ static void survey_parties(struct sonde_replay *replay)
     uint64_t done = 0;
     for (uint32_t i = 0; i < replay->party_count; i++) {
         struct sonde_stream_range range = replay->surveys[i].range;
-        if (replay->trace.streams[range.first].process->comm_count && sonde_party_is_own(replay, i))
+        if (sonde_party_needs_survey(replay, i) && sonde_party_is_own(replay, i))
             sonde_survey(&replay->surveys[i], &progress, done);
         for (uint32_t s = 0; s < range.count; s++)
             done += replay->trace.streams[range.first + s].stored_bytes;
     }
     sonde_progress_end(&progress);
+}
+
+static bool prepare(struct sonde_replay *replay, struct sonde_error *error)
+{
+    size_t first_warning = replay->run->warning_count;
+    survey_parties(replay);
+    if (!sonde_gather_surveys(replay, first_warning, error))
+        return false;
+    if (replay->clocks.count > 1) {
+        if (!sonde_arrange_supplies(replay, "aligning", error))
+            return false;
+        if (!sonde_team_assists(replay->team))
+            sonde_align_clocks(replay);
+    }
+    return sonde_arrange_supplies(replay, "events", error);
 }
 
 struct sonde_replay *sonde_replay_open(struct sonde_run *run, struct sonde_error *error)
@@ -57,14 +72,10 @@ struct sonde_replay *sonde_replay_open(struct sonde_run *run, struct sonde_error
     sonde_seats_open(&replay->seats, run);
     sonde_clocks_open(&replay->clocks, run);
     find_parties(replay);
-    survey_parties(replay);
-    if (!sonde_gather_surveys(replay, error)) {
-        sonde_replay_close(replay);
-        return NULL;
-    }
-    if (replay->clocks.count > 1 && !sonde_team_assists(replay->team))
-        sonde_align_clocks(replay);
-    return replay;
+    if (prepare(replay, error))
+        return replay;
+    sonde_replay_close(replay);
+    return NULL;
 }
 
 void sonde_replay_close(struct sonde_replay *replay)

@@ -165,7 +165,8 @@ struct sonde_replay_counts {
 struct sonde_replay;
 
 /* Surveys the trace and aligns its clocks. Fails if the run has no trace. In the run's team,
- * each member surveys its own ranks, and only the leader may go on to sonde_replay_run. */
+ * each member surveys its own ranks, and only the leader may go on to sonde_replay_run. The members
+ * from the third on read the trace for the first such pass, and return only then. */
 struct sonde_replay *sonde_replay_open(struct sonde_run *run, struct sonde_error *error);
 void sonde_replay_close(struct sonde_replay *replay);
 

@@ -6,12 +6,24 @@
 
 #include <stdlib.h>
 
+static uint32_t rank_of(const struct sonde_replay *replay, uint32_t party)
+{
+    return sonde_surveyed(&replay->surveys[party])->rank->number;
+}
+
 uint32_t sonde_party_owner(const struct sonde_replay *replay, uint32_t party)
 {
-    const struct sonde_stream *stream = &replay->trace.streams[replay->surveys[party].range.first];
-    return replay->team
-               ? sonde_team_owner(replay->team, stream->process->rank->number, replay->run->size)
-               : 0;
+    return replay->team ? sonde_team_owner(replay->team, rank_of(replay, party), replay->run->size)
+                        : 0;
+}
+
+/* Only the survey tells the leader of damage, so it reads itself what has had none. */
+uint32_t sonde_party_supplier(const struct sonde_replay *replay, uint32_t party)
+{
+    if (!sonde_party_needs_survey(replay, party))
+        return 0;
+    return SONDE_FIRST_SUPPLIER + sonde_block_of(rank_of(replay, party), replay->run->size,
+                                                 replay->team->size - SONDE_FIRST_SUPPLIER);
 }
 
 bool sonde_party_is_own(const struct sonde_replay *replay, uint32_t party)
@@ -35,23 +47,15 @@ static uint64_t fingerprint(const struct sonde_replay *replay)
     return hash;
 }
 
-static bool send_surveys(const struct sonde_replay *replay, struct sonde_error *error)
+static void put_survey(const struct sonde_survey *survey, struct sonde_letter *letter)
 {
-    struct sonde_letter letter = {0};
-    sonde_letter_put(&letter, fingerprint(replay));
-    for (uint32_t party = 0; party < replay->party_count; party++) {
-        const struct sonde_survey *survey = &replay->surveys[party];
-        if (!sonde_party_is_own(replay, party))
-            continue;
-        sonde_letter_put(&letter, survey->needs_scout);
-        sonde_letter_put(&letter, survey->distant.count);
-        for (size_t i = 0; i < survey->distant.capacity; i++) {
-            if (survey->distant.slots[i].value)
-                sonde_letter_put_bytes(&letter, &survey->distant.slots[i],
-                                       sizeof(struct sonde_map_slot));
-        }
+    sonde_letter_put(letter, survey->needs_scout);
+    sonde_letter_put(letter, survey->distant.count);
+    for (size_t i = 0; i < survey->distant.capacity; i++) {
+        if (survey->distant.slots[i].value)
+            sonde_letter_put_bytes(letter, &survey->distant.slots[i],
+                                   sizeof(struct sonde_map_slot));
     }
-    return sonde_team_send(replay->team, 0, "surveys", &letter, error);
 }
 
 static void take_survey(struct sonde_survey *survey, struct sonde_letter *letter)
@@ -62,6 +66,20 @@ static void take_survey(struct sonde_survey *survey, struct sonde_letter *letter
         sonde_letter_take_bytes(letter, &slot, sizeof slot);
         sonde_map_set(&survey->distant, slot.a, slot.b, slot.value);
     }
+}
+
+static bool send_surveys(const struct sonde_replay *replay, size_t first_warning,
+                         struct sonde_error *error)
+{
+    struct sonde_letter letter = {0};
+    sonde_letter_put(&letter, fingerprint(replay));
+    for (uint32_t party = 0; party < replay->party_count; party++) {
+        if (sonde_party_is_own(replay, party))
+            put_survey(&replay->surveys[party], &letter);
+    }
+    for (size_t i = first_warning; i < replay->run->warning_count; i++)
+        sonde_letter_put_text(&letter, replay->run->warnings[i]);
+    return sonde_team_send(replay->team, 0, "surveys", &letter, error);
 }
 
 static bool receive_surveys(struct sonde_replay *replay, uint32_t member, struct sonde_error *error)
@@ -77,17 +95,78 @@ static bool receive_surveys(struct sonde_replay *replay, uint32_t member, struct
         if (sonde_party_owner(replay, party) == member)
             take_survey(&replay->surveys[party], &letter);
     }
+    for (const char *text; received && *(text = sonde_letter_take_text(&letter));)
+        sonde_run_warn(replay->run, "%s", text);
     free(letter.words);
     return received;
 }
 
-bool sonde_gather_surveys(struct sonde_replay *replay, struct sonde_error *error)
+bool sonde_gather_surveys(struct sonde_replay *replay, size_t first_warning,
+                          struct sonde_error *error)
 {
     if (sonde_team_assists(replay->team))
-        return send_surveys(replay, error);
+        return send_surveys(replay, first_warning, error);
     for (uint32_t member = 1; replay->team && member < replay->team->size; member++) {
         if (!receive_surveys(replay, member, error))
             return false;
+    }
+    return true;
+}
+
+static void put_clocks(const struct sonde_clocks *clocks, struct sonde_letter *letter)
+{
+    for (uint32_t i = 0; i < clocks->count; i++) {
+        const struct sonde_clock_map *map = &clocks->maps[i];
+        sonde_letter_put(letter, (uint64_t)map->base_time);
+        sonde_letter_put_bytes(letter, &map->ns_per_tick, sizeof map->ns_per_tick);
+    }
+}
+
+static void take_clocks(struct sonde_clocks *clocks, struct sonde_letter *letter)
+{
+    for (uint32_t i = 0; i < clocks->count; i++) {
+        struct sonde_clock_map *map = &clocks->maps[i];
+        map->base_time = (int64_t)sonde_letter_take(letter);
+        sonde_letter_take_bytes(letter, &map->ns_per_tick, sizeof map->ns_per_tick);
+    }
+}
+
+static bool order_supplies(const struct sonde_replay *replay, uint32_t member, const char *topic,
+                           struct sonde_error *error)
+{
+    struct sonde_letter letter = {0};
+    put_clocks(&replay->clocks, &letter);
+    for (uint32_t party = 0; party < replay->party_count; party++) {
+        if (sonde_party_supplier(replay, party) == member)
+            put_survey(&replay->surveys[party], &letter);
+    }
+    return sonde_team_send(replay->team, member, topic, &letter, error);
+}
+
+static bool supply(struct sonde_replay *replay, const char *topic, struct sonde_error *error)
+{
+    struct sonde_letter letter = {0};
+    if (!sonde_team_receive(replay->team, 0, topic, &letter, error))
+        return false;
+    take_clocks(&replay->clocks, &letter);
+    for (uint32_t party = 0; party < replay->party_count; party++) {
+        if (sonde_party_supplier(replay, party) == replay->team->member)
+            take_survey(&replay->surveys[party], &letter);
+    }
+    free(letter.words);
+    return sonde_supply_pass(replay, topic, error);
+}
+
+bool sonde_arrange_supplies(struct sonde_replay *replay, const char *topic,
+                            struct sonde_error *error)
+{
+    const struct sonde_team *team = replay->team;
+    if (sonde_team_assists(team))
+        return team->member < SONDE_FIRST_SUPPLIER || supply(replay, topic, error);
+    for (uint32_t member = SONDE_FIRST_SUPPLIER; team && member < team->size; member++) {
+        if (!order_supplies(replay, member, topic, error))
+            return false;
+        replay->supplies = topic;
     }
     return true;
 }
@@ -102,11 +181,7 @@ void sonde_add_correction(struct sonde_survey *survey, struct sonde_correction c
 void sonde_replay_put_times(const struct sonde_replay *replay, uint32_t member,
                             struct sonde_letter *letter)
 {
-    for (uint32_t i = 0; i < replay->clocks.count; i++) {
-        const struct sonde_clock_map *map = &replay->clocks.maps[i];
-        sonde_letter_put(letter, (uint64_t)map->base_time);
-        sonde_letter_put_bytes(letter, &map->ns_per_tick, sizeof map->ns_per_tick);
-    }
+    put_clocks(&replay->clocks, letter);
     for (uint32_t party = 0; party < replay->party_count; party++) {
         const struct sonde_survey *survey = &replay->surveys[party];
         if (sonde_party_owner(replay, party) != member)
@@ -119,11 +194,7 @@ void sonde_replay_put_times(const struct sonde_replay *replay, uint32_t member,
 
 void sonde_replay_take_times(struct sonde_replay *replay, struct sonde_letter *letter)
 {
-    for (uint32_t i = 0; i < replay->clocks.count; i++) {
-        struct sonde_clock_map *map = &replay->clocks.maps[i];
-        map->base_time = (int64_t)sonde_letter_take(letter);
-        sonde_letter_take_bytes(letter, &map->ns_per_tick, sizeof map->ns_per_tick);
-    }
+    take_clocks(&replay->clocks, letter);
     for (uint32_t party = 0; party < replay->party_count; party++) {
         if (!sonde_party_is_own(replay, party))
             continue;
