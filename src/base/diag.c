@@ -1,5 +1,7 @@
 #include "base/diag.h"
 
+#include "base/printable.h"
+
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -27,10 +29,8 @@ void sonde_say(const char *format, ...)
     vsnprintf(line + length, sizeof line - length - 1, format, arguments);
     va_end(arguments);
 
-    for (; line[length]; length++) {
-        if ((unsigned char)line[length] < ' ' || line[length] == '\x7f')
-            line[length] = '?';
-    }
+    sonde_make_printable(line);
+    length = strlen(line);
     line[length++] = '\n';
     syscall(SYS_write, STDERR_FILENO, line, length);
     errno = saved_errno;

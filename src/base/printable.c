@@ -24,15 +24,20 @@ size_t sonde_utf8_length(const char *text)
     return code < least[length] || code > 0x10ffff || surrogate ? 0 : length;
 }
 
-char *sonde_printable(const char *text)
+void sonde_make_printable(char *text)
 {
-    char *copy = sonde_strdup(text);
-    for (unsigned char *at = (unsigned char *)copy; *at;) {
+    for (unsigned char *at = (unsigned char *)text; *at;) {
         size_t length = sonde_utf8_length((char *)at);
         if (!length || *at < ' ' || *at == 0x7f || (at[0] == 0xc2 && at[1] < 0xa0))
             *at++ = '?';
         else
             at += length;
     }
+}
+
+char *sonde_printable(const char *text)
+{
+    char *copy = sonde_strdup(text);
+    sonde_make_printable(copy);
     return copy;
 }

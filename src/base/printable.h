@@ -7,7 +7,10 @@
 /* The length of the valid UTF-8 character at `text`, or 0. */
 size_t sonde_utf8_length(const char *text);
 
-/* A copy with '?' for control characters and invalid bytes, made as in alloc.h. */
+/* Puts '?' in place of control characters and invalid bytes. Never calls malloc. */
+void sonde_make_printable(char *text);
+
+/* The same in a copy, made as in alloc.h. */
 char *sonde_printable(const char *text);
 
 #endif

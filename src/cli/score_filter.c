@@ -1,6 +1,7 @@
 #include "cli/score.h"
 
 #include "base/alloc.h"
+#include "base/draft.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -91,9 +92,7 @@ char *sonde_score_filter_text(const struct sonde_score *score,
 {
     char *text = NULL;
     size_t size = 0;
-    FILE *out = open_memstream(&text, &size);
-    if (!out)
-        sonde_out_of_memory();
+    FILE *out = sonde_draft_open(&text, &size);
     fputs("# Made by sonde score, for sonde run --filter and for SCOREP_FILTERING_FILE.\n"
           "SCOREP_REGION_NAMES_BEGIN\n  EXCLUDE\n",
           out);
@@ -108,7 +107,6 @@ char *sonde_score_filter_text(const struct sonde_score *score,
         }
     }
     fputs("SCOREP_REGION_NAMES_END\n", out);
-    if (fclose(out) != 0)
-        sonde_out_of_memory();
+    sonde_draft_close(out);
     return text;
 }

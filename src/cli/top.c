@@ -1,6 +1,6 @@
 /* Reads the run afresh for each frame, and writes nothing to it. No mode of the terminal is
  * changed, so however this ends there is nothing to restore. */
-#include "base/alloc.h"
+#include "base/draft.h"
 #include "cli/args.h"
 #include "cli/commands.h"
 #include "cli/output.h"
@@ -82,15 +82,12 @@ static char *draft_frame(const struct job *job, size_t height, struct sonde_erro
     size_t size = 0;
     struct sonde_page page = sonde_page_for(stdout);
     page.width--; /* erasing the rest of a full line would take its last character */
-    page.out = open_memstream(&text, &size);
-    if (!page.out)
-        sonde_out_of_memory();
+    page.out = sonde_draft_open(&text, &size);
     struct sonde_request request = job->request;
     size_t taken = lines_of_warnings(request.run, page.width);
     request.top = height > taken ? height - taken : 1;
     bool shown = sonde_view_show(&view, job->renderer, request, &page, error);
-    if (fclose(page.out) != 0)
-        sonde_out_of_memory();
+    sonde_draft_close(page.out);
     if (shown)
         return text;
     free(text);

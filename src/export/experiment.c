@@ -2,6 +2,7 @@
 
 #include "analysis/warnings.h"
 #include "base/alloc.h"
+#include "base/draft.h"
 #include "base/file.h"
 #include "base/option_scorep.h"
 #include "base/text_file.h"
@@ -219,8 +220,7 @@ static void fill(struct experiment *experiment)
     struct sonde_error error;
     char *manifest = NULL;
     size_t size = 0;
-    if (!(experiment->manifest = open_memstream(&manifest, &size)))
-        sonde_out_of_memory();
+    experiment->manifest = sonde_draft_open(&manifest, &size);
     begin_manifest(experiment);
     if (sonde_scorep_switch("ENABLE_PROFILING", true))
         report(leave_profile(experiment, &error), &error);
@@ -231,8 +231,7 @@ static void fill(struct experiment *experiment)
     report(leave_copy(experiment, setting(experiment, "setting.selection"), "scorep.selective",
                       &error),
            &error);
-    if (fclose(experiment->manifest) != 0)
-        sonde_out_of_memory();
+    sonde_draft_close(experiment->manifest);
     report(leave_text(experiment, MANIFEST, manifest, &error), &error);
     free(manifest);
 }

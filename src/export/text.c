@@ -1,11 +1,12 @@
 #include "export/text.h"
 
-#include <ctype.h>
+#include "base/printable.h"
+
+#include <stdlib.h>
 
 void sonde_export_text(FILE *out, const char *text, int width)
 {
-    for (; text && *text; text++, width--)
-        fputc(iscntrl((unsigned char)*text) ? '?' : *text, out);
-    if (width > 0)
-        fprintf(out, "%*s", width, "");
+    char *printable = sonde_printable(text ? text : "");
+    fprintf(out, "%-*s", width, printable);
+    free(printable);
 }

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-/* Writes `text` with '?' for each control character, then blanks up to `width`. NULL is empty. */
+/* Writes `text` as sonde_printable makes it, then blanks up to `width`. NULL is empty. */
 void sonde_export_text(FILE *out, const char *text, int width);
 
 #endif

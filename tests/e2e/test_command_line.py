@@ -66,3 +66,9 @@ def test_a_failed_report_leaves_files_as_they_were(sonde, run, tmp_path):
         assert "no function 'absent'" in sonde("report", run, *words, status=1).stderr
     assert (tmp_path / "old").read_text() == "kept"
     assert not (tmp_path / "new").exists()
+
+
+def test_a_message_holds_no_control_character(sonde):
+    """U+009B starts an escape sequence as ESC [ does."""
+    said = sonde("report", "a\x1b[2J\x9b2Jé", status=1).stderr
+    assert "a?[2J??2Jé" in said

@@ -1,6 +1,7 @@
 #include "export/export.h"
 
 #include "base/alloc.h"
+#include "base/draft.h"
 #include "export/cubex/cube.h"
 
 #include <inttypes.h>
@@ -182,12 +183,9 @@ static void write_anchor(const struct sonde_cube *cube, FILE *out)
 {
     char *text = NULL;
     size_t size = 0;
-    FILE *anchor = open_memstream(&text, &size);
-    if (!anchor)
-        sonde_out_of_memory();
+    FILE *anchor = sonde_draft_open(&text, &size);
     sonde_cube_write_anchor(cube, anchor);
-    if (ferror(anchor) || fclose(anchor) != 0)
-        sonde_out_of_memory();
+    sonde_draft_close(anchor);
     begin_member(out, "anchor.xml", size);
     fwrite(text, 1, size, out);
     end_member(out, size);

@@ -2,6 +2,7 @@
 #include "analysis/tallies.h"
 #include "base/alloc.h"
 #include "export/darshan/module.h"
+#include "export/spread.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -183,23 +184,20 @@ static void add_rank(void *context, const struct sonde_rank_data *data)
              processor ? processor : data->rank->process->host);
 }
 
-/* The variances are those of the population. */
 static struct header_record header_of(const struct module *module, size_t count)
 {
-    double mean_time = 0;
-    double mean_sync = 0;
-    for (size_t i = 0; i < count; i++) {
-        mean_time += module->records[i].total_time / (double)count;
-        mean_sync += module->records[i].total_sync_time / (double)count;
+    struct sonde_rank_spread time = {0};
+    struct sonde_rank_spread sync = {0};
+    for (const struct rank_record *record = module->records; record < module->records + count;
+         record++) {
+        sonde_rank_spread_add(&time, (uint32_t)record->rank, record->total_time);
+        sonde_rank_spread_add(&sync, (uint32_t)record->rank, record->total_sync_time);
     }
-    struct header_record header = {
-        .id = header_id, .magic = 0x41504D5049, .has_sync = module->has_sync};
-    for (size_t i = 0; i < count; i++) {
-        header.time_variance += pow(module->records[i].total_time - mean_time, 2) / (double)count;
-        header.sync_variance +=
-            pow(module->records[i].total_sync_time - mean_sync, 2) / (double)count;
-    }
-    return header;
+    return (struct header_record){.id = header_id,
+                                  .magic = 0x41504D5049,
+                                  .has_sync = module->has_sync,
+                                  .time_variance = sonde_rank_variance(&time),
+                                  .sync_variance = sonde_rank_variance(&sync)};
 }
 
 bool sonde_darshan_apmpi(struct sonde_run *run, const struct sonde_darshan_output *output,

@@ -3,20 +3,15 @@
 #include "analysis/store.h"
 #include "base/alloc.h"
 #include "base/printable.h"
+#include "export/spread.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* A running mean and the sum of squared distances from it, after Welford. */
-struct moments {
-    double mean, squares;
-};
-
 struct shared_file {
     struct sonde_file_use use;
     struct sonde_darshan_spread spread;
-    struct moments time, bytes;
-    size_t ranks; /* added so far */
+    struct sonde_rank_spread time, bytes;
 };
 
 struct file {
@@ -89,33 +84,24 @@ static void count_user(struct module *module, const struct sonde_file_use *use, 
         file->shared = sonde_calloc(1, sizeof *file->shared);
 }
 
-/* Returns the variance of the `count` values so far, as a population. */
-static double add_moment(struct moments *moments, double value, size_t count)
-{
-    double step = value - moments->mean;
-    moments->mean += step / (double)count;
-    moments->squares += step * (value - moments->mean);
-    return moments->squares / (double)count;
-}
-
 static void share(struct shared_file *shared, const struct sonde_file_use *use, uint32_t rank)
 {
     struct sonde_darshan_spread *spread = &shared->spread;
     double time = sonde_file_data_time(use) + sonde_file_metadata_time(use);
     int64_t bytes = (int64_t)(use->data[SONDE_IO_READ].bytes + use->data[SONDE_IO_WRITE].bytes);
-    bool is_first = !shared->ranks++;
-    if (is_first || time < spread->times.fastest) {
-        spread->times.fastest = time;
+    sonde_rank_spread_add(&shared->time, rank, time);
+    sonde_rank_spread_add(&shared->bytes, rank, (double)bytes);
+    if (shared->time.min_rank == rank) {
         spread->ranks.fastest = rank;
         spread->ranks.fastest_bytes = bytes;
     }
-    if (is_first || time > spread->times.slowest) {
-        spread->times.slowest = time;
+    if (shared->time.max_rank == rank) {
         spread->ranks.slowest = rank;
         spread->ranks.slowest_bytes = bytes;
     }
-    spread->times.time_variance = add_moment(&shared->time, time, shared->ranks);
-    spread->times.bytes_variance = add_moment(&shared->bytes, (double)bytes, shared->ranks);
+    spread->times = (struct sonde_darshan_variation){shared->time.min, shared->time.max,
+                                                     sonde_rank_variance(&shared->time),
+                                                     sonde_rank_variance(&shared->bytes)};
     sonde_file_use_add(&shared->use, use);
 }
 
@@ -126,7 +112,7 @@ static void write_use(struct module *module, const struct sonde_file_use *use, u
     struct sonde_darshan_file record = {.key = {id_of(&use->file), rank}, .use = use};
     if (shared) {
         share(shared, use, rank);
-        if (shared->ranks < module->run->size)
+        if (shared->time.count < module->run->size)
             return;
         record = (struct sonde_darshan_file){{record.key.id, -1}, &shared->use, shared->spread};
     }

@@ -1,6 +1,7 @@
 /* The container of a Darshan log, format 3.41: a header, then compressed regions for the job, the
  * names of the records, and each module. */
 #include "base/alloc.h"
+#include "base/draft.h"
 #include "base/printable.h"
 #include "export/darshan/module.h"
 #include "export/export.h"
@@ -135,8 +136,7 @@ static void write_job(const struct sonde_run *run, struct span span, const char 
 /* Closes the stream and compresses what it got. An empty region stays empty. */
 static void finish_region(struct region *region)
 {
-    if (ferror(region->stream) || fclose(region->stream) != 0)
-        sonde_out_of_memory();
+    sonde_draft_close(region->stream);
     if (!region->size)
         return;
     uLongf size = compressBound(region->size);
@@ -172,9 +172,7 @@ bool sonde_export_darshan(const struct sonde_export_job *job, struct sonde_error
 {
     struct region regions[REGION_COUNT] = {0};
     for (size_t i = 0; i < REGION_COUNT; i++) {
-        regions[i].stream = open_memstream(&regions[i].bytes, &regions[i].size);
-        if (!regions[i].stream)
-            sonde_out_of_memory();
+        regions[i].stream = sonde_draft_open(&regions[i].bytes, &regions[i].size);
     }
     struct span span = span_of(job->run);
     struct sonde_darshan_mounts mounts = {"\n"};

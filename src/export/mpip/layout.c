@@ -1,6 +1,5 @@
 #include "export/mpip/sections.h"
 
-#include <math.h>
 #include <stdarg.h>
 
 static const char rule[] =
@@ -26,25 +25,4 @@ void sonde_mpip_number(const struct sonde_mpip_page *page, int width, int precis
 double sonde_mpip_percent(double part, double whole)
 {
     return whole > 0 ? 100 * part / whole : 0;
-}
-
-/* Welford's method. */
-void sonde_mpip_spread_add(struct sonde_mpip_spread *spread, uint32_t rank, double value)
-{
-    if (!spread->count || value < spread->min) {
-        spread->min = value;
-        spread->min_rank = rank;
-    }
-    if (!spread->count || value > spread->max) {
-        spread->max = value;
-        spread->max_rank = rank;
-    }
-    double distance = value - spread->mean;
-    spread->mean += distance / (double)++spread->count;
-    spread->squares += distance * (value - spread->mean);
-}
-
-double sonde_mpip_deviation(const struct sonde_mpip_spread *spread)
-{
-    return spread->count > 1 ? sqrt(spread->squares / (double)(spread->count - 1)) : 0;
 }

@@ -1,8 +1,8 @@
 #include "export/mpip/profile.h"
 
+#include "analysis/store.h"
 #include "analysis/tallies.h"
 #include "base/alloc.h"
-#include "base/map.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -58,17 +58,14 @@ static void define_sites(struct gathering *gathering)
     for (uint32_t node = 1; node < run->node_count; node++) {
         if (!is_reported(run, node))
             continue;
-        uint64_t digest = site_digest(profile, node);
-        gathering->site_of[node] = sonde_map_get(&known, run->nodes[node].function, digest);
-        if (gathering->site_of[node])
+        gathering->site_of[node] =
+            sonde_map_number(&known, run->nodes[node].function, site_digest(profile, node));
+        if (gathering->site_of[node] <= profile->site_count)
             continue;
         const char *name = sonde_node_function(run, node)->name;
         profile->sites = sonde_grow(profile->sites, profile->site_count, sizeof *profile->sites);
         profile->sites[profile->site_count++] = (struct sonde_mpip_site){
             .name = strncmp(name, "MPI_", 4) == 0 ? name + 4 : name, .node = node};
-        gathering->site_of[node] = profile->site_count;
-        if (!sonde_map_put(&known, run->nodes[node].function, digest, profile->site_count))
-            sonde_out_of_memory();
     }
     sonde_map_free(&known);
 }
@@ -117,8 +114,7 @@ static void add_to_histogram(struct gathering *gathering, struct sonde_mpip_hist
         histogram->cells = sonde_grow(histogram->cells, histogram->count, sizeof cell);
         histogram->cells[histogram->count++] = cell;
         number = histogram->count;
-        if (!sonde_map_put(&gathering->cells, function, bins, number))
-            sonde_out_of_memory();
+        sonde_map_set(&gathering->cells, function, bins, number);
     }
     histogram->cells[number - 1].value += value;
 }
@@ -181,7 +177,7 @@ static int compare_visits(const void *left, const void *right)
 {
     const struct sonde_mpip_visit *a = left;
     const struct sonde_mpip_visit *b = right;
-    return (a->rank > b->rank) - (a->rank < b->rank);
+    return SONDE_COMPARE(a->rank, b->rank);
 }
 
 static int compare_sites(const void *left, const void *right)
@@ -189,7 +185,7 @@ static int compare_sites(const void *left, const void *right)
     const struct sonde_mpip_site *a = left;
     const struct sonde_mpip_site *b = right;
     int order = strcmp(a->name, b->name);
-    return order ? order : (a->node > b->node) - (a->node < b->node);
+    return order ? order : SONDE_COMPARE(a->node, b->node);
 }
 
 static int compare_cells(const void *left, const void *right)

@@ -1,4 +1,5 @@
 /* The sections that put the largest first. */
+#include "analysis/store.h"
 #include "base/alloc.h"
 #include "export/mpip/sections.h"
 #include "export/text.h"
@@ -21,7 +22,7 @@ static int compare_places(const void *left, const void *right)
     const struct place *b = right;
     if (a->sum != b->sum)
         return a->sum < b->sum ? 1 : -1;
-    return (a->site->id > b->site->id) - (a->site->id < b->site->id);
+    return SONDE_COMPARE(a->site->id, b->site->id);
 }
 
 static bool is_ranked(const struct sonde_mpip_site *site, enum sonde_mpip_measure measure)
@@ -47,13 +48,13 @@ static void print_ranking(const struct sonde_mpip_page *page, enum sonde_mpip_me
     free(places);
 }
 
-static struct sonde_mpip_spread spread_of(const struct sonde_mpip_page *page,
+static struct sonde_rank_spread spread_of(const struct sonde_mpip_page *page,
                                           const struct sonde_mpip_site *site,
                                           enum sonde_mpip_measure measure)
 {
-    struct sonde_mpip_spread spread = {0};
+    struct sonde_rank_spread spread = {0};
     for (size_t i = 0; i < site->visit_count; i++)
-        sonde_mpip_spread_add(&spread, page->profile->run->ranks[site->visits[i].rank].number,
+        sonde_rank_spread_add(&spread, page->profile->run->ranks[site->visits[i].rank].number,
                               site->visits[i].of[measure].sum);
     return spread;
 }
@@ -69,9 +70,9 @@ static void print_time_row(const struct sonde_mpip_page *page, const struct sond
     fprintf(page->out, "  %6.2f  %6.2f %10" PRIu64, sonde_mpip_percent(time, profile->app_time),
             sonde_mpip_percent(time, profile->totals[measure]), site->of[measure].count);
     if (profile->options.depth) {
-        struct sonde_mpip_spread spread = spread_of(page, site, measure);
+        struct sonde_rank_spread spread = spread_of(page, site, measure);
         fprintf(page->out, " %6.2f",
-                spread.mean > 0 ? sonde_mpip_deviation(&spread) / spread.mean : 0);
+                spread.mean > 0 ? sonde_rank_deviation(&spread) / spread.mean : 0);
     }
     fputc('\n', page->out);
 }
@@ -176,7 +177,7 @@ void sonde_mpip_aggregates(const struct sonde_mpip_page *page)
 static void print_spread_row(const struct sonde_mpip_page *page, const struct sonde_mpip_site *site,
                              enum sonde_mpip_measure measure)
 {
-    struct sonde_mpip_spread spread = spread_of(page, site, measure);
+    struct sonde_rank_spread spread = spread_of(page, site, measure);
     double scale = measure == SONDE_MPIP_TIME ? 1000 : 1;
     sonde_export_text(page->out, site->name, 17);
     fprintf(page->out, " %4zu %7zu", site->id, spread.count);

@@ -4,6 +4,7 @@
 #define SONDE_EXPORT_MPIP_SECTIONS_H
 
 #include "export/mpip/profile.h"
+#include "export/spread.h"
 
 #include <stdio.h>
 
@@ -22,19 +23,6 @@ void sonde_mpip_number(const struct sonde_mpip_page *page, int width, int precis
 
 /* 0 of nothing. */
 double sonde_mpip_percent(double part, double whole);
-
-/* One value for each of several ranks. A zeroed struct is empty. */
-struct sonde_mpip_spread {
-    size_t count;
-    double mean, squares; /* the sum of the squared deviations */
-    double min, max;
-    uint32_t min_rank, max_rank;
-};
-
-void sonde_mpip_spread_add(struct sonde_mpip_spread *spread, uint32_t rank, double value);
-
-/* That of a sample; 0 for one rank. */
-double sonde_mpip_deviation(const struct sonde_mpip_spread *spread);
 
 /* tasks.c */
 

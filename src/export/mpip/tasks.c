@@ -82,12 +82,12 @@ void sonde_mpip_task_times(const struct sonde_mpip_page *page)
 void sonde_mpip_task_statistics(const struct sonde_mpip_page *page)
 {
     const struct sonde_mpip_profile *profile = page->profile;
-    struct sonde_mpip_spread app = {0};
-    struct sonde_mpip_spread mpi = {0};
+    struct sonde_rank_spread app = {0};
+    struct sonde_rank_spread mpi = {0};
     for (size_t i = 0; i < profile->run->rank_count; i++) {
         const struct sonde_rank *rank = &profile->run->ranks[i];
-        sonde_mpip_spread_add(&app, rank->number, rank->times.span);
-        sonde_mpip_spread_add(&mpi, rank->number, profile->mpi_times[i]);
+        sonde_rank_spread_add(&app, rank->number, rank->times.span);
+        sonde_rank_spread_add(&mpi, rank->number, profile->mpi_times[i]);
     }
     FILE *out = page->out;
     double mpi_time = profile->totals[SONDE_MPIP_TIME];
@@ -96,7 +96,7 @@ void sonde_mpip_task_statistics(const struct sonde_mpip_page *page)
     fprintf(out, "Max        %17f %17f %17u %10u\n", app.max, mpi.max, app.max_rank, mpi.max_rank);
     fprintf(out, "Mean       %17f %17f\n", app.mean, mpi.mean);
     fprintf(out, "Min        %17f %17f %17u %10u\n", app.min, mpi.min, app.min_rank, mpi.min_rank);
-    fprintf(out, "Stddev     %17f %17f\n", sonde_mpip_deviation(&app), sonde_mpip_deviation(&mpi));
+    fprintf(out, "Stddev     %17f %17f\n", sonde_rank_deviation(&app), sonde_rank_deviation(&mpi));
     fprintf(out, "Aggregate  %17f %17f %6.2f\n", profile->app_time, mpi_time,
             sonde_mpip_percent(mpi_time, profile->app_time));
 }
