@@ -154,7 +154,9 @@ bool sonde_topologies_read(struct sonde_run *run, struct sonde_topologies *topol
                            struct sonde_error *error)
 {
     struct reading reading = {.run = run, .topologies = topologies};
-    bool read = sonde_run_visit(run, read_rank, &reading, error);
+    bool read =
+        (!sonde_run_has(run, SONDE_REC_TOPOLOGY) && !sonde_run_has(run, SONDE_REC_POSITION)) ||
+        sonde_run_visit(run, read_rank, &reading, error);
     sonde_map_free(&reading.numbers);
     sonde_map_free(&reading.locals);
     for (size_t i = 0; i < topologies->count; i++) {

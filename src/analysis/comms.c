@@ -149,6 +149,19 @@ int64_t sonde_comm_peer(const struct sonde_run *run, const struct sonde_process 
     return -1;
 }
 
+bool sonde_tally_traffic(const struct sonde_run *run, const struct sonde_tally *tally,
+                         struct sonde_traffic *traffic)
+{
+    const struct sonde_rec_peer *entry = sonde_tally_as(tally, SONDE_REC_PEER, sizeof *entry);
+    if (!entry || !(entry->messages || entry->bytes))
+        return false;
+    union sonde_peer_key key = {entry->tally.key};
+    int64_t peer = key.comm ? sonde_comm_peer(run, tally->process, key.comm, (uint32_t)key.rank)
+                            : (int64_t)run->worlds[tally->process->rank->world].first + key.rank;
+    *traffic = (struct sonde_traffic){key.kind, peer, entry->messages, entry->bytes};
+    return true;
+}
+
 static const char *predefined_name(const struct sonde_comm *comm)
 {
     if (comm->origin == SONDE_COMM_WORLD)

@@ -146,3 +146,22 @@ char *sonde_demangle(const char *symbol, bool maybe_fortran)
     free(name);
     return result;
 }
+
+char *sonde_short_name(const char *name)
+{
+    char *copy = sonde_strdup(name);
+    if (strstr(name, "operator"))
+        return copy;
+    char *end = copy;
+    size_t depth = 0;
+    for (const char *at = name; *at; at++) {
+        if (*at == '(' || *at == '<')
+            depth++;
+        else if (depth && (*at == ')' || *at == '>'))
+            depth--;
+        else if (!depth && (end > copy || *at != ':'))
+            *end++ = *at;
+    }
+    *end = 0;
+    return depth || end == copy ? memcpy(copy, name, strlen(name) + 1) : copy;
+}

@@ -9,4 +9,7 @@
  * dropped only with `maybe_fortran`. The result is released with free. */
 char *sonde_demangle(const char *symbol, bool maybe_fortran);
 
+/* A copy, to be freed, of a C++ name without parameters and template arguments. */
+char *sonde_short_name(const char *name);
+
 #endif

@@ -1,6 +1,6 @@
 /* The first reading of a run's files. Several threads unpack and check the records of sound host
  * files. Everything else goes through record/reader.h, which also says what is damaged. */
-#include "analysis/crew.h"
+#include "analysis/conveyor.h"
 #include "analysis/loader.h"
 #include "base/alloc.h"
 #include "record/check.h"
@@ -19,15 +19,9 @@ struct parcel {
     void *counters;
 };
 
-struct batch {
-    struct parcel *parcels;
-    size_t count, bytes;
-};
-
 struct loading {
     struct sonde_run *run;
-    struct batch filling, unpacking;
-    struct sonde_crew crew;
+    struct sonde_conveyor *parcels;
     struct sonde_map taken;   /* ids of records */
     struct sonde_map unsound; /* files */
 };
@@ -47,7 +41,7 @@ static struct sonde_process *admit(struct loading *loading, const struct sonde_r
         loader->damaged = true;
         return NULL;
     }
-    struct sonde_process *process = sonde_read_process(&loader->pool, record);
+    struct sonde_process *process = sonde_read_process(loader, record);
     /* A live record would be different at the next reading. */
     process->kept = record->alive || loader->copied_bytes + header->size <= loader->copy_budget;
     if (process->kept)
@@ -82,9 +76,10 @@ static void *extract_counters(const struct sonde_record *record)
     return memcpy(sonde_allocate(1, size), &extract, size);
 }
 
-static void unpack(void *context, size_t index)
+static void unpack(void *context, void *item)
 {
-    struct parcel *parcel = &((struct parcel *)context)[index];
+    (void)context;
+    struct parcel *parcel = item;
     const struct sonde_section *section = &parcel->packed.section;
     if (!parcel->stored || section->checksum != sonde_section_checksum(section, parcel->stored)) {
         free(parcel->stored);
@@ -103,58 +98,42 @@ static void unpack(void *context, size_t index)
     parcel->digest = sonde_record_digest(record, section->size);
 }
 
-static void take_parcel(struct loading *loading, const struct parcel *parcel)
+static void take_parcel(void *context, void *item)
 {
+    struct loading *loading = context;
+    const struct parcel *parcel = item;
     if (!parcel->record) {
         sonde_map_number(&loading->unsound, (uintptr_t)parcel->file, 0);
         return;
     }
     struct sonde_record record = {.header = parcel->record, .file = parcel->file};
     struct sonde_process *process = admit(loading, &record, parcel->fault);
-    if (process && process->kept)
-        process->copy = parcel->record;
-    else
+    if (!process) {
         free(parcel->record);
-    if (!process || process->kept) {
         free(parcel->counters);
         return;
     }
-    struct sonde_packed *packed = sonde_pool_alloc(&loading->run->loader->pool, 1, sizeof *packed);
-    *packed = parcel->packed;
-    process->packed = packed;
-    process->digest = parcel->digest;
-    process->counters = parcel->counters;
-}
-
-/* The crew unpacks the batch that has been filled, while this thread takes in the one before. */
-static void turn_batches(struct loading *loading)
-{
-    sonde_crew_finish(&loading->crew);
-    struct batch unpacked = loading->unpacking;
-    loading->unpacking = loading->filling;
-    loading->filling = (struct batch){0};
-    sonde_crew_start(&loading->crew, unpack, loading->unpacking.parcels, loading->unpacking.count);
-    for (size_t i = 0; i < unpacked.count; i++)
-        take_parcel(loading, &unpacked.parcels[i]);
-    free(unpacked.parcels);
-}
-
-static void drain(struct loading *loading)
-{
-    while (loading->filling.count || loading->unpacking.count)
-        turn_batches(loading);
+    if (process->kept) {
+        free(parcel->counters);
+    } else {
+        struct sonde_packed *packed =
+            sonde_pool_alloc(&loading->run->loader->pool, 1, sizeof *packed);
+        *packed = parcel->packed;
+        process->packed = packed;
+        process->digest = parcel->digest;
+        process->counters = parcel->counters;
+    }
+    process->copy = parcel->record;
+    sonde_sums_offer(loading->run, process);
 }
 
 static void add_parcel(struct loading *loading, const struct sonde_hostfile *file,
                        const struct sonde_packed *packed)
 {
-    struct batch *batch = &loading->filling;
-    batch->parcels = sonde_grow(batch->parcels, batch->count, sizeof *batch->parcels);
-    batch->parcels[batch->count++] = (struct parcel){
+    struct parcel parcel = {
         .file = file->path, .packed = *packed, .stored = sonde_packed_read(packed, file->fd)};
-    batch->bytes += packed->section.size + packed->section.stored_size;
-    if (sonde_batch_is_full(batch->count, batch->bytes))
-        turn_batches(loading);
+    sonde_conveyor_add(loading->parcels, &parcel,
+                       packed->section.size + packed->section.stored_size);
 }
 
 /* Returns whether the file has nothing but records, and then its end. */
@@ -182,6 +161,8 @@ static bool take_host_file(void *context, const char *path)
     struct loading *loading = context;
     struct sonde_hostfile file;
     struct sonde_error error;
+    if (loading->run->loader->sums.summing == SONDE_SUM_SPOILT)
+        return true;
     if (!sonde_hostfile_open(&file, sonde_pool_text(&loading->run->loader->pool, path), &error))
         return false;
     bool sound = add_parcels(loading, &file);
@@ -199,20 +180,22 @@ static bool skip_sound_file(void *context, const char *path)
 static bool take_record(void *context, const struct sonde_record *record, struct sonde_error *error)
 {
     (void)error;
+    struct loading *loading = context;
     size_t size = record->header->size;
-    drain(context);
-    struct sonde_process *process = admit(context, record, sonde_record_fault(record));
-    if (process && process->kept)
-        process->copy = memcpy(sonde_calloc(1, size), record->header, size);
-    else if (process)
+    sonde_conveyor_drain(loading->parcels);
+    struct sonde_process *process = admit(loading, record, sonde_record_fault(record));
+    if (process) {
+        process->copy = memcpy(sonde_allocate(1, size), record->header, size);
         process->digest = sonde_record_digest(record->header, size);
+        sonde_sums_offer(loading->run, process);
+    }
     return true;
 }
 
 static void take_damage(void *context, const char *message)
 {
     struct loading *loading = context;
-    drain(loading);
+    sonde_conveyor_drain(loading->parcels);
     sonde_run_warn(loading->run, "%s", message);
     loading->run->loader->damaged = true;
 }
@@ -220,15 +203,18 @@ static void take_damage(void *context, const char *message)
 bool sonde_load_records(struct sonde_run *run, struct sonde_error *error)
 {
     struct loading loading = {.run = run};
+    loading.parcels = sonde_conveyor_open(sizeof(struct parcel), unpack, take_parcel, &loading);
     struct sonde_record_visitor visitor = {.record = take_record,
                                            .damage = take_damage,
                                            .host_file = take_host_file,
                                            .context = &loading};
     bool read = sonde_records_read(run->directory, &visitor, error);
-    drain(&loading);
+    sonde_conveyor_drain(loading.parcels);
     visitor.host_file = skip_sound_file;
     if (read && loading.unsound.count)
         read = sonde_records_read(run->directory, &visitor, error);
+    sonde_conveyor_close(loading.parcels);
+    sonde_sums_flush(run);
     sonde_map_free(&loading.taken);
     sonde_map_free(&loading.unsound);
     return read;

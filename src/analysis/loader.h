@@ -6,10 +6,12 @@
 #include "analysis/packed.h"
 #include "analysis/profile.h"
 #include "analysis/store.h"
+#include "analysis/sums.h"
 #include "record/reader.h"
 
 enum {
-    SONDE_MAX_RANKS = 1 << 24
+    SONDE_MAX_RANKS = 1 << 24,
+    SONDE_KNOWN_TYPES = 256
 };
 
 struct sonde_loader {
@@ -18,9 +20,12 @@ struct sonde_loader {
     size_t process_count;
     struct sonde_map process_by_id;
     size_t copied_bytes, copy_budget;
-    bool damaged; /* something was left out */
+    bool damaged;                     /* something was left out */
+    bool has_type[SONDE_KNOWN_TYPES]; /* of entry, in some record */
 
     struct sonde_map warnings;
+    const char **early_warnings; /* of symbols, held back until the run has its ranks */
+    size_t early_warning_count;
     struct sonde_map functions, nodes, paths;
     struct sonde_map frames; /* addresses */
     struct sonde_chains walks;
@@ -29,7 +34,7 @@ struct sonde_loader {
     struct sonde_tree_position *positions;
     struct sonde_node *regions; /* all but their parents */
     size_t position_count, region_count;
-    struct sonde_overview overview;
+    struct sonde_sums sums;
     struct sonde_map comms, comm_members;
 };
 
@@ -38,8 +43,11 @@ struct sonde_loader {
 const char *sonde_record_fault(const struct sonde_record *record);
 
 /* What a checked record says about its process. */
-struct sonde_process *sonde_read_process(struct sonde_pool *pool,
+struct sonde_process *sonde_read_process(struct sonde_loader *loader,
                                          const struct sonde_record *record);
+
+/* Frees its `copy`, unless that is kept. */
+void sonde_process_release(struct sonde_process *process);
 
 /* Fills in `loader->processes`, in the order of the files. */
 bool sonde_load_records(struct sonde_run *run, struct sonde_error *error);
@@ -49,6 +57,13 @@ bool sonde_load_processes(struct sonde_run *run, struct sonde_error *error);
 
 /* Decides which processes count, and makes the ranks, worlds and hosts. */
 void sonde_assign_ranks(struct sonde_run *run);
+
+/* If this holds for all processes of a run, each counts and is a rank of its own. */
+bool sonde_is_rank_by_itself(const struct sonde_process *process);
+
+/* Makes a stand-in for the rank of such a process: it has no world or host, and its number is that
+ * within its world. */
+void sonde_rank_of_one(struct sonde_rank *rank, struct sonde_process *process);
 
 void sonde_merge_comms(struct sonde_run *run);
 
@@ -106,7 +121,7 @@ struct sonde_thread_times sonde_measure_threads(const struct sonde_rank_data *da
 /* Sets the rank's `times`, `io`, `threads` and `inside`, from a translation with a profile. */
 void sonde_measure_rank(struct sonde_translation *translation);
 
-/* A rank visitor whose context is the run. */
-void sonde_add_to_overview(void *context, const struct sonde_rank_data *data);
+void sonde_overview_add(struct sonde_overview *overview, const struct sonde_rank_data *data,
+                        const struct sonde_profile *profile);
 
 #endif

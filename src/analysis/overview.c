@@ -5,6 +5,10 @@
 
 #include <math.h>
 
+enum {
+    FETCH_AHEAD = 12 /* steps; the sums of a large tree are not in the cache */
+};
+
 static void make_room(struct sonde_overview *overview, const struct sonde_run *run)
 {
     while (overview->node_count < run->node_count)
@@ -51,15 +55,19 @@ static void add_paths(struct sonde_overview *overview, const struct sonde_rank_d
     }
 }
 
-void sonde_add_to_overview(void *context, const struct sonde_rank_data *data)
+void sonde_overview_add(struct sonde_overview *overview, const struct sonde_rank_data *data,
+                        const struct sonde_profile *profile)
 {
-    struct sonde_run *run = context;
-    struct sonde_overview *overview = &run->loader->overview;
-    const struct sonde_profile *profile = &data->translation->profile;
+    const struct sonde_run *run = data->run;
     make_room(overview, run);
     add_paths(overview, data);
     for (size_t i = 0; i < profile->count; i++) {
         const struct sonde_step *step = &profile->steps[i];
+        if (i + FETCH_AHEAD < profile->count) {
+            uint32_t coming = step[FETCH_AHEAD].at.node;
+            __builtin_prefetch(&overview->nodes[coming]);
+            __builtin_prefetch(&overview->nodes[coming].reached);
+        }
         struct sonde_overview_node *node = &overview->nodes[step->at.node];
         node->reached = true;
         sonde_calls_add(&node->sum, &step->sum);
@@ -68,16 +76,11 @@ void sonde_add_to_overview(void *context, const struct sonde_rank_data *data)
 
         struct sonde_overview_function *function =
             &overview->functions[run->nodes[step->at.node].function];
-        if (function->latest_rank != data->rank->number)
+        if (function->latest_process != data->rank->process)
             function->latest_self = 0;
-        function->latest_rank = data->rank->number;
+        function->latest_process = data->rank->process;
         function->latest_self += step->sum.self;
         if (function->latest_self > function->most_self)
             function->most_self = function->latest_self;
     }
-}
-
-const struct sonde_overview *sonde_run_overview(const struct sonde_run *run)
-{
-    return &run->loader->overview;
 }

@@ -1,22 +1,13 @@
 #include "analysis/packed.h"
 
-#include "analysis/crew.h"
 #include "base/hash.h"
 #include "record/codec.h"
 
 #include <stdlib.h>
 
 enum {
-    RECORDS_PER_THREAD = 16,
-    BATCH_BYTES = 32 << 20,
     LANES = 4
 };
-
-bool sonde_batch_is_full(size_t count, size_t bytes)
-{
-    return bytes >= BATCH_BYTES || (count && count % RECORDS_PER_THREAD == 0 &&
-                                    count >= RECORDS_PER_THREAD * sonde_crew_size());
-}
 
 void *sonde_packed_read(const struct sonde_packed *packed, int fd)
 {

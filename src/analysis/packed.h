@@ -13,9 +13,6 @@ struct sonde_packed {
     uint64_t offset; /* of the stored bytes */
 };
 
-/* Whether a batch of this many records, of this size in all, keeps every core busy for a while. */
-bool sonde_batch_is_full(size_t count, size_t bytes);
-
 /* The stored bytes, to be freed; or NULL. */
 void *sonde_packed_read(const struct sonde_packed *packed, int fd);
 

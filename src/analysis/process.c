@@ -108,8 +108,10 @@ static void read_entry(struct reading *reading, const void *entry)
     }
 }
 
-struct sonde_process *sonde_read_process(struct sonde_pool *pool, const struct sonde_record *record)
+struct sonde_process *sonde_read_process(struct sonde_loader *loader,
+                                         const struct sonde_record *record)
 {
+    struct sonde_pool *pool = &loader->pool;
     struct sonde_process *process = sonde_pool_alloc(pool, 1, sizeof *process);
     process->header = *record->header;
     process->file = sonde_pool_text(pool, record->file);
@@ -124,13 +126,30 @@ struct sonde_process *sonde_read_process(struct sonde_pool *pool, const struct s
     }
 
     struct reading reading = {.pool = pool, .process = process};
-    for (const struct sonde_rec_entry *entry = NULL; (entry = sonde_record_next(record, entry));)
-        read_entry(&reading, entry);
+    for (const struct sonde_rec_entry *entry = NULL; (entry = sonde_record_next(record, entry));) {
+        if (entry->type < SONDE_KNOWN_TYPES)
+            loader->has_type[entry->type] = true;
+        if (entry->type < SONDE_REC_FIRST_TALLY && entry->type != SONDE_REC_NODE)
+            read_entry(&reading, entry);
+    }
     free(reading.regions);
 
     const char *host = sonde_process_property(process, "host");
     process->host = sonde_pool_text(pool, host ? host : "unknown");
     return process;
+}
+
+void sonde_process_release(struct sonde_process *process)
+{
+    if (!process->kept) {
+        free(process->copy);
+        process->copy = NULL;
+    }
+}
+
+bool sonde_run_has(const struct sonde_run *run, unsigned type)
+{
+    return run->loader->has_type[type];
 }
 
 /* The snapshots of a process come before its own record, the oldest first. */

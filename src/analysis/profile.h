@@ -28,6 +28,11 @@ struct sonde_profile sonde_profile_of(struct sonde_run *run, const struct sonde_
 bool sonde_run_visit_profiles(struct sonde_run *run, sonde_rank_visitor *visit, void *context,
                               struct sonde_error *error);
 
+/* The same for only some ranks, as in sonde_run_visit_some. */
+bool sonde_run_visit_some_profiles(struct sonde_run *run, const bool *wanted,
+                                   sonde_rank_visitor *visit, void *context,
+                                   struct sonde_error *error);
+
 /* The profiles of all ranks and threads, added up. It needs no visit. */
 struct sonde_overview {
     struct sonde_overview_node {
@@ -37,7 +42,7 @@ struct sonde_overview {
     struct sonde_overview_function {
         double most_self; /* the largest self time of one rank */
         double latest_self;
-        uint32_t latest_rank;
+        const struct sonde_process *latest_process; /* tells the ranks apart */
     } * functions;
     /* From the tallies as they were measured. */
     struct sonde_overview_path {

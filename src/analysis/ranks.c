@@ -92,11 +92,16 @@ static uint32_t world_of(struct assignment *assignment, const struct sonde_proce
     return index;
 }
 
+static uint32_t world_rank_of(const struct sonde_process *process)
+{
+    return process->header.rank < 0 ? 0 : (uint32_t)process->header.rank;
+}
+
 static struct sonde_rank *own_rank(struct assignment *assignment,
                                    const struct sonde_process *process)
 {
     struct sonde_run *run = assignment->run;
-    uint32_t world_rank = process->header.rank < 0 ? 0 : (uint32_t)process->header.rank;
+    uint32_t world_rank = world_rank_of(process);
     uint32_t world = world_of(assignment, process, world_rank);
     size_t index = sonde_map_number(&assignment->ranks, world, world_rank) - 1;
     if (index == run->rank_count)
@@ -130,6 +135,20 @@ static enum sonde_rank_state state_of(const struct sonde_process *process)
         (uses_mpi(process) && !(header->flags & SONDE_PROCESS_MPI_FINALIZED)))
         return SONDE_RANK_DIED;
     return SONDE_RANK_FINISHED;
+}
+
+bool sonde_is_rank_by_itself(const struct sonde_process *process)
+{
+    return uses_mpi(process) && process->header.state != SONDE_PROCESS_SNAPSHOT;
+}
+
+void sonde_rank_of_one(struct sonde_rank *rank, struct sonde_process *process)
+{
+    *rank = (struct sonde_rank){.number = world_rank_of(process),
+                                .state = state_of(process),
+                                .process = process,
+                                .thread_count = process->thread_count};
+    process->rank = rank;
 }
 
 static void finish_rank(struct sonde_run *run, struct sonde_rank *rank, struct sonde_map *hosts)

@@ -24,9 +24,18 @@ void sonde_run_warn(struct sonde_run *run, const char *format, ...)
     }
 }
 
-static void warn_of_symbols(void *run, const char *message)
+/* Warnings of missing ranks matter more, and so come first. */
+static void warn_of_symbols(void *context, const char *message)
 {
-    sonde_run_warn(run, "%s", message);
+    struct sonde_run *run = context;
+    struct sonde_loader *loader = run->loader;
+    if (run->size) {
+        sonde_run_warn(run, "%s", message);
+        return;
+    }
+    loader->early_warnings =
+        sonde_grow(loader->early_warnings, loader->early_warning_count, sizeof(char *));
+    loader->early_warnings[loader->early_warning_count++] = sonde_pool_text(&loader->pool, message);
 }
 
 /* Frees the list. */
@@ -101,7 +110,7 @@ static struct sonde_run *empty_run(const char *directory, size_t budget)
     return run;
 }
 
-/* Each batch of ranks takes megabytes and frees them. By default malloc would return them to the
+/* The ranks of a visit take megabytes and free them. By default malloc would return them to the
  * kernel every time, and the page faults would cost more than the work. */
 static void keep_freed_memory(void)
 {
@@ -111,27 +120,32 @@ static void keep_freed_memory(void)
 
 static bool load(struct sonde_run *run, struct sonde_error *error)
 {
-    keep_freed_memory();
-    if (!sonde_load_processes(run, error))
+    const struct sonde_loader *loader = run->loader;
+    run->symbols = sonde_symbols_open(run->directory, warn_of_symbols, run);
+    if (!sonde_load_processes(run, error) || loader->sums.summing == SONDE_SUM_SPOILT)
         return false;
     sonde_assign_ranks(run);
     judge_completeness(run);
     sonde_merge_comms(run);
     collect_notes(run);
-    run->symbols = sonde_symbols_open(run->directory, warn_of_symbols, run);
-    /* This first visit also builds the call tree. */
-    struct sonde_visitor visitor = {.wants_profile = true,
-                                    .prepare = sonde_measure_rank,
-                                    .visit = sonde_add_to_overview,
-                                    .context = run};
-    return sonde_visit_ranks(run, &visitor, error);
+    for (size_t i = 0; i < loader->early_warning_count; i++)
+        sonde_run_warn(run, "%s", loader->early_warnings[i]);
+    return sonde_sums_complete(run, error);
 }
 
 struct sonde_run *sonde_run_open_within(const char *directory, size_t budget,
                                         struct sonde_error *error)
 {
+    keep_freed_memory();
     struct sonde_run *run = empty_run(directory, budget);
-    if (load(run, error))
+    bool loaded = load(run, error);
+    if (run->loader->sums.summing == SONDE_SUM_SPOILT) {
+        sonde_run_close(run);
+        run = empty_run(directory, budget);
+        run->loader->sums.summing = SONDE_SUM_LATE;
+        loaded = load(run, error);
+    }
+    if (loaded)
         return run;
     sonde_run_close(run);
     return NULL;
@@ -156,9 +170,8 @@ static void free_loader(struct sonde_loader *loader)
     free(loader->processes);
     free(loader->positions);
     free(loader->regions);
-    free(loader->overview.nodes);
-    free(loader->overview.paths);
-    free(loader->overview.functions);
+    free(loader->early_warnings);
+    sonde_sums_free(&loader->sums);
     struct sonde_map *maps[] = {&loader->process_by_id, &loader->warnings, &loader->functions,
                                 &loader->nodes,         &loader->paths,    &loader->frames,
                                 &loader->moves,         &loader->marks,    &loader->comms,

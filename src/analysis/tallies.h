@@ -4,6 +4,7 @@
 #define SONDE_ANALYSIS_TALLIES_H
 
 #include "analysis/run.h"
+#include "record/reader.h"
 
 /* A tally with its ids translated. Several can have the same node, thread and key: add them up. */
 struct sonde_tally {
@@ -58,13 +59,26 @@ bool sonde_run_visit_some(struct sonde_run *run, const bool *wanted, sonde_rank_
 bool sonde_run_visit_counters(struct sonde_run *run, sonde_rank_visitor *visit, void *context,
                               struct sonde_error *error);
 
-/* The tally's entry if it is of this type and holds `size` bytes, else NULL. */
-const void *sonde_tally_as(const struct sonde_tally *tally, enum sonde_rec_type type, size_t size);
+/* Whether any record has an entry of this type, one that sonde knows. If none has, a view of such
+ * entries needs no visit. */
+bool sonde_run_has(const struct sonde_run *run, unsigned type);
 
-double sonde_tally_seconds(const struct sonde_tally *tally, uint64_t ticks);
+/* The tally's entry if it is of this type and holds `size` bytes, else NULL. */
+static inline const void *sonde_tally_as(const struct sonde_tally *tally, enum sonde_rec_type type,
+                                         size_t size)
+{
+    const struct sonde_rec_entry *entry = &tally->entry->entry;
+    return entry->type == type && sonde_entry_size(entry) >= size ? entry : NULL;
+}
+
+static inline double sonde_tally_seconds(const struct sonde_tally *tally, uint64_t ticks)
+{
+    return (double)ticks * tally->process->header.seconds_per_tick;
+}
 
 /* Each decoder below returns false for a tally of another type, or one that counted nothing.
- * record/format.h and record/format_comm.h say what the numbers mean. */
+ * record/format.h and record/format_comm.h say what the numbers mean. Most are inline, since every
+ * visit runs them on every tally. */
 
 struct sonde_calls {
     uint64_t calls;
@@ -81,10 +95,44 @@ struct sonde_calls {
     uint64_t samples; /* behind `self` */
 };
 
-bool sonde_tally_calls(const struct sonde_tally *tally, struct sonde_calls *calls);
+static inline bool sonde_tally_calls(const struct sonde_tally *tally, struct sonde_calls *calls)
+{
+    const struct sonde_rec_calls *entry = sonde_tally_as(tally, SONDE_REC_CALLS, sizeof *entry);
+    if (!entry || !(entry->calls || entry->bytes_sent || entry->bytes_received))
+        return false;
+    bool timed = entry->inverted_min != 0;
+    *calls =
+        (struct sonde_calls){.calls = entry->calls,
+                             .bytes_sent = entry->bytes_sent,
+                             .bytes_received = entry->bytes_received,
+                             .time = sonde_tally_seconds(tally, entry->ticks),
+                             .min = timed ? sonde_tally_seconds(tally, ~entry->inverted_min) : 0,
+                             .max = sonde_tally_seconds(tally, entry->max),
+                             .timed = timed,
+                             .estimated = entry->untimed != 0};
+    return true;
+}
 
 /* A zeroed `sum` is an empty one. */
-void sonde_calls_add(struct sonde_calls *sum, const struct sonde_calls *calls);
+static inline void sonde_calls_add(struct sonde_calls *sum, const struct sonde_calls *calls)
+{
+    sum->calls += calls->calls;
+    sum->bytes_sent += calls->bytes_sent;
+    sum->bytes_received += calls->bytes_received;
+    sum->time += calls->time;
+    sum->estimated |= calls->estimated;
+    sum->has_sync |= calls->has_sync;
+    sum->sync_wait += calls->sync_wait;
+    sum->self += calls->self;
+    sum->samples += calls->samples;
+    if (!calls->timed)
+        return;
+    if (!sum->timed || calls->min < sum->min)
+        sum->min = calls->min;
+    if (calls->max > sum->max)
+        sum->max = calls->max;
+    sum->timed = true;
+}
 
 struct sonde_transfers {
     uint32_t comm;      /* run-wide; 0 if unknown */
@@ -97,7 +145,29 @@ struct sonde_transfers {
     uint64_t min_size, max_size;
 };
 
-bool sonde_tally_transfers(const struct sonde_tally *tally, struct sonde_transfers *transfers);
+static inline bool sonde_tally_transfers(const struct sonde_tally *tally,
+                                         struct sonde_transfers *transfers)
+{
+    const struct sonde_rec_transfers *entry =
+        sonde_tally_as(tally, SONDE_REC_TRANSFERS, sizeof *entry);
+    if (!entry || !entry->count)
+        return false;
+    union sonde_transfer_key key = {entry->tally.key};
+    const struct sonde_local_comm *comm = key.comm ? &tally->process->comms[key.comm - 1] : NULL;
+    *transfers = (struct sonde_transfers){
+        .comm = comm ? comm->comm : 0,
+        .comm_size = comm ? (uint32_t)comm->entry->size : 0,
+        .size_bin = key.size_bin,
+        .volume_bin = key.volume_bin,
+        .flags = key.flags,
+        .count = entry->count,
+        .time = sonde_tally_seconds(tally, entry->ticks),
+        .size = entry->size,
+        .volume = entry->volume,
+        .min_size = entry->inverted_min_size ? ~entry->inverted_min_size : 0,
+        .max_size = entry->max_size};
+    return true;
+}
 
 struct sonde_completions {
     enum sonde_class call_class;
@@ -105,15 +175,34 @@ struct sonde_completions {
     double time;
 };
 
-bool sonde_tally_completions(const struct sonde_tally *tally,
-                             struct sonde_completions *completions);
+static inline bool sonde_tally_completions(const struct sonde_tally *tally,
+                                           struct sonde_completions *completions)
+{
+    const struct sonde_rec_completions *entry =
+        sonde_tally_as(tally, SONDE_REC_COMPLETIONS, sizeof *entry);
+    if (!entry || !(entry->requests || entry->ticks))
+        return false;
+    *completions = (struct sonde_completions){(enum sonde_class)entry->tally.key, entry->requests,
+                                              sonde_tally_seconds(tally, entry->ticks)};
+    return true;
+}
 
 struct sonde_sync {
     double wait;
     double min_transfer, max_transfer;
 };
 
-bool sonde_tally_sync(const struct sonde_tally *tally, struct sonde_sync *sync);
+static inline bool sonde_tally_sync(const struct sonde_tally *tally, struct sonde_sync *sync)
+{
+    const struct sonde_rec_sync *entry = sonde_tally_as(tally, SONDE_REC_SYNC, sizeof *entry);
+    if (!entry || !(entry->wait_ticks || entry->inverted_min_transfer))
+        return false;
+    uint64_t min = entry->inverted_min_transfer ? ~entry->inverted_min_transfer : 0;
+    *sync = (struct sonde_sync){sonde_tally_seconds(tally, entry->wait_ticks),
+                                sonde_tally_seconds(tally, min),
+                                sonde_tally_seconds(tally, entry->max_transfer)};
+    return true;
+}
 
 struct sonde_samples {
     uint64_t count;
@@ -121,7 +210,17 @@ struct sonde_samples {
     bool in_call; /* that is measured, so they add no time */
 };
 
-bool sonde_tally_samples(const struct sonde_tally *tally, struct sonde_samples *samples);
+static inline bool sonde_tally_samples(const struct sonde_tally *tally,
+                                       struct sonde_samples *samples)
+{
+    const struct sonde_rec_samples *entry =
+        sonde_tally_as(tally, (enum sonde_rec_type)SONDE_REC_SAMPLES, sizeof *entry);
+    if (!entry || !entry->count)
+        return false;
+    *samples = (struct sonde_samples){entry->count, (double)entry->cpu_ns * 1e-9,
+                                      entry->tally.key == SONDE_SAMPLE_IN_CALL};
+    return true;
+}
 
 struct sonde_traffic {
     enum sonde_peer_kind kind;

@@ -208,6 +208,10 @@ static int by_rank(const void *left, const void *right)
 bool sonde_ucx_endpoints_read(struct sonde_ucx_endpoints *endpoints, struct sonde_run *run,
                               struct sonde_error *error)
 {
+    if (!sonde_run_has(run, SONDE_REC_UCX_WORKER) &&
+        !sonde_run_has(run, SONDE_REC_UCX_DESCRIPTION) &&
+        !sonde_run_has(run, SONDE_REC_UCX_ENDPOINTS))
+        return true;
     struct reader reader = {.run = run, .endpoints = endpoints};
     bool read = sonde_run_visit(run, take_workers, &reader, error) &&
                 sonde_run_visit(run, take_endpoints, &reader, error);

@@ -1,26 +1,19 @@
-/* Hands out the ranks of a run in batches. All cores unpack and translate a batch, and then the
- * calling thread alone visits it in order, while the others unpack the next. Only that thread ever
- * adds to the run, so neither ids nor sums depend on the number of cores. */
-#include "analysis/crew.h"
+/* Hands out the ranks of a run. All cores unpack and translate them, and the calling thread alone
+ * visits them, in a fixed order. Only that thread ever adds to the run, so neither ids nor sums
+ * depend on the number of cores. */
+#include "analysis/conveyor.h"
 #include "analysis/loader.h"
 #include "base/alloc.h"
 
 #include <fcntl.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* A record on its way into memory. */
-struct fetch {
-    struct sonde_process *process;
-    void *stored;
-};
-
-struct batch {
-    const struct sonde_visitor *visitor;
-    struct sonde_translation *ranks;
-    size_t rank_count;
-    struct fetch *fetches;
-    size_t fetch_count, bytes;
+/* A rank on its way to the visitor. */
+struct arrival {
+    struct sonde_translation translation;
+    void **stored; /* for each of its processes, the packed record or NULL */
 };
 
 struct visit {
@@ -28,9 +21,8 @@ struct visit {
     const struct sonde_visitor *visitor;
     bool *visited; /* by index of rank */
     size_t visited_count;
-    const struct sonde_rank **order;
-    size_t order_count, next;
-    const char *file; /* that `fd` is open on */
+    pthread_rwlock_t tree; /* held to read by shared translations */
+    const char *file;      /* that `fd` is open on */
     int fd;
 };
 
@@ -45,12 +37,8 @@ static bool is_in_memory(const struct sonde_rank *rank)
 
 static void release(const struct sonde_rank *rank)
 {
-    for (struct sonde_process *process = rank->process; process; process = process->next) {
-        if (!process->kept) {
-            free(process->copy);
-            process->copy = NULL;
-        }
-    }
+    for (struct sonde_process *process = rank->process; process; process = process->next)
+        sonde_process_release(process);
 }
 
 static void prepare(const struct sonde_visitor *visitor, struct sonde_translation *translation)
@@ -73,7 +61,9 @@ static void visit_rank(struct visit *visit, struct sonde_translation *translatio
 {
     if (!translation->shared || translation->missed) {
         sonde_translation_clear(translation);
+        pthread_rwlock_wrlock(&visit->tree);
         prepare(visit->visitor, translation);
+        pthread_rwlock_unlock(&visit->tree);
     }
     translation->shared = false;
     visit->visitor->visit(visit->visitor->context, &translation->data);
@@ -97,17 +87,19 @@ static void *read_stored(struct visit *visit, const struct sonde_process *proces
     return sonde_packed_read(process->packed, visit->fd);
 }
 
-static void add_rank(struct visit *visit, struct batch *batch, const struct sonde_rank *rank)
+static void send_rank(struct visit *visit, struct sonde_conveyor *conveyor,
+                      const struct sonde_rank *rank)
 {
-    batch->ranks = sonde_grow(batch->ranks, batch->rank_count, sizeof *batch->ranks);
-    batch->ranks[batch->rank_count++] = translation_of(visit->run, rank);
-    for (struct sonde_process *process = rank->process; process; process = process->next) {
-        batch->bytes += process->header.size;
-        if (!process->packed)
-            continue;
-        batch->fetches = sonde_grow(batch->fetches, batch->fetch_count, sizeof *batch->fetches);
-        batch->fetches[batch->fetch_count++] = (struct fetch){process, read_stored(visit, process)};
+    struct arrival arrival = {.translation = translation_of(visit->run, rank)};
+    size_t count = 0;
+    size_t bytes = 0;
+    for (const struct sonde_process *process = rank->process; process; process = process->next) {
+        arrival.stored = sonde_grow(arrival.stored, count, sizeof *arrival.stored);
+        arrival.stored[count++] =
+            process->packed && !process->copy ? read_stored(visit, process) : NULL;
+        bytes += process->header.size;
     }
+    sonde_conveyor_add(conveyor, &arrival, bytes);
 }
 
 /* Returns false unless the extracts from the rank's records are all that the visitor needs. */
@@ -126,44 +118,42 @@ static bool visit_extracts(struct visit *visit, const struct sonde_rank *rank)
     return true;
 }
 
-static struct batch next_batch(struct visit *visit)
+static void unpack(struct sonde_process *process, void *stored)
 {
-    struct batch batch = {.visitor = visit->visitor};
-    while (visit->next < visit->order_count && !sonde_batch_is_full(batch.rank_count, batch.bytes))
-        add_rank(visit, &batch, visit->order[visit->next++]);
-    return batch;
-}
-
-static void unpack_task(void *fetches, size_t index)
-{
-    const struct fetch *fetch = &((const struct fetch *)fetches)[index];
-    struct sonde_process *process = fetch->process;
-    struct sonde_rec_header *record = sonde_packed_open(process->packed, fetch->stored);
+    struct sonde_rec_header *record = sonde_packed_open(process->packed, stored);
     if (record && sonde_record_digest(record, process->header.size) == process->digest)
         process->copy = record;
     else
         free(record);
 }
 
-static void prepare_task(void *context, size_t index)
+static void prepare_arrival(void *context, void *item)
 {
-    const struct batch *batch = context;
-    struct sonde_translation *translation = &batch->ranks[index];
-    translation->shared = is_in_memory(translation->data.rank);
-    if (translation->shared)
-        prepare(batch->visitor, translation);
+    struct visit *visit = context;
+    struct arrival *arrival = item;
+    const struct sonde_rank *rank = arrival->translation.data.rank;
+    void **stored = arrival->stored;
+    for (struct sonde_process *process = rank->process; process;
+         process = process->next, stored++) {
+        if (*stored)
+            unpack(process, *stored);
+    }
+    free(arrival->stored);
+    if (!is_in_memory(rank))
+        return;
+    arrival->translation.shared = true;
+    pthread_rwlock_rdlock(&visit->tree);
+    prepare(visit->visitor, &arrival->translation);
+    pthread_rwlock_unlock(&visit->tree);
 }
 
-static void visit_batch(struct visit *visit, const struct batch *batch)
+static void visit_arrival(void *visit, void *item)
 {
-    for (size_t i = 0; i < batch->rank_count; i++) {
-        const struct sonde_rank *rank = batch->ranks[i].data.rank;
-        if (is_in_memory(rank))
-            visit_rank(visit, &batch->ranks[i]);
-        release(rank);
-    }
-    free(batch->ranks);
-    free(batch->fetches);
+    struct arrival *arrival = item;
+    const struct sonde_rank *rank = arrival->translation.data.rank;
+    if (is_in_memory(rank))
+        visit_rank(visit, &arrival->translation);
+    release(rank);
 }
 
 /* Ranks in memory come first, and then the others as they lie in the files. */
@@ -173,35 +163,32 @@ static int by_place(const void *left, const void *right)
     const struct sonde_rank *b = *(const struct sonde_rank *const *)right;
     if (a->process->kept != b->process->kept)
         return a->process->kept ? -1 : 1;
-    return a->process->kept ? SONDE_COMPARE(a->number, b->number)
-                            : SONDE_COMPARE(a->process->arrival, b->process->arrival);
+    return a->process->kept && a->number != b->number
+               ? SONDE_COMPARE(a->number, b->number)
+               : SONDE_COMPARE(a->process->arrival, b->process->arrival);
 }
 
 /* Leaves out the ranks with a record that is not where it was, or whose place is unknown. */
-static void visit_in_batches(struct visit *visit)
+static void visit_in_order(struct visit *visit)
 {
     const struct sonde_run *run = visit->run;
-    visit->order = sonde_calloc(run->rank_count, sizeof(void *));
+    const struct sonde_rank **order = sonde_calloc(run->rank_count, sizeof(void *));
+    size_t count = 0;
     for (size_t i = 0; i < run->rank_count; i++) {
         if (visit->visitor->wanted && !visit->visitor->wanted[i])
             mark_visited(visit, &run->ranks[i]);
         else if (!visit_extracts(visit, &run->ranks[i]))
-            visit->order[visit->order_count++] = &run->ranks[i];
+            order[count++] = &run->ranks[i];
     }
-    qsort(visit->order, visit->order_count, sizeof(void *), by_place);
-    struct batch ready = {0};
-    do {
-        struct batch coming = next_batch(visit);
-        struct sonde_crew crew;
-        sonde_crew_start(&crew, unpack_task, coming.fetches, coming.fetch_count);
-        visit_batch(visit, &ready);
-        sonde_crew_finish(&crew);
-        ready = coming;
-        sonde_crew_run(prepare_task, &ready, ready.rank_count);
-    } while (ready.rank_count);
+    qsort(order, count, sizeof(void *), by_place);
+    struct sonde_conveyor *conveyor =
+        sonde_conveyor_open(sizeof(struct arrival), prepare_arrival, visit_arrival, visit);
+    for (size_t i = 0; i < count; i++)
+        send_rank(visit, conveyor, order[i]);
+    sonde_conveyor_close(conveyor);
     if (visit->fd >= 0)
         sonde_file_close(visit->fd);
-    free(visit->order);
+    free(order);
 }
 
 static bool take_record(void *context, const struct sonde_record *record, struct sonde_error *error)
@@ -249,9 +236,11 @@ static bool search_files(struct visit *visit, struct sonde_error *error)
 bool sonde_visit_ranks(struct sonde_run *run, const struct sonde_visitor *visitor,
                        struct sonde_error *error)
 {
-    struct visit visit = {run, visitor, sonde_calloc(run->rank_count, sizeof(bool)), .fd = -1};
-    visit_in_batches(&visit);
+    struct visit visit = {run, visitor, sonde_calloc(run->rank_count, sizeof(bool)),
+                          .tree = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP, .fd = -1};
+    visit_in_order(&visit);
     bool done = visit.visited_count == run->rank_count || search_files(&visit, error);
+    pthread_rwlock_destroy(&visit.tree);
     free(visit.visited);
     return done;
 }
@@ -273,7 +262,15 @@ bool sonde_run_visit_some(struct sonde_run *run, const bool *wanted, sonde_rank_
 bool sonde_run_visit_profiles(struct sonde_run *run, sonde_rank_visitor *visit, void *context,
                               struct sonde_error *error)
 {
-    struct sonde_visitor visitor = {.wants_profile = true, .visit = visit, .context = context};
+    return sonde_run_visit_some_profiles(run, NULL, visit, context, error);
+}
+
+bool sonde_run_visit_some_profiles(struct sonde_run *run, const bool *wanted,
+                                   sonde_rank_visitor *visit, void *context,
+                                   struct sonde_error *error)
+{
+    struct sonde_visitor visitor = {
+        .wanted = wanted, .wants_profile = true, .visit = visit, .context = context};
     return sonde_visit_ranks(run, &visitor, error);
 }
 

@@ -207,9 +207,8 @@ static bool write_one(const struct sonde_view *view, struct sonde_request reques
 bool sonde_html_write_run(const struct sonde_view *view, const struct sonde_request *request,
                           FILE *out, struct sonde_error *error)
 {
-    if (!sonde_request_rank_count(request))
-        return sonde_fail(error, "--ranks names no recorded rank; the run has ranks 0 to %u",
-                          request->run->size - 1);
+    if (!sonde_request_check(request, error))
+        return false;
     bool is_special = request->by || request->top != SIZE_MAX || !is_on_page(view);
     return is_special && view != sonde_views ? write_one(view, *request, out, error)
                                              : write_whole(view, request, out, error);

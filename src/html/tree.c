@@ -65,8 +65,6 @@ static void add_rank(void *context, const struct sonde_rank_data *data)
 {
     struct spreads *spreads = context;
     struct sonde_run *run = spreads->request->run;
-    if (!sonde_request_has(spreads->request, data->rank->number))
-        return;
     double *times = sonde_calloc(run->path_count, sizeof *times);
     struct sonde_profile profile = sonde_profile_of(run, data);
     for (size_t i = 0; i < profile.count; i++) {
@@ -118,7 +116,7 @@ static bool write_spreads(struct sonde_data *data, const struct sonde_request *r
                               .groups = groups,
                               .members = sonde_calloc(groups, sizeof *spreads.members),
                               .bars = sonde_calloc(count * groups + 1, sizeof *spreads.bars)};
-    bool read = sonde_run_visit(request->run, add_rank, &spreads, error);
+    bool read = sonde_request_visit(request, true, add_rank, &spreads, error);
     sonde_data_open(sonde_data_key(data, "spreads"), '[');
     for (size_t i = 0; i < count && paths[i].time > 0; i++)
         write_spread(data, &spreads, i);

@@ -74,7 +74,7 @@ bool sonde_build_communicators(const struct sonde_request *request, struct sonde
         {"parent", "from", SONDE_ID, true},
     };
     const struct sonde_run *run = request->run;
-    struct sonde_totals totals = {.request = request, .take = take};
+    struct sonde_totals totals = {.request = request, .type = SONDE_REC_TRANSFERS, .take = take};
     bool read = sonde_totals_collect(&totals, error);
     sonde_part_columns(request, table);
     sonde_table_columns(table, columns, SONDE_COUNT_OF(columns));

@@ -35,8 +35,6 @@ static void charge_rank(void *context, const struct sonde_rank_data *data)
 {
     const struct charging *charging = context;
     const struct sonde_request *request = charging->rows->request;
-    if (!sonde_request_has(request, data->rank->number))
-        return;
     for (const struct sonde_tally *tally = data->tallies; tally < data->tallies + data->tally_count;
          tally++) {
         struct sonde_charge charge;
@@ -72,7 +70,8 @@ static bool add_charges(struct sonde_counter_rows *rows, bool by_path, struct so
 {
     struct sonde_counter_rows rank_sums = {0};
     struct charging charging = {rows, &rank_sums, by_path};
-    bool read = sonde_run_visit(rows->request->run, charge_rank, &charging, error);
+    bool read = !sonde_run_has(rows->request->run, SONDE_REC_CHARGE) ||
+                sonde_request_visit(rows->request, false, charge_rank, &charging, error);
     for (size_t i = 0; read && i < rows->counters->total_count; i++)
         add_uncharged(&charging, &rows->counters->totals[i]);
     sonde_counter_rows_free(&rank_sums);

@@ -52,6 +52,20 @@ static void add_rank(void *context, const struct sonde_rank_data *data)
     sonde_counters_visit_series(points->rows.counters, data, add_series, context);
 }
 
+/* Any rank of a host may have read that host's counters. */
+static bool visit_hosts(struct points *points, const struct sonde_request *request,
+                        struct sonde_error *error)
+{
+    struct sonde_run *run = request->run;
+    bool *wanted = sonde_calloc(run->rank_count, sizeof *wanted);
+    for (size_t i = 0; i < run->rank_count; i++)
+        wanted[i] = sonde_counter_total_is_selected(
+            &points->rows, &(struct sonde_counter_total){.host = run->ranks[i].host});
+    bool read = sonde_run_visit_some(run, wanted, add_rank, points, error);
+    free(wanted);
+    return read;
+}
+
 static int compare_series(const struct point *a, const struct point *b)
 {
     if (a->counter != b->counter)
@@ -104,7 +118,7 @@ bool sonde_build_counter_series(const struct sonde_request *request, struct sond
             fmin(points.start, sonde_process_realtime(process, process->header.start_ticks));
     }
     bool read = sonde_counter_rows_open(&points.rows, request, error) &&
-                sonde_run_visit(run, add_rank, &points, error);
+                visit_hosts(&points, request, error);
     if (read && points.count)
         qsort(points.all, points.count, sizeof *points.all, compare_points);
     if (read)

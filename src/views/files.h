@@ -33,9 +33,9 @@ const char *sonde_file_label(const struct sonde_file *file);
 /* The rank's `io_s`; NAN if it was not measured. */
 double sonde_io_seconds(const struct sonde_rank *rank);
 
-/* The selected ranks' times in I/O outside MPI calls, and their flows' bytes, are summed. A flow's
- * time is the longest rank's. */
-struct sonde_io_times sonde_io_of(const struct sonde_request *request);
+/* Sums the times in I/O outside MPI calls, and the flows' bytes. A flow's time is the longest
+ * rank's. */
+void sonde_io_times_add(struct sonde_io_times *sum, const struct sonde_io_times *rank);
 
 sonde_view_builder sonde_build_files;
 sonde_section_printer sonde_print_io;

@@ -55,8 +55,7 @@ static void take_rank(void *context, const struct sonde_rank_data *data)
 {
     struct collecting *state = context;
     state->rank = data->rank->number;
-    if (sonde_request_has(state->request, state->rank))
-        sonde_files_visit(state->request->run, data, take_use, state);
+    sonde_files_visit(state->request->run, data, take_use, state);
 }
 
 static int compare_rows(const void *left, const void *right)
@@ -74,7 +73,8 @@ bool sonde_file_rows_collect(const struct sonde_request *request, struct sonde_f
 {
     struct collecting state = {.request = request, .rows = rows};
     *rows = (struct sonde_file_rows){0};
-    bool read = sonde_run_visit(request->run, take_rank, &state, error);
+    bool read = !sonde_run_has(request->run, SONDE_REC_FILE) ||
+                sonde_request_visit(request, false, take_rank, &state, error);
     sonde_map_free(&state.numbers);
     for (size_t i = 0; i < rows->count; i++)
         end_rank(&rows->rows[i]);

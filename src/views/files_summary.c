@@ -8,35 +8,26 @@
 static const double notable_share = 0.01;
 static const uint64_t notable_bytes = 1 << 20;
 
+static double whole_time(const struct sonde_io_times *io, const struct sonde_times *times)
+{
+    return io->measured ? io->in_compute + io->in_outside + times->by_class[SONDE_CLASS_IO] : NAN;
+}
+
 double sonde_io_seconds(const struct sonde_rank *rank)
 {
-    const struct sonde_io_times *io = &rank->io;
-    return io->measured ? io->in_compute + io->in_outside + rank->times.by_class[SONDE_CLASS_IO]
-                        : NAN;
+    return whole_time(&rank->io, &rank->times);
 }
 
-struct sonde_io_times sonde_io_of(const struct sonde_request *request)
+void sonde_io_times_add(struct sonde_io_times *sum, const struct sonde_io_times *rank)
 {
-    const struct sonde_run *run = request->run;
-    struct sonde_io_times sum = {0};
-    for (const struct sonde_rank *rank = run->ranks; rank < run->ranks + run->rank_count; rank++) {
-        if (!sonde_request_has(request, rank->number))
-            continue;
-        sum.measured |= rank->io.measured;
-        sum.in_compute += rank->io.in_compute;
-        sum.in_outside += rank->io.in_outside;
-        for (size_t i = 0; i < SONDE_IO_DIRECTIONS; i++) {
-            sum.flows[i].bytes += rank->io.flows[i].bytes;
-            sum.flows[i].time = fmax(sum.flows[i].time, rank->io.flows[i].time);
-            sum.flows[i].overlapped |= rank->io.flows[i].overlapped;
-        }
+    sum->measured |= rank->measured;
+    sum->in_compute += rank->in_compute;
+    sum->in_outside += rank->in_outside;
+    for (size_t i = 0; i < SONDE_IO_DIRECTIONS; i++) {
+        sum->flows[i].bytes += rank->flows[i].bytes;
+        sum->flows[i].time = fmax(sum->flows[i].time, rank->flows[i].time);
+        sum->flows[i].overlapped |= rank->flows[i].overlapped;
     }
-    return sum;
-}
-
-static double whole_time(const struct sonde_summary *summary, const struct sonde_io_times *io)
-{
-    return io->in_compute + io->in_outside + summary->sum.by_class[SONDE_CLASS_IO];
 }
 
 static double rate_of(const struct sonde_io_flow *flow)
@@ -47,15 +38,14 @@ static double rate_of(const struct sonde_io_flow *flow)
 
 double sonde_summary_io_seconds(const struct sonde_summary *summary)
 {
-    struct sonde_io_times io = sonde_io_of(summary->request);
-    return io.measured ? whole_time(summary, &io) : NAN;
+    return whole_time(&summary->io, &summary->sum);
 }
 
 void sonde_add_io_fields(const struct sonde_summary *summary, struct sonde_table *table)
 {
     static const char *const amounts[] = {"bytes_read", "bytes_written"};
     static const char *const rates[] = {"read_bytes_per_s", "write_bytes_per_s"};
-    struct sonde_io_times io = sonde_io_of(summary->request);
+    struct sonde_io_times io = summary->io;
     double measured = io.measured ? 1 : NAN;
     sonde_add_real_field(table, "compute_io_s", measured * io.in_compute);
     sonde_add_real_field(table, "outside_io_s",
@@ -95,10 +85,11 @@ static bool print_costliest_file(const struct sonde_summary *summary, const stru
 bool sonde_print_io(const struct sonde_summary *summary, const struct sonde_page *page,
                     struct sonde_error *error)
 {
-    struct sonde_io_times io = sonde_io_of(summary->request);
+    struct sonde_io_times io = summary->io;
     const struct sonde_io_flow *in = &io.flows[SONDE_IO_READ];
     const struct sonde_io_flow *out = &io.flows[SONDE_IO_WRITE];
-    double share = summary->sum.wall > 0 ? whole_time(summary, &io) / summary->sum.wall : 0;
+    double share =
+        summary->sum.wall > 0 ? sonde_summary_io_seconds(summary) / summary->sum.wall : 0;
     if (!io.measured || (share < notable_share && in->bytes + out->bytes < notable_bytes))
         return true;
     char *title = sonde_format("Files (%.1f%% of the time%s)", 100 * share,

@@ -95,6 +95,15 @@ static void put_waiter(const struct sonde_hang *hang, struct sonde_table *table,
         put_row(hang, table, waiter, NULL);
 }
 
+static bool has_unfinished_rank(const struct sonde_run *run)
+{
+    for (size_t i = 0; i < run->rank_count; i++) {
+        if (run->ranks[i].state != SONDE_RANK_FINISHED)
+            return true;
+    }
+    return false;
+}
+
 bool sonde_build_hang(const struct sonde_request *request, struct sonde_table *table,
                       struct sonde_error *error)
 {
@@ -108,9 +117,11 @@ bool sonde_build_hang(const struct sonde_request *request, struct sonde_table *t
         {"matched", NULL, SONDE_BOOL, false},   {"file", NULL, SONDE_FILE, false},
         {"line", NULL, SONDE_ID, false},        {"path", NULL, SONDE_PATH, false},
     };
+    sonde_table_columns(table, columns, SONDE_COUNT_OF(columns));
+    if (!has_unfinished_rank(request->run))
+        return true;
     struct sonde_hang hang;
     bool read = sonde_hang_diagnose(request->run, &hang, error);
-    sonde_table_columns(table, columns, SONDE_COUNT_OF(columns));
     for (size_t i = 0; read && i < hang.waiter_count; i++) {
         const struct sonde_waiter *waiter = &hang.waiters[i];
         if (waiter->doing != SONDE_STANCE_FINISHED &&
@@ -120,15 +131,6 @@ bool sonde_build_hang(const struct sonde_request *request, struct sonde_table *t
     sonde_warn_of_knots(&hang);
     sonde_hang_free(&hang);
     return read;
-}
-
-static bool has_unfinished_rank(const struct sonde_run *run)
-{
-    for (size_t i = 0; i < run->rank_count; i++) {
-        if (run->ranks[i].state != SONDE_RANK_FINISHED)
-            return true;
-    }
-    return false;
 }
 
 bool sonde_print_hang_view(const struct sonde_request *request, const struct sonde_page *page,

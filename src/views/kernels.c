@@ -150,7 +150,8 @@ bool sonde_build_kernels(const struct sonde_request *request, struct sonde_table
                          struct sonde_error *error)
 {
     struct listing listing = {0};
-    struct sonde_totals totals = {.request = request, .take = take, .context = &listing};
+    struct sonde_totals totals = {
+        .request = request, .type = SONDE_REC_DEVICE_WORK, .take = take, .context = &listing};
     bool read = sonde_devices_read(request->run, &listing.devices, error) &&
                 sonde_totals_collect(&totals, error);
     add_columns(request, table);

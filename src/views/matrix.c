@@ -53,7 +53,7 @@ bool sonde_build_matrix(const struct sonde_request *request, struct sonde_table 
         {"messages", "messages", SONDE_COUNT, false},
         {"bytes", "bytes", SONDE_BYTES, false},
     };
-    struct sonde_totals totals = {.request = request, .take = take};
+    struct sonde_totals totals = {.request = request, .type = SONDE_REC_PEER, .take = take};
     bool read = sonde_totals_collect(&totals, error);
     if (request->by == SONDE_BY_RANK)
         sonde_part_columns(request, table);

@@ -1,6 +1,7 @@
 #include "views/memory_rows.h"
 
 #include "base/alloc.h"
+#include "record/format_memory.h"
 #include "views/places.h"
 
 #include <stdlib.h>
@@ -61,9 +62,6 @@ static void take_rank(void *context, const struct sonde_rank_data *data)
 {
     struct sonde_memory_rows *rows = context;
     uint32_t rank = data->rank->number;
-    if (!sonde_request_has(rows->request, rank))
-        return;
-    rows->rank_count++;
     size_t count = 0;
     struct sonde_allocation_site *sites = sonde_allocation_sites(data, &count);
     for (size_t i = 0; i < count; i++) {
@@ -93,7 +91,9 @@ static void finish(const struct sonde_memory_rows *rows, struct sonde_memory_row
 
 bool sonde_memory_collect(struct sonde_memory_rows *rows, struct sonde_error *error)
 {
-    bool read = sonde_run_visit(rows->request->run, take_rank, rows, error);
+    rows->rank_count = sonde_request_rank_count(rows->request);
+    bool read = !sonde_run_has(rows->request->run, SONDE_REC_ALLOCATIONS) ||
+                sonde_request_visit(rows->request, false, take_rank, rows, error);
     sonde_map_free(&rows->keys);
     sonde_map_free(&rows->numbers);
     finish(rows, &rows->whole);

@@ -95,8 +95,6 @@ static void add_part(struct rows *rows, const struct sonde_rank *rank, const str
 static void add_rank(void *context, const struct sonde_rank_data *data)
 {
     struct rows *rows = context;
-    if (!sonde_request_has(rows->request, data->rank->number))
-        return;
     sonde_binding_restore(data);
     struct sonde_openmp_rank account = sonde_openmp_account(data);
     struct rows parts = {.request = rows->request};
@@ -217,7 +215,8 @@ bool sonde_build_openmp(const struct sonde_request *request, struct sonde_table 
 {
     struct rows rows = {.request = request};
     size_t ranks = sonde_request_rank_count(request);
-    bool read = sonde_run_visit(request->run, add_rank, &rows, error);
+    bool read = !sonde_run_has_openmp(request->run) ||
+                sonde_request_visit(request, false, add_rank, &rows, error);
     if (rows.count)
         qsort(rows.rows, rows.count, sizeof *rows.rows, compare_rows);
     add_columns(request, table, ranks);

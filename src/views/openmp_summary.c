@@ -57,8 +57,6 @@ static void add_account(struct threads *threads, const struct sonde_rank *rank,
 static void add_rank(void *context, const struct sonde_rank_data *data)
 {
     struct threads *threads = context;
-    if (!sonde_request_has(threads->request, data->rank->number))
-        return;
     sonde_binding_restore(data);
     struct sonde_openmp_rank account = sonde_openmp_account(data);
     add_account(threads, data->rank, &account);
@@ -72,9 +70,11 @@ static bool gather(const struct sonde_summary *summary, struct threads *threads,
     struct sonde_run *run = summary->request->run;
     *threads = (struct threads){.request = summary->request};
     if (sonde_run_has_openmp(run))
-        return sonde_run_visit(run, add_rank, threads, error);
-    for (size_t i = 0; i < run->rank_count; i++)
-        add_rank(threads, &(struct sonde_rank_data){.run = run, .rank = &run->ranks[i]});
+        return sonde_request_visit(summary->request, false, add_rank, threads, error);
+    for (size_t i = 0; i < run->rank_count; i++) {
+        if (sonde_request_has(summary->request, run->ranks[i].number))
+            add_rank(threads, &(struct sonde_rank_data){.run = run, .rank = &run->ranks[i]});
+    }
     return true;
 }
 

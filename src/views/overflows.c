@@ -134,8 +134,11 @@ static bool build(const struct sonde_request *request, struct sonde_table *table
     struct overflows overflows = {.grouping = grouping,
                                   .credited =
                                       sonde_calloc(request->run->function_count, sizeof(uint64_t))};
-    struct sonde_totals totals = {
-        .request = request, .take = take, .context = &overflows, .by_self = true};
+    struct sonde_totals totals = {.request = request,
+                                  .type = SONDE_REC_OVERFLOWS,
+                                  .take = take,
+                                  .context = &overflows,
+                                  .by_self = true};
     bool read = sonde_totals_collect(&totals, error);
     add_columns(request, table, grouping);
     struct sonde_shown shown = {0};

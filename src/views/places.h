@@ -2,11 +2,8 @@
 #ifndef SONDE_VIEWS_PLACES_H
 #define SONDE_VIEWS_PLACES_H
 
+#include "analysis/own_code.h"
 #include "views/view.h"
-
-/* The nearest step at or above `node` that is neither a measured call nor code of the language's
- * own libraries, as std::vector, strdup and sqrt are. */
-const struct sonde_node *sonde_program_frame(const struct sonde_run *run, uint32_t node);
 
 /* The cells of the columns `file` and `line`. NULL makes both null. */
 void sonde_put_line(struct sonde_table *table, const struct sonde_location *location);

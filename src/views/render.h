@@ -2,6 +2,7 @@
 #ifndef SONDE_VIEWS_RENDER_H
 #define SONDE_VIEWS_RENDER_H
 
+#include "analysis/demangle.h"
 #include "base/printable.h"
 #include "views/table.h"
 
@@ -37,8 +38,5 @@ struct sonde_reading {
 struct sonde_reading sonde_read_seconds(double seconds);
 struct sonde_reading sonde_read_bytes(uint64_t bytes);
 struct sonde_reading sonde_read_count(uint64_t count); /* exact, as in "1,017" */
-
-/* A copy, to be freed, of a C++ name without parameters and template arguments. */
-char *sonde_short_name(const char *name);
 
 #endif

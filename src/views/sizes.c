@@ -37,7 +37,7 @@ bool sonde_build_sizes(const struct sonde_request *request, struct sonde_table *
         {"bytes", "bytes", SONDE_BYTES, true},
     };
     static const struct sonde_column memory = {"memory", "memory", SONDE_CODE, false};
-    struct sonde_totals totals = {.request = request, .take = take};
+    struct sonde_totals totals = {.request = request, .type = SONDE_REC_TRANSFERS, .take = take};
     bool read = sonde_totals_collect(&totals, error);
     sonde_part_columns(request, table);
     sonde_table_columns(table, columns, SONDE_COUNT_OF(columns));

@@ -60,6 +60,7 @@ static void add_rank(struct sonde_summary *summary, const struct sonde_rank *ran
     for (size_t i = 0; i < SONDE_CLASS_COUNT; i++)
         sum->by_class[i] += times->by_class[i];
     add_threads(&summary->threads, &rank->threads);
+    sonde_io_times_add(&summary->io, &rank->io);
     sum->outside += times->outside;
     sum->unfinished += times->unfinished;
     sum->sync_wait += times->sync_wait;

@@ -20,6 +20,7 @@ struct sonde_summary {
     size_t ranks, hosts;
     struct sonde_times sum, least, most; /* the extremes of wall, span, compute and mpi only */
     struct sonde_thread_times threads;
+    struct sonde_io_times io;
     double mpi_variance;
     double load_balance, communication_efficiency, parallel_efficiency;
     bool ignored_pcontrol;

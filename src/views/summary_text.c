@@ -120,7 +120,7 @@ bool sonde_print_times(const struct sonde_summary *summary, const struct sonde_p
     if (!summary->request->run->uses_mpi)
         return true;
     sonde_print_title(page, "Time of the average rank");
-    struct sonde_io_times io = sonde_io_of(summary->request);
+    struct sonde_io_times io = summary->io;
     sonde_print_share(summary, page, "Computation", sum->compute - io.in_compute);
     sonde_print_share(summary, page, "I/O", io.in_compute);
     const char *name = sonde_communication_name(summary->request->run);

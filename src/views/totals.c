@@ -1,7 +1,6 @@
 #include "views/totals.h"
 
 #include "analysis/devices.h"
-#include "analysis/profile.h"
 #include "base/alloc.h"
 
 #include <math.h>
@@ -68,9 +67,6 @@ struct sonde_total *sonde_totals_add(struct sonde_totals *totals, const struct s
 static void take_rank(void *context, const struct sonde_rank_data *data)
 {
     struct sonde_totals *totals = context;
-    if (!sonde_request_has(totals->request, data->rank->number))
-        return;
-    totals->rank_count++;
     if (totals->take_rank)
         totals->take_rank(totals, data);
     for (size_t i = 0; totals->take && i < data->tally_count; i++)
@@ -105,9 +101,10 @@ void sonde_totals_finish(struct sonde_totals *totals)
 
 bool sonde_totals_collect(struct sonde_totals *totals, struct sonde_error *error)
 {
-    struct sonde_run *run = totals->request->run;
-    bool read = totals->wants_profiles ? sonde_run_visit_profiles(run, take_rank, totals, error)
-                                       : sonde_run_visit(run, take_rank, totals, error);
+    const struct sonde_request *request = totals->request;
+    totals->rank_count = sonde_request_rank_count(request);
+    bool read = (totals->type && !sonde_run_has(request->run, totals->type)) ||
+                sonde_request_visit(request, totals->wants_profiles, take_rank, totals, error);
     sonde_totals_finish(totals);
     return read;
 }

@@ -21,6 +21,7 @@ struct sonde_totals {
     /* If set, it gets whole ranks in place of `take`. */
     void (*take_rank)(struct sonde_totals *totals, const struct sonde_rank_data *data);
     void *context;
+    unsigned type; /* if set, the only type of tally that matters; a run without it is not read */
     bool wants_profiles;      /* `take_rank` calls sonde_profile_of */
     bool by_self;             /* sort by self time */
     struct sonde_total *rows; /* by rank, thread and falling time; free with free */

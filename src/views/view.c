@@ -1,5 +1,7 @@
 #include "views/view.h"
 
+#include "analysis/profile.h"
+#include "analysis/warnings.h"
 #include "base/alloc.h"
 #include "views/annotations.h"
 #include "views/counters.h"
@@ -125,6 +127,26 @@ size_t sonde_request_rank_count(const struct sonde_request *request)
     return count;
 }
 
+bool sonde_request_check(const struct sonde_request *request, struct sonde_error *error)
+{
+    return sonde_request_rank_count(request) ||
+           sonde_fail(error, "--ranks names no recorded rank; the run has ranks 0 to %u",
+                      request->run->size - 1);
+}
+
+bool sonde_request_visit(const struct sonde_request *request, bool with_profiles,
+                         sonde_rank_visitor *visit, void *context, struct sonde_error *error)
+{
+    struct sonde_run *run = request->run;
+    bool *wanted = sonde_calloc(run->rank_count, sizeof *wanted);
+    for (size_t i = 0; i < run->rank_count; i++)
+        wanted[i] = sonde_request_has(request, run->ranks[i].number);
+    bool read = with_profiles ? sonde_run_visit_some_profiles(run, wanted, visit, context, error)
+                              : sonde_run_visit_some(run, wanted, visit, context, error);
+    free(wanted);
+    return read;
+}
+
 static void print_warnings(const struct sonde_run *run, const struct sonde_page *page)
 {
     for (size_t i = 0; i < run->warning_count; i++)
@@ -159,9 +181,8 @@ bool sonde_view_show(const struct sonde_view *view, const struct sonde_renderer 
                      struct sonde_error *error)
 {
     struct sonde_run *run = request.run;
-    if (!sonde_request_rank_count(&request))
-        return sonde_fail(error, "--ranks names no recorded rank; the run has ranks 0 to %u",
-                          run->size - 1);
+    if (!sonde_request_check(&request, error))
+        return false;
     request.for_text = renderer->render == sonde_render_text;
     if (request.for_text && view->print)
         return print_with_warnings(view, &request, page, error);
@@ -175,8 +196,8 @@ bool sonde_view_show(const struct sonde_view *view, const struct sonde_renderer 
             print_warnings(run, page);
         if (table.cell_count || !request.for_text)
             renderer->render(&table, page);
-        for (size_t i = 0; renderer->render == sonde_render_csv && i < run->warning_count; i++)
-            sonde_say("warning: %s", run->warnings[i]);
+        if (renderer->render == sonde_render_csv)
+            sonde_run_say_warnings(run, 0);
     }
     sonde_table_free(&table);
     return built;

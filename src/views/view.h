@@ -63,6 +63,13 @@ bool sonde_request_has(const struct sonde_request *request, uint32_t rank);
 /* The recorded ranks that the request selects. */
 size_t sonde_request_rank_count(const struct sonde_request *request);
 
+/* Fails if it selects no recorded rank. */
+bool sonde_request_check(const struct sonde_request *request, struct sonde_error *error);
+
+/* Visits the selected ranks. `with_profiles` is for a visitor that calls sonde_profile_of. */
+bool sonde_request_visit(const struct sonde_request *request, bool with_profiles,
+                         sonde_rank_visitor *visit, void *context, struct sonde_error *error);
+
 sonde_view_builder sonde_build_summary, sonde_build_ranks, sonde_build_functions, sonde_build_sites,
     sonde_build_paths, sonde_build_lines, sonde_build_objects, sonde_build_callers,
     sonde_build_source, sonde_build_sizes, sonde_build_matrix, sonde_build_communicators;

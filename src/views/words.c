@@ -1,9 +1,8 @@
-/* Numbers and names as people read them. */
-#include "base/alloc.h"
+/* Numbers as people read them. */
+#include "base/compiler.h"
 #include "views/render.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 static struct sonde_reading with_unit(double value, const char *unit)
 {
@@ -47,23 +46,4 @@ struct sonde_reading sonde_read_count(uint64_t count)
         *end++ = digits[i];
     }
     return reading;
-}
-
-char *sonde_short_name(const char *name)
-{
-    char *copy = sonde_strdup(name);
-    if (strstr(name, "operator"))
-        return copy;
-    char *end = copy;
-    size_t depth = 0;
-    for (const char *at = name; *at; at++) {
-        if (*at == '(' || *at == '<')
-            depth++;
-        else if (depth && (*at == ')' || *at == '>'))
-            depth--;
-        else if (!depth && (end > copy || *at != ':'))
-            *end++ = *at;
-    }
-    *end = 0;
-    return depth || end == copy ? memcpy(copy, name, strlen(name) + 1) : copy;
 }

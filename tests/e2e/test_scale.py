@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import sys
 
 import pytest
 
@@ -53,3 +54,13 @@ def test_damage_costs_one_rank(sonde, large):
     assert len(report["rows"]) == RANKS - 1
     assert "wrong checksum in the section at byte 16" in report["warnings"][0]
     assert "rank 1600 left no usable record" in report["warnings"][1]
+
+
+def test_a_late_process_without_mpi_changes_nothing(sonde, large):
+    """It could have been a rank's child, so the sums made during the first reading are dropped."""
+    other = sonde.run([sys.executable, "-c", "import time; time.sleep(0.2)"])
+    directory = shutil.copytree(large.directory, sonde.new_folder() / "run.sonde")
+    (host_file,) = other.directory.glob("*.host")
+    shutil.copy(host_file, directory / "zenith.host")
+    for view in ("ranks", "findings"):
+        assert sonde.open(directory).report(view) == large.report(view)

@@ -18,7 +18,7 @@ struct contrast {
 
 static double others_at(const struct sonde_survey *survey, size_t node)
 {
-    return (survey->by_node[SONDE_WORK_TIME][node] - survey->by_node[SONDE_BUSIEST_TIME][node]) /
+    return (survey->by_node[SONDE_WORK_TIME][node] - survey->busiest_work[node]) /
            (double)(survey->run->rank_count - 1);
 }
 
@@ -29,18 +29,18 @@ static double deviation_of(const struct sonde_survey *survey, double ratio)
     double deviation = 0;
     for (size_t node = 0; node < survey->node_count; node++)
         by_function[run->nodes[node].function] +=
-            survey->by_node[SONDE_BUSIEST_TIME][node] - ratio * others_at(survey, node);
+            survey->busiest_work[node] - ratio * others_at(survey, node);
     for (size_t i = 0; i < run->function_count; i++)
         deviation += fabs(by_function[i]);
     free(by_function);
-    return deviation / survey->total[SONDE_BUSIEST_TIME];
+    return deviation / survey->ranks[survey->busiest].sum[SONDE_WORK_TIME];
 }
 
 static struct sonde_spot find_excess(const struct sonde_survey *survey)
 {
     double *excess = sonde_calloc(survey->node_count, sizeof *excess);
     for (size_t node = 0; node < survey->node_count; node++)
-        excess[node] = (survey->by_node[SONDE_BUSIEST_TIME][node] - others_at(survey, node)) /
+        excess[node] = (survey->busiest_work[node] - others_at(survey, node)) /
                        survey->ranks[survey->busiest].width;
     struct sonde_spot spot = sonde_heaviest(survey, excess);
     free(excess);
@@ -65,7 +65,7 @@ static struct contrast contrast_of(const struct sonde_survey *survey)
     }
     contrast.ratio = work * others / (survey->total[SONDE_WORK_TIME] - work);
     contrast.deviation = deviation_of(survey, contrast.ratio);
-    contrast.top_share = sonde_heaviest(survey, survey->by_node[SONDE_BUSIEST_TIME]).weight / work;
+    contrast.top_share = sonde_heaviest(survey, survey->busiest_work).weight / work;
     return contrast;
 }
 

@@ -37,7 +37,7 @@ static bool has_enough_left(const struct sonde_inquiry *inquiry)
 
 static uint32_t costliest_call(const struct sonde_survey *survey)
 {
-    return sonde_heaviest(survey, survey->by_node[SONDE_BUSIEST_MPI_TIME]).node;
+    return sonde_heaviest(survey, survey->busiest_mpi).node;
 }
 
 static double tcp_time(const struct sonde_inquiry *inquiry)
@@ -196,10 +196,11 @@ static uint32_t node_of_path(const struct sonde_survey *survey, uint32_t path,
 /* Other rules have claimed the waits of threads, and those in busy polling. */
 static bool is_unclaimed(const struct sonde_inquiry *inquiry, const struct sonde_share *share)
 {
-    const struct sonde_survey *survey = &inquiry->survey;
+    const struct sonde_run *run = inquiry->survey.run;
     struct sonde_wait_site site = sonde_site_of(share);
     return site.pattern != SONDE_WAIT_AT_TEAM_BARRIER &&
-           !(inquiry->polls_busily && survey->polls[survey->run->paths[site.path].function]);
+           !(inquiry->polls_busily &&
+             sonde_is_poll(&run->functions[run->paths[site.path].function]));
 }
 
 /* The sampled code that a traced wait was for, or 0. */
@@ -288,11 +289,10 @@ void sonde_find_transfers(struct sonde_inquiry *inquiry, struct sonde_finding *f
     finding->title = sonde_format("Costly communication: %s in %s",
                                   sonde_name_at(survey->run, finding->node).text,
                                   sonde_caller_at(survey->run, finding->node).text);
-    finding->evidence = sonde_format(
-        "%s spends %s communicating, and %s of it in this call.", busiest_words(inquiry).text,
-        sonde_read_seconds(times->mpi).text,
-        sonde_read_seconds(fmin(survey->by_node[SONDE_BUSIEST_MPI_TIME][finding->node], times->mpi))
-            .text);
+    finding->evidence =
+        sonde_format("%s spends %s communicating, and %s of it in this call.",
+                     busiest_words(inquiry).text, sonde_read_seconds(times->mpi).text,
+                     sonde_read_seconds(fmin(survey->busiest_mpi[finding->node], times->mpi)).text);
     finding->advice = sonde_strdup(
         function->call_class == SONDE_CLASS_IO
             ? "Write less or less often, use collective calls, and check the file's striping."

@@ -95,7 +95,7 @@ void sonde_find_small_io(struct sonde_inquiry *inquiry, struct sonde_finding *fi
     uint32_t node = sonde_heaviest(survey, survey->by_node[SONDE_SMALL_IO_TIME]).node;
     double calls = survey->by_node[SONDE_SMALL_IO_CALLS][node];
     double bytes = survey->by_node[SONDE_SMALL_IO_BYTES][node];
-    bool one_file = (double)survey->busiest_file_calls >= sonde_limits.many_io_calls;
+    bool one_file = (double)survey->busiest_file_calls >= SONDE_MANY_IO_CALLS;
     finding->lost = lost;
     finding->node = node;
     finding->title = sonde_format("%s in %s", bytes > 0 ? "Small I/O" : "Metadata-heavy I/O",

@@ -1,4 +1,5 @@
-/* The rules, their order and their thresholds. docs/findings.md must agree with both tables. */
+/* The rules, their order and their thresholds, of which analysis/measures.h has a few more.
+ * docs/findings.md must agree with them. */
 #include "views/findings/rules.h"
 
 #include "base/alloc.h"
@@ -10,15 +11,12 @@
 const struct sonde_limits sonde_limits = {
     .least_seconds = 0.05, /* a smaller loss is noise, whatever its share */
     .ragged_end = 0.05,    /* of the span: how far the ends of an incomplete run may differ */
-    .off_cpu = 0.25,    /* of the time outside calls: with more, the machine may have been shared */
-    .most_usages = 2e6, /* ranks times call paths; estimating the waits keeps each in memory */
+    .off_cpu = 0.25, /* of the time outside calls: with more, the machine may have been shared */
+    .most_usages = 2e6, /* ranks times call paths */
 
-    .tiny_message_bytes = 256,
     .many_messages = 10000, /* on one rank, as the other counts are */
     .message_cost = 5e-6,   /* a tiny message that takes longer was waiting for something */
     .many_polls = 10000,
-    .small_io_bytes = 4096, /* the mean of a call path */
-    .many_io_calls = 100,
 
     .alike = 0.25, /* ranks or profiles that differ by less are taken to be the same */
     .one_function =
@@ -31,9 +29,6 @@ const struct sonde_limits sonde_limits = {
     .saturated = 0.75,      /* of the span, as work for each CPU of a crowd */
     .brief_barrier = 50e-6, /* below this mean wait, barriers are too many and not uneven */
     .busy_device = 0.5,     /* of the span */
-
-    .timed_call_cost = 50e-9, /* these two are rounded from docs/performance.md */
-    .counted_call_cost = 15e-9,
 };
 
 enum need {

@@ -10,14 +10,12 @@
 /* rules.c explains each. */
 extern const struct sonde_limits {
     double least_seconds, ragged_end, off_cpu, most_usages;
-    double tiny_message_bytes, many_messages, message_cost;
+    double many_messages, message_cost;
     double many_polls;
-    double small_io_bytes, many_io_calls;
     double alike, one_function;
     double saturated, brief_barrier;
     double tcp_message_cost, tcp_bytes_per_second, network_error_cost;
     double busy_device;
-    double timed_call_cost, counted_call_cost;
 } sonde_limits;
 
 struct sonde_inquiry {

@@ -1,38 +1,13 @@
-/* What the rules need to know of a run, gathered in one visit. */
+/* What the rules need to know of a run. */
 #ifndef SONDE_VIEWS_FINDINGS_SURVEY_H
 #define SONDE_VIEWS_FINDINGS_SURVEY_H
 
+#include "analysis/measures.h"
 #include "analysis/openmp_binding.h"
-
-/* Each is summed over threads, and kept both by rank and by node. Times are seconds. */
-enum sonde_measure {
-    SONDE_WORK_TIME,        /* computing on a CPU, or in I/O */
-    SONDE_BUSIEST_TIME,     /* the same, of the busiest rank alone */
-    SONDE_MAIN_TIME,        /* the same, of first threads alone */
-    SONDE_SERIAL_TIME,      /* the part of that outside OpenMP's constructs */
-    SONDE_DEVICE_TIME,      /* of first threads, in calls for accelerators */
-    SONDE_LOCK_TIME,        /* waiting for locks */
-    SONDE_BARRIER_TIME,     /* waiting at OpenMP's barriers */
-    SONDE_MPI_TIME,         /* communicating */
-    SONDE_BUSIEST_MPI_TIME, /* the same, of the busiest rank alone and without its polls */
-    SONDE_POLLS,            /* that found nothing */
-    SONDE_POLL_TIME,        /* in those */
-    SONDE_MESSAGES,         /* sends, receives, collectives and one-sided transfers */
-    SONDE_BYTES_MOVED,      /* by those */
-    SONDE_TINY_MESSAGES,    /* among those */
-    SONDE_TINY_BYTES,       /* in the tiny ones */
-    SONDE_BULK_TIME,        /* in the others, and in barriers */
-    SONDE_SMALL_IO_CALLS,   /* at call sites that make many and move little each time */
-    SONDE_SMALL_IO_BYTES,
-    SONDE_SMALL_IO_TIME,
-    SONDE_SMALL_MPI_IO_TIME, /* the part of that in MPI-IO */
-    SONDE_MEASURED_CALLS,
-    SONDE_OWN_TIME, /* what measuring is estimated to have cost */
-    SONDE_MEASURES
-};
+#include "analysis/own_code.h"
 
 struct sonde_rank_facts {
-    double sum[SONDE_MEASURES];
+    const double *sum;  /* by enum sonde_measure */
     double width;       /* threads at work together; at least 1 */
     double thread_work; /* of its busiest thread */
     double busy;        /* the part of its span that is not communication */
@@ -43,11 +18,11 @@ struct sonde_rank_facts {
 struct sonde_survey {
     struct sonde_run *run;
     struct sonde_rank_facts *ranks; /* as the run's */
-    double *by_node[SONDE_MEASURES];
+    double *const *by_node;         /* these two, by enum sonde_measure */
+    const double *total;
     size_t node_count;
-    bool *polls; /* by function: whether it is one such as MPI_Test */
-    double total[SONDE_MEASURES];
-    size_t busiest; /* the index of the rank that computes longest */
+    size_t busiest;                     /* the index of the rank that computes longest */
+    double *busiest_work, *busiest_mpi; /* its times by node; the second, without its polls */
     double wall, span;
     double on_cpu, off_cpu;   /* of all threads, outside measured calls */
     double longest_open_wait; /* of the calls that had not returned */
@@ -69,8 +44,5 @@ struct sonde_spot {
 };
 
 struct sonde_spot sonde_heaviest(const struct sonde_survey *survey, const double *weights);
-
-/* The place in the program that answers for a node: itself, or what called it. Or 0. */
-uint32_t sonde_answerable_node(const struct sonde_run *run, uint32_t node);
 
 #endif

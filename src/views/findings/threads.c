@@ -91,7 +91,7 @@ void sonde_find_shared_cores(struct sonde_inquiry *inquiry, struct sonde_finding
     if (!sonde_is_notable(inquiry, lost))
         return;
     finding->lost = lost;
-    finding->node = sonde_heaviest(survey, survey->by_node[SONDE_BUSIEST_MPI_TIME]).node;
+    finding->node = sonde_heaviest(survey, survey->busiest_mpi).node;
     finding->title = sonde_strdup("The ranks seem to share their cores with other programs");
     finding->evidence = sonde_format("Rank %u had a core for only %s of %s. It was off the CPU in "
                                      "its own code, and in MPI, which usually spins.",
