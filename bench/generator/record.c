@@ -231,6 +231,27 @@ static void add_counter(struct maker *maker, const char *texts, size_t size,
     memcpy(counter->texts, texts, size);
 }
 
+/* A long run fills every point. The readings come with samples, and so at uneven times. CPU time is
+ * in nanoseconds, and memory grows by a few pages now and then. */
+static void add_series(struct maker *maker, double cpu_s, double bytes)
+{
+    struct sonde_rec_series *series[2];
+    for (uint32_t i = 0; i < 2; i++) {
+        series[i] = add(maker, SONDE_REC_SERIES,
+                        sizeof **series + SONDE_SERIES_POINTS * sizeof(struct sonde_rec_point));
+        series[i]->counter = i + 1;
+        series[i]->count = SONDE_SERIES_POINTS;
+    }
+    for (size_t i = SONDE_SERIES_POINTS; i-- > 0;) {
+        double part = ((double)i + noise(maker, 0.02)) / (SONDE_SERIES_POINTS + 1);
+        uint64_t now = maker->header->start_ticks + ticks(part * span_s);
+        double cpu_ns = (double)(uint64_t)(part * cpu_s * noise(maker, 1e-5) * 1e9);
+        series[0]->points[i] = (struct sonde_rec_point){now, cpu_ns * 1e-9};
+        series[1]->points[i] = (struct sonde_rec_point){now, bytes};
+        bytes -= pick(maker, 8) ? 0 : 4096 * pick(maker, 64);
+    }
+}
+
 /* Those that are on by default. */
 static void add_counters(struct maker *maker)
 {
@@ -240,13 +261,14 @@ static void add_counters(struct maker *maker)
     double bytes = 4096 * (double)(uint64_t)(300000 * noise(maker, 0.05));
     struct sonde_rec_counter gauge = {
         .id = 2, .flags = SONDE_COUNTER_GAUGE, .value = bytes, .min = bytes / 100, .max = bytes};
+    double cpu_s = span_s * noise(maker, 0.001);
     add_counter(maker, cpu, sizeof cpu,
-                (struct sonde_rec_counter){
-                    .id = 1, .flags = SONDE_COUNTER_REAL, .value = span_s * noise(maker, 0.001)});
+                (struct sonde_rec_counter){.id = 1, .flags = SONDE_COUNTER_REAL, .value = cpu_s});
     add_counter(maker, resident, sizeof resident, gauge);
     gauge.id = 3;
     gauge.flags |= SONDE_COUNTER_PEAK;
     add_counter(maker, peak, sizeof peak, gauge);
+    add_series(maker, cpu_s, bytes);
 }
 
 static void add_comms(struct maker *maker)
@@ -412,7 +434,7 @@ const struct sonde_rec_header *model_record(uint32_t rank, uint32_t size, const 
 {
     static union {
         struct sonde_rec_header header;
-        char bytes[256 * 1024]; /* about three times what a record takes */
+        char bytes[256 * 1024]; /* over twice what a record takes */
     } room;
     struct maker maker = {.header = &room.header, .random = rank, .totals = totals};
     fill_header(&maker, rank, size);
