@@ -252,8 +252,7 @@ static void describe_lateness(const struct sonde_inquiry *inquiry,
 void sonde_find_late_ranks(struct sonde_inquiry *inquiry, struct sonde_finding *finding)
 {
     struct sonde_run *run = inquiry->survey.run;
-    if (!has_enough_left(inquiry) || inquiry->saturated || run->rank_count < 2 ||
-        (double)run->rank_count * (double)run->path_count > sonde_limits.most_usages)
+    if (!has_enough_left(inquiry) || inquiry->saturated || run->rank_count < 2)
         return;
     struct sonde_rank_range range = {busiest_rank(inquiry)->number, busiest_rank(inquiry)->number};
     struct sonde_request request = {.run = run, .ranks = {&range, 1}};

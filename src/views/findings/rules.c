@@ -12,7 +12,6 @@ const struct sonde_limits sonde_limits = {
     .least_seconds = 0.05, /* a smaller loss is noise, whatever its share */
     .ragged_end = 0.05,    /* of the span: how far the ends of an incomplete run may differ */
     .off_cpu = 0.25, /* of the time outside calls: with more, the machine may have been shared */
-    .most_usages = 2e6, /* ranks times call paths */
 
     .many_messages = 10000, /* on one rank, as the other counts are */
     .message_cost = 5e-6,   /* a tiny message that takes longer was waiting for something */

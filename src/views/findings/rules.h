@@ -9,7 +9,7 @@
 
 /* rules.c explains each. */
 extern const struct sonde_limits {
-    double least_seconds, ragged_end, off_cpu, most_usages;
+    double least_seconds, ragged_end, off_cpu;
     double many_messages, message_cost;
     double many_polls;
     double alike, one_function;
