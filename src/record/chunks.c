@@ -34,6 +34,12 @@ static uint64_t head_checksum(const struct sonde_chunk *head)
     return checksum(head, offsetof(struct sonde_chunk, checksum));
 }
 
+void sonde_chunk_seal(struct sonde_chunk *head, const void *body)
+{
+    head->body_checksum = checksum(body, sonde_chunk_size(head) - sizeof *head);
+    head->checksum = head_checksum(head);
+}
+
 static uint32_t pack_part(uint8_t *place, const uint8_t *part, uint32_t size,
                           struct sonde_compressor *compressor)
 {
@@ -59,8 +65,7 @@ void sonde_chunk_pack(struct sonde_stored_chunk *chunk, uint64_t process,
     /* Times are mostly noise: compressing them would cost more than all else, and gain little. */
     head->stored.times =
         pack_part(chunk->body + head->stored.shape, buffer->times, head->size.times, NULL);
-    head->body_checksum = checksum(chunk->body, sonde_chunk_size(head) - sizeof *head);
-    head->checksum = head_checksum(head);
+    sonde_chunk_seal(head, chunk->body);
 }
 
 /* Half of the process's limit, since others append meanwhile and reaching it raises SIGXFSZ. */

@@ -22,6 +22,9 @@ static inline size_t sonde_chunk_size(const struct sonde_chunk *head)
     return sizeof *head + head->stored.shape + head->stored.times;
 }
 
+/* Sets both checksums. */
+void sonde_chunk_seal(struct sonde_chunk *head, const void *body);
+
 /* These two are async-signal-safe. Without a compressor the parts are stored as they are. */
 void sonde_chunk_pack(struct sonde_stored_chunk *chunk, uint64_t process,
                       const struct sonde_rec_trace_buffer *buffer,

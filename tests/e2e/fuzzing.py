@@ -5,15 +5,18 @@ FUZZ_SECONDS gives each target that long. Without it, each gets a fixed number o
 
 import os
 import shutil
+import struct
+import subprocess
 from pathlib import Path
 
 import pytest
 
-from support.faults import Counts
+from support import fuzz_seeds
 from support.processes import ROOT, execute
-from support.run_files import STORED, host_records, take_events
+from support.run_files import STORED, host_records, with_compressed_shape
 
 FUZZER = Path(os.environ.get("SONDE_TEST_BUILD", ROOT / "build")) / "fuzz/bin/fuzz"
+SMALL = STORED.with_name("version-1-features")
 SECONDS = int(os.environ.get("FUZZ_SECONDS") or 0)
 TEXTS = {
     "filter": [
@@ -34,7 +37,7 @@ TEXTS = {
 }
 
 
-def fuzz(target, seeds, folder, trials, file=None):
+def fuzz(target, seeds, folder, trials, path=None):
     """A failing input stays in `folder`, and the message names it."""
     corpus = folder / "corpus"
     corpus.mkdir()
@@ -43,29 +46,13 @@ def fuzz(target, seeds, folder, trials, file=None):
     length = [f"-max_total_time={SECONDS}"] if SECONDS else [f"-runs={trials}", "-seed=1"]
     limits = ["-timeout=60", "-malloc_limit_mb=1100", "-rss_limit_mb=2048"]
     quiet = ["-close_fd_mask=2", "-print_funcs=0"]
-    command = [FUZZER, corpus, *length, *limits, *quiet, f"-artifact_prefix={folder}/"]
-    env = {"FUZZ_TARGET": target, "FUZZ_FILE": file, "DEBUGINFOD_URLS": None}
+    # Each of these would take a good part of the time.
+    quick = ["-reduce_inputs=0", "-entropic=0"]
+    allocator = "quarantine_size_mb=24:allocator_release_to_os_interval_ms=-1:malloc_context_size=8"
+    command = [FUZZER, corpus, *length, *limits, *quiet, *quick, f"-artifact_prefix={folder}/"]
+    env = {"FUZZ_TARGET": target, "FUZZ_PATH": path, "ASAN_OPTIONS": allocator}
     result = execute(command, env=env, timeout=SECONDS + 200)
     print(f"\n{target}: {result.stderr.splitlines()[-1]}")
-
-
-@pytest.fixture(scope="module")
-def fresh(sonde, mpich, build):
-    """Runs that have most types of entry between them. The first has two ranks."""
-    more = ["--enable", "memory,fpe", "--counters", "rusage"]
-    return [
-        sonde.run(mpich.launch(2, mpich.build("io/parallel.c")), *more).directory,
-        sonde.run(mpich.launch(2, mpich.build("openmp/hybrid.c", "-fopenmp"))).directory,
-        sonde.run([build("annotations/macros.c", *annotation_flags(sonde))]).directory,
-    ]
-
-
-def annotation_flags(sonde):
-    return [f"-I{sonde.prefix}/include", "-DSCOREP_USER_ENABLE"]
-
-
-def copy_of(run, folder):
-    return Path(shutil.copytree(run, folder / "run"))
 
 
 @pytest.mark.parametrize("target", TEXTS)
@@ -83,45 +70,69 @@ def test_unwind_tables(sonde, tmp_path):
     fuzz("unwind", seeds, tmp_path, 1000)
 
 
-@pytest.mark.parametrize("name", ["manifest", "symbols"])
-def test_small_file(fresh, name, tmp_path):
-    seeds = [(run / name).read_bytes() for run in (STORED, fresh[0])]
-    fuzz(name, seeds, tmp_path, 50, copy_of(fresh[0], tmp_path) / name)
-
-
 @pytest.fixture(scope="module")
-def traced(sonde, mpich):
-    """A short run whose first rank's events have been moved from its record into a chunk."""
-    counts = Counts(sonde.new_folder()).path
-    run = sonde.run(mpich.launch(2, mpich.build("faults/counted.c"), counts, 3), "--trace")
-    (host,) = run.directory.glob("*.host")
-    record, chunk = take_events(next(host_records(host)))
-    host.with_suffix(".0000000000000001.live").write_bytes(record)
-    return run.directory, host.with_suffix(".trace").name, chunk
+def runs(sonde):
+    return fuzz_seeds.make_runs(sonde, many=bool(SECONDS))
 
 
-def test_events(traced, tmp_path):
-    run, name, chunk = traced
-    fuzz("events", [chunk], tmp_path, 100, copy_of(run, tmp_path) / name)
+def sketch(run, events):
+    """See tests/fuzz/sketch.h."""
+    command = [FUZZER.with_name("sketcher"), run, str(events)]
+    return subprocess.run(command, stdout=subprocess.PIPE, check=True, timeout=60).stdout
 
 
-def test_trace_file(traced, tmp_path):
-    """One trial of the target `events` gives the chunk its checksums."""
-    run, name, chunk = traced
-    file = copy_of(run, tmp_path) / name
-    (tmp_path / "chunk").write_bytes(chunk)
-    execute([FUZZER, tmp_path / "chunk"], env={"FUZZ_TARGET": "events", "FUZZ_FILE": file})
-    fuzz("trace", [file.read_bytes() * 2], tmp_path, 50, file)
+def empty_run(folder):
+    (folder / "run").mkdir()
+    shutil.copy(STORED / "manifest", folder / "run")
+    return folder / "run"
 
 
-def test_host_file(fresh, tmp_path):
-    (file,) = copy_of(fresh[0], tmp_path).glob("*.host")
-    fuzz("host", [file.read_bytes()], tmp_path, 100, file)
+def small_run(folder, source=SMALL, events=0):
+    """A copy of a run, as the target `entries` writes it: raw records, or events in chunks."""
+    run = empty_run(folder)
+    in_chunks = struct.pack("4xI", 2)
+    (folder / "sketch").write_bytes(in_chunks + sketch(source, events)[len(in_chunks) :])
+    execute([FUZZER, folder / "sketch"], env={"FUZZ_TARGET": "entries", "FUZZ_PATH": run})
+    return run
 
 
-def test_record(fresh, tmp_path):
-    """A live record takes the place of the packed one with its id, or joins the run."""
-    seeds = [record for run in fresh for record in host_records(next(run.glob("*.host")))]
-    # Reading the symbols of the system's libraries would take most of each trial.
-    seeds = [record.replace(b"/lib/", b"/nil/") for record in seeds]
-    fuzz("record", seeds, tmp_path, 100, copy_of(fresh[0], tmp_path) / "host.0000000000000001.live")
+@pytest.mark.parametrize(
+    ("target", "events", "trials"),
+    [("entries", 0, 400), ("views", 0, 400), ("replay", 400, 150), ("exports", 400, 100)],
+)
+def test_whole_run(runs, target, events, trials, tmp_path):
+    fuzz(
+        target,
+        [sketch(run, events) for run in runs.values()],
+        tmp_path,
+        trials,
+        empty_run(tmp_path),
+    )
+
+
+@pytest.mark.parametrize("name", ["manifest", "symbols"])
+def test_small_file(name, tmp_path):
+    seeds = [(run / name).read_bytes() for run in (STORED, SMALL)]
+    fuzz(name, seeds, tmp_path, 200, small_run(tmp_path) / name)
+
+
+def test_live_record(tmp_path):
+    """It takes the place of the packed one with its id, or joins the run."""
+    run = small_run(tmp_path)
+    seeds = host_records(run / "host.host")
+    fuzz("live", seeds, tmp_path, 200, run / "host.0000000000000001.live")
+
+
+def test_host_file(tmp_path):
+    """The second seed is compressed."""
+    file = small_run(tmp_path) / "host.host"
+    fuzz("host", [file.read_bytes(), (SMALL / "node1.host").read_bytes()], tmp_path, 200, file)
+
+
+def test_trace_file(runs, tmp_path):
+    file = small_run(tmp_path, runs["killed"], 400) / "host.trace"
+    chunks = file.read_bytes()
+    assert chunks
+    fuzz(
+        "trace", [chunks, with_compressed_shape(chunks), chunks[:100] + chunks], tmp_path, 200, file
+    )

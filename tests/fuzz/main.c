@@ -1,6 +1,7 @@
 /* libFuzzer's entry points. The variable FUZZ_TARGET chooses the parser. */
 #include "base/alloc.h"
 #include "base/hash.h"
+#include "sketch.h"
 #include "targets.h"
 
 #include <stdbool.h>
@@ -15,18 +16,34 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity, unsi
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t capacity);
 /* NOLINTEND(readability-identifier-naming) */
 
+enum form {
+    TEXT,
+    FIELDS, /* with lengths, so that nearly every insertion or removal is refused at once */
+    SKETCH,
+};
+
 static const struct target {
     const char *name;
     sonde_fuzz_target *run;
-    bool has_lengths; /* so that nearly every insertion or removal is refused at once */
+    enum form form;
 } targets[] = {
-    {"manifest", sonde_fuzz_file, false},       {"record", sonde_fuzz_file, true},
-    {"host", sonde_fuzz_host_file, true},       {"trace", sonde_fuzz_file, true},
-    {"events", sonde_fuzz_events, true},        {"symbols", sonde_fuzz_symbols, true},
-    {"filter", sonde_fuzz_filter, false},       {"selection", sonde_fuzz_selection, false},
-    {"options", sonde_fuzz_options, false},     {"mpip", sonde_fuzz_mpip, false},
-    {"ranks", sonde_fuzz_ranks, false},         {"ucx", sonde_fuzz_ucx, false},
-    {"unwind", sonde_fuzz_unwind_tables, true}, {"expression", sonde_fuzz_expression, false},
+    {"manifest", sonde_fuzz_file, TEXT},
+    {"live", sonde_fuzz_file, FIELDS},
+    {"host", sonde_fuzz_host_file, FIELDS},
+    {"trace", sonde_fuzz_trace_file, FIELDS},
+    {"symbols", sonde_fuzz_symbols, FIELDS},
+    {"entries", sonde_fuzz_entries, SKETCH},
+    {"views", sonde_fuzz_views, SKETCH},
+    {"replay", sonde_fuzz_replay, SKETCH},
+    {"exports", sonde_fuzz_exports, SKETCH},
+    {"filter", sonde_fuzz_filter, TEXT},
+    {"selection", sonde_fuzz_selection, TEXT},
+    {"options", sonde_fuzz_options, TEXT},
+    {"mpip", sonde_fuzz_mpip, TEXT},
+    {"ranks", sonde_fuzz_ranks, TEXT},
+    {"ucx", sonde_fuzz_ucx, TEXT},
+    {"unwind", sonde_fuzz_unwind_tables, FIELDS},
+    {"expression", sonde_fuzz_expression, TEXT},
 };
 
 static const struct target *target;
@@ -52,26 +69,18 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     return 0;
 }
 
-static void change_field(uint8_t *data, size_t size, uint64_t noise)
-{
-    static const uint64_t extremes[] = {0, 1, 2, INT32_MAX, UINT32_MAX, INT64_MAX, UINT64_MAX};
-    const size_t header_size = 256;
-    size_t width = noise & 1 ? sizeof(uint32_t) : sizeof(uint64_t);
-    size_t reach = (noise >> 1) % 8 || size < header_size ? size : header_size;
-    size_t choice = (noise >> 4) % 16;
-    uint8_t *field = data + (noise >> 8) % (reach / width) * width;
-    if (choice < SONDE_COUNT_OF(extremes))
-        memcpy(field, &extremes[choice], width);
-    else
-        LLVMFuzzerMutate(field, width, width);
-}
-
-/* Where there are lengths, it mostly changes a few fields in place, often to an extreme. */
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity, unsigned seed)
 {
-    if (!target->has_lengths || size < sizeof(uint64_t) || seed % 16 == 0)
+    const size_t header_size = 256;
+    if (target->form == TEXT || (target->form == FIELDS && seed % 8 == 0))
         return LLVMFuzzerMutate(data, size, capacity);
-    for (unsigned i = 0; i <= seed / 16 % 6; i++)
-        change_field(data, size, sonde_hash_add(seed, i));
+    for (unsigned i = 0; i <= seed / 8 % 4; i++) {
+        uint64_t noise = sonde_hash_add(seed, i);
+        if (target->form == SKETCH)
+            size = sonde_sketch_mutate(data, size, capacity, noise);
+        else
+            sonde_fuzz_change_field(data, noise % 8 || size < header_size ? size : header_size,
+                                    noise);
+    }
     return size;
 }

@@ -1,73 +1,63 @@
-/* One file of a run is the input, and every view and export reads that run. Checksums are made
- * right first, or they would be all that is tested. */
+/* One file of a run is the input, byte for byte, and the run is only read. Checksums are made right
+ * first, or they would be all that is tested. */
+#include "analysis/trace.h"
 #include "base/alloc.h"
-#include "base/hash.h"
-#include "export/export.h"
-#include "html/html.h"
 #include "record/chunks.h"
 #include "record/hostfile.h"
 #include "targets.h"
 
-#include <ftw.h>
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 #include <zlib.h>
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
+/* Some file systems wait for the disk when a file is overwritten. */
+FILE *sonde_fuzz_create(const char *path)
 {
-    (void)status, (void)type, (void)walk;
-    return remove(path);
+    unlink(path);
+    FILE *file = fopen(path, "we");
+    sonde_fuzz_require(file);
+    return file;
 }
 
-static void export_all(struct sonde_run *run)
+const char *sonde_fuzz_path(void)
 {
-    struct sonde_error error;
-    char *path = sonde_format("%s.export", run->directory);
-    for (const struct sonde_export_format *format = sonde_export_formats; format->name; format++) {
-        if (!format->lacks)
-            sonde_export(format, (struct sonde_export_job){.run = run}, path, &error);
-        nftw(path, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
-    }
-    free(path);
+    const char *path = getenv("FUZZ_PATH");
+    sonde_fuzz_require(path);
+    return path;
 }
 
-/* The input's hash chooses one way of showing the run, which keeps each trial short. */
-static void show(struct sonde_run *run, uint64_t choice)
+static void read_stream(struct sonde_run *run, struct sonde_trace_files *trace, size_t stream)
+{
+    struct sonde_cursor *cursor = sonde_cursor_open(trace, stream);
+    uint64_t ticks = 0;
+    for (struct sonde_event event; sonde_cursor_next(cursor, &event); ticks = event.ticks)
+        sonde_fuzz_require(event.ticks >= ticks && event.node < run->node_count);
+    sonde_cursor_close(cursor);
+}
+
+void sonde_fuzz_read_trace(struct sonde_run *run)
 {
     struct sonde_error error;
-    struct sonde_page page = {fopen("/dev/null", "we"), 100, false};
-    struct sonde_request request = {.run = run, .top = SIZE_MAX, .function = "main"};
-    if (!page.out)
-        abort();
-    if (choice % 8 == 0) {
-        export_all(run);
-    } else if (choice % 8 == 1) {
-        sonde_html_write_run(sonde_views, &request, page.out, &error);
-    } else {
-        for (const struct sonde_view *view = sonde_views; view->name; view++) {
-            request.by = view->by & 1U << (choice / 8 % 4);
-            request.series = view->options & SONDE_TAKES_SERIES && choice / 32 % 2;
-            sonde_view_show(view, &sonde_renderers[choice % 3], request, &page, &error);
-        }
-    }
-    fclose(page.out);
+    struct sonde_trace_files trace;
+    if (!sonde_trace_open(run, &trace, &error))
+        return;
+    for (size_t i = 0; i < trace.stream_count; i++)
+        read_stream(run, &trace, i);
+    sonde_trace_close(&trace);
 }
 
 void sonde_fuzz_file(char *data, size_t size)
 {
-    const char *path = getenv("FUZZ_FILE");
-    FILE *file = path ? fopen(path, "we") : NULL;
-    if (!file || fwrite(data, 1, size, file) != size || fclose(file) != 0)
-        abort();
-    struct sonde_error error;
-    char *folder = sonde_strdup(path);
-    uint64_t choice = sonde_hash_bytes(0, data, size) >> 16;
-    /* Without a budget, records are read again for each visit, as those of a large run are. */
-    size_t budget = choice / 64 % 8 ? SIZE_MAX : 0;
-    struct sonde_run *run = sonde_run_open_within(dirname(folder), budget, &error);
+    FILE *file = sonde_fuzz_create(sonde_fuzz_path());
+    sonde_fuzz_require(fwrite(data, 1, size, file) == size && fclose(file) == 0);
+    struct sonde_error error = {{0}};
+    char *folder = sonde_strdup(sonde_fuzz_path());
+    struct sonde_run *run = sonde_run_open(dirname(folder), &error);
+    sonde_fuzz_require(run || error.text[0]);
     if (run)
-        show(run, choice);
+        sonde_fuzz_read_trace(run);
     sonde_run_close(run);
     free(folder);
 }
@@ -86,29 +76,20 @@ void sonde_fuzz_host_file(char *data, size_t size)
     sonde_fuzz_file(data, size);
 }
 
-/* The input is a trace file with one chunk, whose parts are not compressed. */
-void sonde_fuzz_events(char *data, size_t size)
+void sonde_fuzz_trace_file(char *data, size_t size)
 {
-    static struct sonde_rec_trace_buffer buffer;
-    static struct sonde_stored_chunk chunk;
     struct sonde_chunk head;
-    if (size < sizeof head)
-        return;
-    memcpy(&head, data, sizeof head);
-    if (head.size.shape > sizeof buffer.shape || head.size.times > sizeof buffer.times ||
-        head.size.shape + head.size.times > size - sizeof head)
-        return;
-    buffer.thread = head.thread;
-    buffer.sequence = head.sequence;
-    buffer.base_ticks = head.base_ticks;
-    buffer.fill = head.size;
-    memcpy(buffer.shape, data + sizeof head, head.size.shape);
-    memcpy(buffer.times, data + sizeof head + head.size.shape, head.size.times);
-    sonde_chunk_pack(&chunk, head.process, &buffer, NULL);
-    sonde_fuzz_file((char *)&chunk, sonde_chunk_size(&chunk.head));
+    for (size_t at = 0; at + sizeof head <= size; at += sonde_chunk_size(&head)) {
+        memcpy(&head, data + at, sizeof head);
+        if (sonde_chunk_size(&head) > size - at)
+            break;
+        sonde_chunk_seal(&head, data + at + sizeof head);
+        memcpy(data + at, &head, sizeof head);
+    }
+    sonde_fuzz_file(data, size);
 }
 
-void sonde_fuzz_symbols(char *data, size_t size)
+void sonde_fuzz_seal_symbols(char *data, size_t size)
 {
     enum {
         CHECKSUM_AT = 12,
@@ -118,5 +99,10 @@ void sonde_fuzz_symbols(char *data, size_t size)
         uint32_t checksum = (uint32_t)crc32_z(0, (const Bytef *)data + BODY_AT, size - BODY_AT);
         memcpy(data + CHECKSUM_AT, &checksum, sizeof checksum);
     }
+}
+
+void sonde_fuzz_symbols(char *data, size_t size)
+{
+    sonde_fuzz_seal_symbols(data, size);
     sonde_fuzz_file(data, size);
 }

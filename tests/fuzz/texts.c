@@ -10,17 +10,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void require(bool promise)
-{
-    if (!promise)
-        abort();
-}
-
 void sonde_fuzz_filter(char *data, size_t size)
 {
     struct sonde_error error = {{0}};
     struct sonde_filter filter = {0};
-    require(sonde_filter_parse(&filter, data, size, "input", &error) || error.text[0]);
+    sonde_fuzz_require(sonde_filter_parse(&filter, data, size, "input", &error) || error.text[0]);
     sonde_filter_excludes(&filter, "/src/main.c", "solve(int)", "_Z5solvei");
     sonde_filter_excludes(&filter, NULL, "main", NULL);
     sonde_filter_free(&filter);
@@ -30,11 +24,12 @@ void sonde_fuzz_selection(char *data, size_t size)
 {
     struct sonde_error error = {{0}};
     struct sonde_selection selection = {0};
-    require(sonde_selection_parse(&selection, data, size, "input", &error) || error.text[0]);
+    sonde_fuzz_require(sonde_selection_parse(&selection, data, size, "input", &error) ||
+                       error.text[0]);
     for (size_t i = 0; i < selection.count; i++) {
         const struct sonde_instances *interval = &selection.intervals[i];
-        require(sonde_selection_has(&selection, interval->name, interval->first));
-        require(sonde_selection_has(&selection, interval->name, interval->last));
+        sonde_fuzz_require(sonde_selection_has(&selection, interval->name, interval->first));
+        sonde_fuzz_require(sonde_selection_has(&selection, interval->name, interval->last));
     }
     sonde_selection_free(&selection);
 }
@@ -63,8 +58,8 @@ void sonde_fuzz_mpip(char *data, size_t size)
     (void)size;
     struct sonde_mpip_options options;
     sonde_mpip_options_parse(data, &options, NULL, NULL);
-    require(options.depth <= SONDE_MPIP_MAX_DEPTH);
-    require(memchr(options.directory, 0, sizeof options.directory));
+    sonde_fuzz_require(options.depth <= SONDE_MPIP_MAX_DEPTH);
+    sonde_fuzz_require(memchr(options.directory, 0, sizeof options.directory));
 }
 
 void sonde_fuzz_ranks(char *data, size_t size)
@@ -73,7 +68,7 @@ void sonde_fuzz_ranks(char *data, size_t size)
     struct sonde_error error;
     struct sonde_rank_list list = {0};
     if (sonde_rank_list_parse(&list, data, &error)) {
-        require(sonde_rank_list_has(&list, list.ranges[0].last));
+        sonde_fuzz_require(sonde_rank_list_has(&list, list.ranges[0].last));
         free(sonde_rank_list_phrase(&list));
     }
     free(list.ranges);

@@ -8,7 +8,7 @@ from support.processes import ROOT
 STORED = ROOT / "tests/runs/version-1"
 SECTION = struct.Struct("2I4Q")
 RECORD_SECTION = 2
-TRACE_BUFFER = 16
+CHUNK_HEAD = 72
 
 
 def _decompressed(stored, size):
@@ -32,19 +32,16 @@ def host_records(path):
             yield _decompressed(data[offset - stored_size : offset], size)
 
 
-def take_events(record):
-    """The record with its first trace buffer empty, and a chunk of those events, unsealed."""
-    (offset,) = struct.unpack_from("I", record, 12)
-    while (entry := struct.unpack_from("2H", record, offset))[0] != TRACE_BUFFER:
-        offset += 8 * entry[1]
-    thread, sequence, shape, times, base = struct.unpack_from("=4xIQ2IQ", record, offset)
-    (process,) = struct.unpack_from("Q", record, 24)
-    head = struct.pack(
-        "8s3Q5I20x", b"SONDECHK", process, sequence, base, *[shape, times] * 2, thread
-    )
-    parts = record[offset + 80 :]
-    emptied = record[: offset + 16] + bytes(8) + record[offset + 24 :]
-    return emptied, head + parts[:shape] + parts[96 << 10 :][:times]
+def with_compressed_shape(chunks):
+    """The first chunk of a trace file, with its shape as a zstd frame and wrong checksums."""
+    shape, times = struct.unpack_from("2I", chunks, 32)
+    body = chunks[CHUNK_HEAD:]
+    frame = ctypes.create_string_buffer(2 * shape)
+    lengths = ctypes.c_size_t(len(frame)), ctypes.c_size_t(shape)
+    size = ctypes.CDLL("libzstd.so.1").ZSTD_compress(frame, lengths[0], body, lengths[1], 3)
+    assert 0 < size < shape
+    head = chunks[:40] + struct.pack("I", size) + chunks[44:CHUNK_HEAD]
+    return head + frame.raw[:size] + body[shape:][:times]
 
 
 def _hash(hash_, data):
