@@ -69,6 +69,18 @@ def test_a_context_that_blocks_all_signals(scenes):
     assert counts(scenes, "coroutine") == {("invalid", "invalid"): 4}
 
 
+def test_a_link_to_a_context_that_blocks_all_signals(scenes):
+    rows = [row for row in scenes.rows("fpe") if row["path"][0].endswith("_link")]
+    assert [(row["path"], row["count"]) for row in rows] == [
+        (["first_link", "invalid"], 2),
+        (["last_link", "invalid"], 6),
+    ]
+
+
+def test_a_mask_set_through_syscall(scenes):
+    assert counts(scenes, "raw_mask") == {("invalid", "invalid"): 3}
+
+
 def test_the_programs_own_traps_reach_it(scenes):
     assert "signal 8, code 3\nsignal 8, code 1\nsignal 8, code -6\n" in scenes.result.stdout
     assert counts(scenes, "own_traps") == {

@@ -1,6 +1,6 @@
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   sonde_adapter(fpe adapter.c handlers.c traps.c)
-  sonde_module(libsonde-fpe wrappers.c)
+  sonde_module(libsonde-fpe next.c wrap_contexts.c wrap_environment.c wrap_masks.c wrap_threads.c)
   target_link_libraries(libsonde-fpe PRIVATE ${CMAKE_DL_LIBS})
 else()
   sonde_adapter(fpe absent.c)

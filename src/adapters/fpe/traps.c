@@ -4,13 +4,12 @@
 #include "adapters/fpe/unit.h"
 
 #include <sys/syscall.h>
-#include <unistd.h>
 
 _Thread_local volatile struct sonde_fpe_thread sonde_fpe_thread;
 
 void sonde_fpe_real_mask(int how, const sigset_t *set, sigset_t *old)
 {
-    syscall(SYS_rt_sigprocmask, (long)how, set, old, (long)(NSIG / 8));
+    sonde_fpe_system_call(SYS_rt_sigprocmask, (long[6]){how, (long)set, (long)old, NSIG / 8});
 }
 
 void sonde_fpe_arm(void)

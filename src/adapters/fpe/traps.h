@@ -20,6 +20,20 @@ struct sonde_fpe_thread {
 extern SONDE_EXPORT _Thread_local volatile struct sonde_fpe_thread sonde_fpe_thread
     __attribute__((tls_model("initial-exec")));
 
+/* Passes by the wrapper of `syscall`. Returns the kernel's result: an error number is negative. */
+static inline long sonde_fpe_system_call(long number, const long arguments[6])
+{
+    register long fourth __asm__("r10") = arguments[3];
+    register long fifth __asm__("r8") = arguments[4];
+    register long sixth __asm__("r9") = arguments[5];
+    __asm__ volatile("syscall"
+                     : "+a"(number)
+                     : "D"(arguments[0]), "S"(arguments[1]), "d"(arguments[2]), "r"(fourth),
+                       "r"(fifth), "r"(sixth)
+                     : "rcx", "r11", "memory");
+    return number;
+}
+
 /* The signal mask as the kernel has it. */
 SONDE_EXPORT void sonde_fpe_real_mask(int how, const sigset_t *set, sigset_t *old);
 

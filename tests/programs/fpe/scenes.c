@@ -1,6 +1,7 @@
 /* Raises floating-point exceptions, and prints all that a program can see of them. */
 #define _GNU_SOURCE
 #include <emmintrin.h>
+#include <errno.h>
 #include <fenv.h>
 #include <math.h>
 #include <pthread.h>
@@ -9,6 +10,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <ucontext.h>
@@ -161,6 +163,48 @@ static void contexts(void)
     show_mask();
 }
 
+static void first_link(int a, int b, int c, int d, int e, int f, int g, int h)
+{
+    printf("arguments %d %d %d %d %d %d %d %d\n", a, b, c, d, e, f, g, h);
+    invalid(2);
+}
+
+static void last_link(int a, int b, int c, int d, int e, int f, int g, int h, int i, int j)
+{
+    printf("arguments %d %d %d %d %d %d %d %d %d %d\n", a, b, c, d, e, f, g, h, i, j);
+    invalid(6);
+    show_mask();
+}
+
+/* The second context blocks all signals, and is reached only by the first one's return. */
+static void links(void)
+{
+    static char stacks[2][1 << 17];
+    static ucontext_t chain[3];
+    for (int i = 0; i < 2; i++) {
+        getcontext(&chain[i]);
+        chain[i].uc_stack = (stack_t){.ss_sp = stacks[i], .ss_size = sizeof stacks[i]};
+        chain[i].uc_link = &chain[i + 1];
+    }
+    sigfillset(&chain[1].uc_sigmask);
+    makecontext(&chain[0], (void (*)(void))first_link, 8, 1, 2, 3, 4, 5, 6, 7, 8);
+    makecontext(&chain[1], (void (*)(void))last_link, 10, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10);
+    swapcontext(&chain[2], &chain[0]);
+    show_mask();
+}
+
+static void raw_mask(void)
+{
+    unsigned long all = -1, before = 0, during = 0;
+    syscall(SYS_rt_sigprocmask, SIG_BLOCK, &all, &before, sizeof all);
+    invalid(3);
+    show_mask();
+    syscall(SYS_rt_sigprocmask, SIG_SETMASK, &before, &during, sizeof all);
+    show_mask();
+    long refused = syscall(SYS_rt_sigprocmask, SIG_BLOCK, 8L, NULL, sizeof all);
+    printf("raw masks %lx, %lx; %ld, %d\n", before, during, refused, errno);
+}
+
 static void forking(void)
 {
     int status;
@@ -195,6 +239,8 @@ int main(int argc, char **argv)
         environments();
         threads();
         contexts();
+        links();
+        raw_mask();
         forking();
         own_traps();
     }
