@@ -2,7 +2,7 @@
  * has died. The first measured process on a host starts it, detached and holding the keeper's lock.
  * It keeps a deputy, which waits for that lock and so takes over if the keeper is killed. */
 #include "record/checkpoint.h"
-#include "record/pack.h"
+#include "record/live.h"
 
 #include <errno.h>
 #include <fcntl.h>

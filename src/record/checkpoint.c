@@ -27,6 +27,36 @@ uint64_t sonde_realtime_ns(void)
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 
+static bool mark_path(char mark[PATH_MAX], const char *host_file)
+{
+    return sonde_path(mark, "%s" SONDE_LOST_SUFFIX, host_file);
+}
+
+/* An empty file, for which even a full disk mostly has room. */
+static void mark_lost(const char *host_file)
+{
+    char mark[PATH_MAX];
+    int fd =
+        mark_path(mark, host_file) ? sonde_file_open(mark, O_WRONLY | O_CREAT | O_EXCL, 0666) : -1;
+    if (fd >= 0)
+        sonde_file_close(fd);
+}
+
+/* If the last save fails, the checkpoint before it must not go on saying that processes run. */
+static bool save_records(const struct sonde_transfer *transfer, struct sonde_error *error)
+{
+    char path[PATH_MAX];
+    char mark[PATH_MAX];
+    bool saved = sonde_run_transfer(transfer, error);
+    if (!sonde_hostfile_path(path, transfer->run, transfer->host))
+        return saved;
+    if (saved && mark_path(mark, path))
+        unlink(mark);
+    else if (!saved && !transfer->checkpoint && sonde_hostfile_is_checkpoint(path))
+        mark_lost(path);
+    return saved;
+}
+
 struct saving {
     const struct sonde_transfer *host;
     struct sonde_error *error;
@@ -56,11 +86,8 @@ static bool save(const struct sonde_spool *spool, bool compress, struct sonde_er
     struct sonde_checkpoint checkpoint = {sonde_realtime_ns(), label->interval};
     struct sonde_transfer transfer = {spool->path, label->run, label->host, compress,
                                       sonde_run_is_active(spool->path, NULL) ? &checkpoint : NULL};
-    if (!sonde_spool_has_run(spool, error) || !sonde_run_transfer(&transfer, error))
+    if (!sonde_spool_has_run(spool, error) || !save_records(&transfer, error))
         return false;
-    char mark[PATH_MAX];
-    if (sonde_path(mark, "%s/%s" SONDE_HOSTFILE_SUFFIX SONDE_LOST_SUFFIX, label->run, label->host))
-        unlink(mark);
     struct saving saving = {.host = &transfer, .error = error};
     sonde_directory_visit(spool->path, save_snapshot, &saving);
     if (!saving.failed && !transfer.checkpoint)
@@ -127,17 +154,12 @@ static bool survey_host(void *context, const char *name)
 {
     struct survey *survey = context;
     char path[PATH_MAX];
-    char mark[PATH_MAX];
     if (!sonde_path_has_suffix(name, SONDE_HOSTFILE_SUFFIX) ||
         !sonde_path(path, "%s/%s", survey->run, name) || !sonde_hostfile_is_checkpoint(path))
         return true;
     survey->found = true;
-    if (survey->spared && strcmp(name, survey->spared) != 0 &&
-        sonde_path(mark, "%s" SONDE_LOST_SUFFIX, path)) {
-        int fd = sonde_file_open(mark, O_WRONLY | O_CREAT | O_EXCL, 0666);
-        if (fd >= 0)
-            sonde_file_close(fd);
-    }
+    if (survey->spared && strcmp(name, survey->spared) != 0)
+        mark_lost(path);
     return survey->spared;
 }
 
@@ -164,6 +186,6 @@ struct sonde_host_state sonde_checkpoint_judge(const char *path,
     uint64_t now = sonde_realtime_ns();
     double age = now > checkpoint->realtime_ns ? (double)(now - checkpoint->realtime_ns) * 1e-9 : 0;
     bool lost = age > MISSED_CHECKPOINTS * (double)checkpoint->interval + SLACK_SECONDS ||
-                (sonde_path(mark, "%s" SONDE_LOST_SUFFIX, path) && access(mark, F_OK) == 0);
+                (mark_path(mark, path) && access(mark, F_OK) == 0);
     return (struct sonde_host_state){checkpoint->realtime_ns, checkpoint->interval, age, lost};
 }

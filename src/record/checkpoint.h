@@ -10,8 +10,9 @@
 uint64_t sonde_realtime_ns(void);
 
 /* Replaces the host's file in the run, and those in its snapshots. Removes the spool if its
- * processes have all ended; one that is gone already is no failure. Any number of processes may do
- * this at once, and any may be killed. Calls malloc only if it is to compress. */
+ * processes have all ended; one that is gone already is no failure. If their last
+ * records cannot be saved, the host is marked as lost until they are. Any number of processes may
+ * do this at once, and any may be killed. Calls malloc only if it is to compress. */
 bool sonde_checkpoint(const struct sonde_spool *spool, bool compress, struct sonde_error *error);
 
 /* Saves what this host's processes have left in their spool for `run`, if none of them runs any

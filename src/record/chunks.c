@@ -129,7 +129,8 @@ bool sonde_chunk_find(int fd, uint64_t *offset, struct sonde_chunk *head)
     while (sonde_file_read(fd, head, sizeof *head, *offset)) {
         if (is_sound(head))
             return true;
-        ssize_t size = pread(fd, window, sizeof window, (off_t)++ * offset);
+        *offset += 1;
+        ssize_t size = pread(fd, window, sizeof window, (off_t)*offset);
         if (size < (ssize_t)sizeof *head)
             return false;
         const char *magic = memmem(window, (size_t)size, SONDE_CHUNK_MAGIC, sizeof head->magic);

@@ -1,8 +1,8 @@
 #include "record/filesystem.h"
 
-#include "base/compiler.h"
+#include "base/file.h"
 
-#include <stddef.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <sys/statfs.h>
 #include <unistd.h>
@@ -55,4 +55,23 @@ bool sonde_is_foreign_link(const char *path)
     struct stat link;
     return lstat(path, &link) == 0 && S_ISLNK(link.st_mode) && link.st_uid != geteuid() &&
            link.st_uid != 0;
+}
+
+struct removal {
+    const char *folder, *prefix;
+};
+
+static bool remove_file(void *context, const char *name)
+{
+    const struct removal *removal = context;
+    char path[PATH_MAX];
+    if (!strncmp(name, removal->prefix, strlen(removal->prefix)) &&
+        sonde_path(path, "%s/%s", removal->folder, name))
+        unlink(path);
+    return true;
+}
+
+void sonde_remove_files(const char *folder, const char *prefix)
+{
+    sonde_directory_visit(folder, remove_file, &(struct removal){folder, prefix});
 }

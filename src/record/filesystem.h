@@ -1,4 +1,4 @@
-/* What kind of place a run's files are in. Never calls malloc. */
+/* The places that a run's files are in. Never calls malloc. */
 #ifndef SONDE_RECORD_FILESYSTEM_H
 #define SONDE_RECORD_FILESYSTEM_H
 
@@ -16,5 +16,8 @@ bool sonde_disk_is_nearly_full(int fd);
 
 /* Whether `path` is a symbolic link that is neither this user's nor root's. */
 bool sonde_is_foreign_link(const char *path);
+
+/* Removes the files in `folder` whose names begin with `prefix`. */
+void sonde_remove_files(const char *folder, const char *prefix);
 
 #endif

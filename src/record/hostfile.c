@@ -11,6 +11,11 @@
 #include <string.h>
 #include <sys/stat.h>
 
+bool sonde_hostfile_path(char path[PATH_MAX], const char *run, const char *host)
+{
+    return sonde_path(path, "%s/%s" SONDE_HOSTFILE_SUFFIX, run, host);
+}
+
 uint64_t sonde_section_checksum(const struct sonde_section *section, const void *stored)
 {
     uint64_t hash = sonde_hash_bytes(0, section, offsetof(struct sonde_section, checksum));

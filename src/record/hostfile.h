@@ -36,6 +36,9 @@ struct sonde_section {
     uint64_t checksum; /* of the fields above and the stored bytes */
 };
 
+/* Makes RUN/HOST.host. */
+bool sonde_hostfile_path(char path[PATH_MAX], const char *run, const char *host);
+
 uint64_t sonde_section_checksum(const struct sonde_section *section, const void *stored);
 
 void sonde_hostfile_write_start(struct sonde_atomic *file);

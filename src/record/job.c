@@ -5,18 +5,19 @@
 #include "base/hash.h"
 #include "base/programs.h"
 
-#include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
 enum {
     FARTHEST_PROXY = 16,
     LAUNCH_SKEW_SECONDS = 60,
+    REMEMBERED_JOBS = 512,
 };
 
 void sonde_host_name(char host[HOST_NAME_MAX + 1])
@@ -159,15 +160,29 @@ void sonde_job_identify(struct sonde_job *job)
     *job = (struct sonde_job){.key = key, .world = key, .rank = -1};
 }
 
+/* Puts the key in its slot of the user's file, and returns whether it was there already. */
+static bool has_spoken(int fd, uint64_t key)
+{
+    struct stat status;
+    uint64_t found = 0;
+    uint64_t slot = key % REMEMBERED_JOBS * sizeof key;
+    if (fstat(fd, &status) != 0 || status.st_uid != geteuid() || status.st_nlink != 1 ||
+        status.st_mode & 077 || !sonde_file_lock(fd, LOCK_EX))
+        return false;
+    bool known = sonde_file_read(fd, &found, sizeof found, slot) && found == key;
+    sonde_file_write(fd, &key, sizeof key, slot);
+    sonde_file_lock(fd, LOCK_UN);
+    return known;
+}
+
 void sonde_job_say_once(const struct sonde_job *job, const char *message)
 {
     char path[PATH_MAX];
-    if (job->rank >= 0 && sonde_path(path, "/tmp/.sonde-%u-%016" PRIx64, getuid(), job->key)) {
-        int fd = sonde_file_open(path, O_WRONLY | O_CREAT | O_EXCL, 0600);
-        if (fd >= 0)
-            sonde_file_close(fd);
-        else if (errno == EEXIST)
-            return;
-    }
-    sonde_say("%s", message);
+    int fd = job->rank >= 0 && sonde_path(path, "/tmp/.sonde-%u", geteuid())
+                 ? sonde_file_open(path, O_RDWR | O_CREAT | O_NOFOLLOW, 0600)
+                 : -1;
+    if (fd < 0 || !has_spoken(fd, job->key))
+        sonde_say("%s", message);
+    if (fd >= 0)
+        sonde_file_close(fd);
 }

@@ -20,8 +20,8 @@ void sonde_job_identify(struct sonde_job *job);
 /* This machine's name, fit to be part of a file name. */
 void sonde_host_name(char host[HOST_NAME_MAX + 1]);
 
-/* Says `message` unless another rank on this host has spoken through this function. The proof of
- * that is an empty file in /tmp. */
+/* Says `message` unless another rank on this host has spoken through this function. Each user has
+ * one small file for that, /tmp/.sonde-UID. */
 void sonde_job_say_once(const struct sonde_job *job, const char *message);
 
 #endif

@@ -22,7 +22,7 @@ bool sonde_live_path(char path[PATH_MAX], const char *run, const char *host, uin
     return sonde_path(path, "%s/%s.%016" PRIx64 SONDE_LIVE_SUFFIX, run, host, id);
 }
 
-bool sonde_live_parse_name(const char *name, char host[NAME_MAX + 1], uint64_t *id)
+static bool parse_name(const char *name, char host[NAME_MAX + 1], uint64_t *id)
 {
     int host_length = (int)strlen(name) - (int)strlen("." SONDE_LIVE_SUFFIX) - ID_DIGITS;
     if (host_length < 1 || !sonde_path_has_suffix(name, SONDE_LIVE_SUFFIX))
@@ -32,16 +32,66 @@ bool sonde_live_parse_name(const char *name, char host[NAME_MAX + 1], uint64_t *
     return true;
 }
 
-static bool look_for_record(void *found, const char *name)
+struct listing {
+    const char *folder, *host;
+    bool (*visit)(void *context, const struct sonde_live_name *name);
+    void *context;
+};
+
+static bool visit_if_live(void *context, const char *file)
 {
-    *(bool *)found = sonde_path_has_suffix(name, SONDE_LIVE_SUFFIX);
-    return !*(bool *)found;
+    const struct listing *listing = context;
+    struct sonde_live_name name;
+    bool wanted = parse_name(file, name.host, &name.id) &&
+                  (!listing->host || !strcmp(listing->host, name.host)) &&
+                  sonde_path(name.path, "%s/%s", listing->folder, file);
+    return !wanted || listing->visit(listing->context, &name);
+}
+
+bool sonde_lives_visit(const char *folder, const char *host,
+                       bool (*visit)(void *context, const struct sonde_live_name *name),
+                       void *context)
+{
+    return sonde_directory_visit(folder, visit_if_live,
+                                 &(struct listing){folder, host, visit, context});
+}
+
+static bool note_record(void *found, const struct sonde_live_name *name)
+{
+    (void)name;
+    *(bool *)found = true;
+    return false;
 }
 
 bool sonde_live_any(const char *folder)
 {
     bool found = false;
-    return !sonde_directory_visit(folder, look_for_record, &found) || found;
+    return !sonde_lives_visit(folder, NULL, note_record, &found) || found;
+}
+
+static bool note_if_active(void *path, const struct sonde_live_name *name)
+{
+    struct sonde_live live;
+    struct sonde_error ignored;
+    if (!sonde_live_open(&live, name->path, &ignored))
+        return true;
+    sonde_live_close(&live);
+    if (live.alive)
+        sonde_path(path, "%s", name->path);
+    return !live.alive;
+}
+
+bool sonde_run_find_active(const char *run, const char *host, char path[PATH_MAX])
+{
+    path[0] = '\0';
+    sonde_lives_visit(run, host, note_if_active, path);
+    return path[0] != '\0';
+}
+
+bool sonde_run_is_active(const char *run, const char *host)
+{
+    char path[PATH_MAX];
+    return sonde_run_find_active(run, host, path);
 }
 
 bool sonde_live_open(struct sonde_live *live, const char *path, struct sonde_error *error)

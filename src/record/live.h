@@ -1,4 +1,4 @@
-/* The file of one live record, as other processes see it. Never calls malloc. */
+/* The files of live records, as other processes see them. Never calls malloc. */
 #ifndef SONDE_RECORD_LIVE_H
 #define SONDE_RECORD_LIVE_H
 
@@ -18,8 +18,23 @@ struct sonde_live {
 /* Makes RUN/HOST.ID.live. */
 bool sonde_live_path(char path[PATH_MAX], const char *run, const char *host, uint64_t id);
 
-/* Takes a file name apart. Returns false if it is not that of a live record. */
-bool sonde_live_parse_name(const char *name, char host[NAME_MAX + 1], uint64_t *id);
+struct sonde_live_name {
+    char path[PATH_MAX];
+    char host[NAME_MAX + 1];
+    uint64_t id;
+};
+
+/* Calls `visit` for the live records of `host`, or if that is NULL of any host, until it returns
+ * false. Fails only if `folder` cannot be read. */
+bool sonde_lives_visit(const char *folder, const char *host,
+                       bool (*visit)(void *context, const struct sonde_live_name *name),
+                       void *context);
+
+/* Whether a process of `host`, or if that is NULL of any host, is still recording. */
+bool sonde_run_is_active(const char *run, const char *host);
+
+/* Names in `path` the record of such a process. */
+bool sonde_run_find_active(const char *run, const char *host, char path[PATH_MAX]);
 
 /* Whether `folder` holds a live record, or cannot be read. */
 bool sonde_live_any(const char *folder);

@@ -6,7 +6,6 @@
 #include "record/filesystem.h"
 #include "record/format_user.h"
 #include "record/hostfile.h"
-#include "record/live.h"
 
 #include <errno.h>
 #include <string.h>
@@ -31,56 +30,15 @@ enum fate {
 struct packing {
     const char *folder; /* of the live records */
     const char *run;
-    const char *host; /* NULL for any */
+    const char *host;
     bool compress;
     const struct sonde_checkpoint *checkpoint;
     struct sonde_error *error;
 
-    bool found_active;
-    char *active_path;
     bool failed;
     struct sonde_atomic *output;
     struct sonde_map taken; /* the enum fate of each id */
 };
-
-struct live_name {
-    char host[NAME_MAX + 1];
-    char path[PATH_MAX];
-    uint64_t id;
-};
-
-static bool is_concerned(const struct packing *packing, const char *name, struct live_name *parts)
-{
-    return sonde_live_parse_name(name, parts->host, &parts->id) &&
-           (!packing->host || !strcmp(packing->host, parts->host)) &&
-           sonde_path(parts->path, "%s/%s", packing->folder, name);
-}
-
-static bool look_for_activity(void *context, const char *name)
-{
-    struct packing *packing = context;
-    struct live_name parts;
-    struct sonde_live live;
-    struct sonde_error ignored;
-    if (is_concerned(packing, name, &parts) && sonde_live_open(&live, parts.path, &ignored)) {
-        packing->found_active = live.alive && sonde_path(packing->active_path, "%s", parts.path);
-        sonde_live_close(&live);
-    }
-    return !packing->found_active;
-}
-
-bool sonde_run_find_active(const char *run, const char *host, char path[PATH_MAX])
-{
-    struct packing packing = {.folder = run, .host = host, .active_path = path};
-    sonde_directory_visit(run, look_for_activity, &packing);
-    return packing.found_active;
-}
-
-bool sonde_run_is_active(const char *run, const char *host)
-{
-    char path[PATH_MAX];
-    return sonde_run_find_active(run, host, path);
-}
 
 /* A process that may yet end as a trivial one, and remove its record, is left for the next time. */
 static bool belongs_in_checkpoint(const struct packing *packing,
@@ -94,19 +52,18 @@ static bool belongs_in_checkpoint(const struct packing *packing,
 
 /* A damaged record stays where it is, for the reader to report. So does a symbolic link, whose
  * target may be private and must not be copied into a file that others can read. */
-static bool take_record(void *context, const char *name)
+static bool take_record(void *context, const struct sonde_live_name *name)
 {
     struct packing *packing = context;
-    struct live_name parts;
     struct sonde_live live;
     struct sonde_error ignored;
-    if (!is_concerned(packing, name, &parts) || !sonde_live_open(&live, parts.path, &ignored))
+    if (!sonde_live_open(&live, name->path, &ignored))
         return true;
     bool wanted = (!live.alive || belongs_in_checkpoint(packing, &live.header)) &&
-                  sonde_file_is_at(live.fd, parts.path);
+                  sonde_file_is_at(live.fd, name->path);
     struct sonde_rec_header *record = wanted ? sonde_live_load(&live, &ignored) : NULL;
     sonde_live_close(&live);
-    if (record && sonde_map_put(&packing->taken, parts.id, 0, live.alive ? STAYS : GOES)) {
+    if (record && sonde_map_put(&packing->taken, name->id, 0, live.alive ? STAYS : GOES)) {
         /* A process cannot remove its record before an exec, which may yet fail. */
         bool matters = record->state != SONDE_PROCESS_REPLACED || !sonde_record_is_trivial(record);
         if (live.alive)
@@ -170,7 +127,7 @@ static bool fill_and_commit(struct packing *packing)
         sonde_hostfile_write_start(packing->output);
         if (packing->checkpoint)
             sonde_hostfile_write_checkpoint(packing->output, packing->checkpoint);
-        sonde_directory_visit(packing->folder, take_record, packing);
+        sonde_lives_visit(packing->folder, packing->host, take_record, packing);
     }
     bool has_news = packing->taken.count || packing->checkpoint ||
                     (is_spooled && sonde_hostfile_is_checkpoint(packing->output->path));
@@ -191,7 +148,7 @@ static bool pack_host(const struct packing *request, const char *host)
 {
     char path[PATH_MAX];
     struct sonde_atomic output;
-    if (!sonde_path(path, "%s/%s" SONDE_HOSTFILE_SUFFIX, request->run, host))
+    if (!sonde_hostfile_path(path, request->run, host))
         return sonde_fail(request->error, "the name of %s is too long", request->run);
     if (!sonde_atomic_begin(&output, path, request->error))
         return false;
@@ -215,25 +172,21 @@ bool sonde_run_transfer(const struct sonde_transfer *transfer, struct sonde_erro
 }
 
 /* Here `taken` holds the hosts that are done. */
-static bool pack_host_of(void *context, const char *name)
+static bool pack_host_of(void *context, const struct sonde_live_name *name)
 {
     struct packing *request = context;
-    struct live_name parts;
-    if (!is_concerned(request, name, &parts))
-        return true;
-    uint64_t key = sonde_hash_bytes(0, parts.host, strlen(parts.host));
+    uint64_t key = sonde_hash_bytes(0, name->host, strlen(name->host));
     if (!sonde_map_get(&request->taken, key, 0)) {
         sonde_map_put(&request->taken, key, 0, 1);
-        request->failed |= !pack_host(request, parts.host);
+        request->failed |= !pack_host(request, name->host);
     }
     return true;
 }
 
 bool sonde_run_pack(const char *run, const char *host, bool compress, struct sonde_error *error)
 {
-    struct packing request = {
-        .folder = run, .run = run, .host = host, .compress = compress, .error = error};
-    if (!sonde_directory_visit(run, pack_host_of, &request))
+    struct packing request = {.folder = run, .run = run, .compress = compress, .error = error};
+    if (!sonde_lives_visit(run, host, pack_host_of, &request))
         return sonde_fail_to_read(run, error);
     sonde_map_free(&request.taken);
     return !request.failed;

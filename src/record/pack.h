@@ -5,16 +5,11 @@
 
 #include "base/diag.h"
 #include "record/hostfile.h"
-
-/* Whether a process of `host`, or if that is NULL of any host, is still recording. */
-bool sonde_run_is_active(const char *run, const char *host);
+#include "record/live.h"
 
 /* Packs one host, or with NULL every host. Calls malloc only if it is to compress. On failure
  * nothing is lost. */
 bool sonde_run_pack(const char *run, const char *host, bool compress, struct sonde_error *error);
-
-/* Names in `path` the record of such a process. */
-bool sonde_run_find_active(const char *run, const char *host, char path[PATH_MAX]);
 
 struct sonde_transfer {
     const char *spool; /* a folder of live records, which no other process is packing */

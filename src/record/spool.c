@@ -4,7 +4,6 @@
 #include "record/filesystem.h"
 #include "record/live.h"
 #include "record/manifest.h"
-#include "record/pack.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -222,21 +221,15 @@ int sonde_spool_join(const struct sonde_spool *spool, struct sonde_error *error)
     return -1;
 }
 
-static bool remove_file(void *folder, const char *name)
-{
-    char path[PATH_MAX];
-    if (sonde_path(path, "%s/%s", (const char *)folder, name))
-        unlink(path);
-    return true;
-}
-
 /* The only folders in a spool are those of snapshots. */
 static bool remove_entry(void *folder, const char *name)
 {
     char path[PATH_MAX];
     if (sonde_path(path, "%s/%s", (const char *)folder, name) && unlink(path) != 0 &&
-        errno == EISDIR && sonde_directory_visit(path, remove_file, path))
+        errno == EISDIR) {
+        sonde_remove_files(path, "");
         rmdir(path);
+    }
     return true;
 }
 

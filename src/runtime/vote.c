@@ -4,9 +4,12 @@
 
 #include "base/file.h"
 #include "base/options.h"
+#include "record/filesystem.h"
 #include "record/job.h"
+#include "runtime/local.h"
 #include "runtime/store.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -16,6 +19,7 @@
 static struct {
     char folder[PATH_MAX];
     int32_t voters;
+    pid_t caster; /* this process, until the vote is known to be won */
 } vote;
 
 int32_t sonde_vote_cast(void)
@@ -37,6 +41,7 @@ int32_t sonde_vote_cast(void)
         sonde_file_close(fd);
     }
     vote.voters = header->world_size;
+    vote.caster = getpid();
     return vote.voters;
 }
 
@@ -50,16 +55,7 @@ static bool count_votes(void *count, const char *name)
     return true;
 }
 
-static bool remove_file(void *unused, const char *name)
-{
-    (void)unused;
-    char path[PATH_MAX];
-    if (sonde_path(path, "%s/%s", vote.folder, name))
-        unlink(path);
-    return true;
-}
-
-bool sonde_vote_is_unanimous(void)
+static bool settle(void)
 {
     char path[PATH_MAX];
     char result = 'n';
@@ -74,8 +70,29 @@ bool sonde_vote_is_unanimous(void)
     return readlink(path, &result, 1) == 1 && result == 'y';
 }
 
+bool sonde_vote_is_unanimous(void)
+{
+    bool won = settle();
+    if (won)
+        vote.caster = 0;
+    return won;
+}
+
 void sonde_vote_clear(void)
 {
-    sonde_directory_visit(vote.folder, remove_file, NULL);
+    sonde_remove_files(vote.folder, "");
     rmdir(vote.folder);
+}
+
+/* The ranks that lost a vote cannot tell one another that they have the result. But they all have
+ * it long before one of them exits. */
+__attribute__((destructor)) static void clear_lost_vote(void)
+{
+    if (vote.caster != getpid())
+        return;
+    int saved_errno = errno;
+    enum sonde_guard guard = sonde_guard_enter();
+    sonde_vote_clear();
+    sonde_guard_set(guard);
+    errno = saved_errno;
 }

@@ -14,7 +14,7 @@ SONDE_EXPORT int32_t sonde_vote_cast(void);
 /* For when all ranks have had their chance. Every rank that asks gets the same answer. */
 SONDE_EXPORT bool sonde_vote_is_unanimous(void);
 
-/* For one rank, once all have asked. */
+/* For one rank, once all know that they have won. A lost vote is cleared when a voter exits. */
 SONDE_EXPORT void sonde_vote_clear(void);
 
 #endif

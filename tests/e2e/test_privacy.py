@@ -1,16 +1,15 @@
 """On a shared host: who can read a run's files, which links are followed, what is stored."""
 
 import contextlib
-import ctypes
 import os
 import shutil
-import struct
 import tempfile
 from pathlib import Path
 
 import pytest
 
 from support.processes import TIME_LIMIT_S, execute, started
+from support.run_files import host_records
 
 OTHER = 54321  # No account has to exist for a user id.
 _ROOT = [] if os.geteuid() == 0 else ["sudo", "--non-interactive"]
@@ -70,7 +69,7 @@ def test_links_in_the_run_are_not_followed(sonde, build, public, suffix):
         as_other("ln", "-s", target, public / "run" / (packed.stem + suffix))
     assert target.read_bytes() == content
     ours = public / "run" / packed.name
-    assert ours.is_symlink() or not ours.exists() or len(list(records(ours))) == 1
+    assert ours.is_symlink() or not ours.exists() or len(list(host_records(ours))) == 1
 
 
 @pytest.mark.parametrize("kind", ["link", "folder"])
@@ -93,21 +92,6 @@ def test_a_spool_is_not_anothers(sonde, build, public, kind):
     assert not os.listdir(target if kind == "link" else spool)
 
 
-def records(host_file):
-    """The decompressed records of a host file; see docs/format.md."""
-    zstd = ctypes.CDLL("libzstd.so.1")
-    data = host_file.read_bytes()[16:]
-    while data:
-        kind, codec, _, size, stored, _ = struct.unpack_from("<IIQQQQ", data)
-        body, data = data[40 : 40 + stored], data[40 + stored :]
-        plain = ctypes.create_string_buffer(body, size)
-        if codec:
-            sizes = ctypes.c_size_t(size), ctypes.c_size_t(stored)
-            assert zstd.ZSTD_decompress(plain, sizes[0], body, sizes[1]) == size
-        if kind == 2:
-            yield plain.raw
-
-
 def test_only_documented_variables_are_stored(sonde, openmpi):
     secret = "hunter2-correct-horse"
     names = "API_TOKEN SONDE_TOKEN SCOREP_TOKEN OMPI_MCA_token UCX_TOKEN OMP_TOKEN SLURM_JWT"
@@ -118,6 +102,6 @@ def test_only_documented_variables_are_stored(sonde, openmpi):
         env={**planted, "SONDE_SAMPLE_RATE": "1237"},
     )
     stored = [path.read_bytes() for path in run.directory.rglob("*") if path.is_file()]
-    stored += [record for path in run.directory.glob("*.host") for record in records(path)]
+    stored += [record for path in run.directory.glob("*.host") for record in host_records(path)]
     assert sum(b"setting.sample-rate\x001237" in content for content in stored) >= 2
     assert not any(secret.encode() in content for content in stored)

@@ -180,6 +180,8 @@ def _check_short(sonde, directory, made, said):
         assert "sonde:" in said, said
         return
     run = sonde.open(directory)
+    assert "had not ended yet" not in said, said
+    assert not run.rows("ranks", state="running")
     seen = {name: run.calls().get(name, 0) for name in made}
     assert all(seen[name] <= made[name] for name in made), (made, seen)
     assert seen == made or run.report("functions")["warnings"], (made, seen)
