@@ -13,8 +13,8 @@ struct sonde_team {
 
     char *directory; /* the rest is private */
     int lock;
-    bool sees_locks;         /* of all the others, and so would notice a death */
-    struct sonde_error loss; /* why something was not received; empty until then */
+    bool sees_locks;  /* of all the others, and so would notice a death */
+    bool *unreadable; /* by member: something that it sent could not be read */
 };
 
 /* Meets the others in the directory `run` or, if that is read-only, in the current one. Returns
@@ -47,8 +47,8 @@ static inline uint32_t sonde_team_owner(const struct sonde_team *team, uint32_t 
 bool sonde_team_send(const struct sonde_team *team, uint32_t to, const char *topic,
                      struct sonde_letter *letter, struct sonde_error *error);
 
-/* Fills an empty letter. Waits for as long as the sender is there. After one failure all later
- * calls fail alike, since a member may be waiting for the loss to be made good. */
+/* Fills an empty letter. Waits for as long as the sender is there. Once something from it has been
+ * unreadable, this fails at once: the sender may be waiting for an answer to that. */
 bool sonde_team_receive(struct sonde_team *team, uint32_t from, const char *topic,
                         struct sonde_letter *letter, struct sonde_error *error);
 

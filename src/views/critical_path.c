@@ -94,7 +94,8 @@ static bool build(const struct sonde_request *request, struct sonde_table *table
         return true;
     }
     struct sonde_waits waits = {0};
-    bool found = sonde_find_waits(request, SONDE_OMIT_CAUSES, &waits, error);
+    struct sonde_wait_query query = {request->run, &request->ranks, false, SONDE_OMIT_CAUSES};
+    bool found = sonde_waits_replay(&query, &waits, error);
     put_rows(request, table, &waits, extent);
     sonde_waits_free(&waits);
     return found;

@@ -4,35 +4,12 @@
 
 #include "analysis/waits/waits.h"
 #include "views/view.h"
+#include "views/wait_shares.h"
 
 /* From the trace if there is one, else estimated. `omitted` is as in a query. `waits` is to be
  * freed whatever the result. */
 bool sonde_find_waits(const struct sonde_request *request, unsigned omitted,
                       struct sonde_waits *waits, struct sonde_error *error);
-
-/* The time of one key: at first on one rank, and after summing on all. */
-struct sonde_share {
-    uint64_t key;
-    uint32_t rank; /* of a sum, the one with the most */
-    double time;
-    uint64_t count;
-    double least, most;              /* of a sum: the time of the ranks that have any */
-    uint32_t rank_count;             /* likewise */
-    struct sonde_rank_list notables; /* likewise: those with a tenth of `most` or more */
-};
-
-/* A zeroed struct is an empty list. */
-struct sonde_shares {
-    struct sonde_share *items;
-    size_t count;
-    double total;
-};
-
-void sonde_shares_add(struct sonde_shares *shares, struct sonde_share share);
-
-/* Leaves one share for each key, or for each key and rank, by falling time within any rank. */
-void sonde_shares_sum(struct sonde_shares *shares, bool by_rank);
-void sonde_shares_free(struct sonde_shares *shares);
 
 /* The rows of the waits view. */
 struct sonde_wait_rows {

@@ -58,7 +58,7 @@ static void settle(void *context, struct sonde_meeting *meeting)
         if (part->state != SONDE_PART_ENDED)
             continue;
         hub = hub ? hub : part;
-        struct sonde_cause cause = sonde_cause_of(part);
+        struct sonde_precondition cause = sonde_precondition_of(part);
         if (cause.part)
             precedes(context, cause.part, part);
         else if (cause.all && part != hub)

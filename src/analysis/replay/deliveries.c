@@ -8,8 +8,8 @@
 /* A supplier sends in the order of time, so a batch is seldom kept for long. But a process lags
  * behind that order while it is parked, and by any amount before the clocks are aligned. */
 enum {
-    SURE_BATCHES = 3,       /* that are kept of any process */
-    SPARE_BATCHES = 1 << 12 /* beyond those, of all together: 64 MiB */
+    SURE_BATCHES = 3,                                          /* that are kept of any process */
+    SPARE_BATCHES = 4 * SONDE_PARCEL_WORDS / SONDE_BATCH_WORDS /* beyond those, of one supplier */
 };
 
 struct sonde_batch {
@@ -22,14 +22,14 @@ struct sonde_supply {
     struct sonde_deliveries *deliveries;
     struct sonde_relay relay;
     bool has_ended;
+    size_t spare_batches;
 };
 
 struct sonde_deliveries {
     const struct sonde_replay *replay;
     struct sonde_delivery *by_party;
-    struct sonde_supply *by_member;
+    struct sonde_supply supplies[SONDE_MOST_SUPPLIERS];
     struct sonde_parcel parcel;
-    size_t spare_batches;
 };
 
 struct sonde_deliveries *sonde_deliveries_open(const struct sonde_replay *replay, const char *topic)
@@ -37,14 +37,13 @@ struct sonde_deliveries *sonde_deliveries_open(const struct sonde_replay *replay
     struct sonde_deliveries *all = sonde_calloc(1, sizeof *all);
     all->replay = replay;
     all->by_party = sonde_calloc(replay->party_count, sizeof *all->by_party);
-    all->by_member = sonde_calloc(replay->team->size, sizeof *all->by_member);
-    for (uint32_t member = 0; member < replay->team->size; member++)
-        all->by_member[member] = (struct sonde_supply){
-            all, {replay->team, member, topic, 0}, member < SONDE_FIRST_SUPPLIER};
+    for (uint32_t i = 0; i < sonde_supplier_count(replay); i++)
+        all->supplies[i] = (struct sonde_supply){
+            .deliveries = all, .relay = {replay->team, SONDE_FIRST_SUPPLIER + i, topic, 0}};
     for (uint32_t party = 0; party < replay->party_count; party++) {
         struct sonde_delivery *delivery = &all->by_party[party];
         uint32_t supplier = sonde_party_supplier(replay, party);
-        delivery->supply = supplier ? &all->by_member[supplier] : NULL;
+        delivery->supply = supplier ? &all->supplies[supplier - SONDE_FIRST_SUPPLIER] : NULL;
         delivery->past = sonde_calloc(replay->surveys[party].range.count, sizeof *delivery->past);
         STAILQ_INIT(&delivery->batches);
     }
@@ -61,7 +60,7 @@ static void keep_batch(struct sonde_deliveries *all, struct sonde_batch_header h
 {
     struct sonde_delivery *delivery = &all->by_party[header.party];
     bool is_spare = delivery->batch_count >= SURE_BATCHES;
-    delivery->is_refused |= is_spare && all->spare_batches == SPARE_BATCHES;
+    delivery->is_refused |= is_spare && delivery->supply->spare_batches == SPARE_BATCHES;
     if (delivery->is_refused)
         return;
     struct sonde_batch *batch = sonde_allocate(1, sizeof *batch + header.words * sizeof *words);
@@ -69,7 +68,7 @@ static void keep_batch(struct sonde_deliveries *all, struct sonde_batch_header h
     STAILQ_INSERT_TAIL(&delivery->batches, batch, next);
     delivery->batch_count++;
     delivery->progress = header.progress;
-    all->spare_batches += is_spare;
+    delivery->supply->spare_batches += is_spare;
 }
 
 static void drop_batch(struct sonde_delivery *delivery)
@@ -77,14 +76,14 @@ static void drop_batch(struct sonde_delivery *delivery)
     struct sonde_batch *batch = STAILQ_FIRST(&delivery->batches);
     STAILQ_REMOVE_HEAD(&delivery->batches, next);
     free(batch);
-    delivery->supply->deliveries->spare_batches -= --delivery->batch_count >= SURE_BATCHES;
+    delivery->supply->spare_batches -= --delivery->batch_count >= SURE_BATCHES;
     delivery->at = NULL;
 }
 
 static void receive_parcel(struct sonde_supply *supply)
 {
     struct sonde_parcel *parcel = &supply->deliveries->parcel;
-    struct sonde_error error; /* the team remembers it */
+    struct sonde_error error; /* the leader makes up for it */
     supply->has_ended = !sonde_relay_receive(&supply->relay, parcel, &error) || !parcel->count;
     for (size_t at = 0; at < parcel->count;) {
         struct sonde_batch_header header;
@@ -130,9 +129,9 @@ void sonde_deliveries_close(struct sonde_deliveries *deliveries)
 {
     if (!deliveries)
         return;
-    for (uint32_t member = 0; member < deliveries->replay->team->size; member++) {
-        while (!deliveries->by_member[member].has_ended)
-            receive_parcel(&deliveries->by_member[member]);
+    for (uint32_t i = 0; i < sonde_supplier_count(deliveries->replay); i++) {
+        while (!deliveries->supplies[i].has_ended)
+            receive_parcel(&deliveries->supplies[i]);
     }
     for (uint32_t party = 0; party < deliveries->replay->party_count; party++) {
         while (deliveries->by_party[party].batch_count)
@@ -140,7 +139,6 @@ void sonde_deliveries_close(struct sonde_deliveries *deliveries)
         free(deliveries->by_party[party].past);
     }
     free(deliveries->by_party);
-    free(deliveries->by_member);
     free(deliveries->parcel.words);
     free(deliveries);
 }

@@ -122,41 +122,41 @@ void sonde_dismiss(struct sonde_pass *pass, uint32_t rank)
 }
 
 /* A collective may return at once on a rank that gets no data from it. */
-static struct sonde_cause collective_cause(const struct sonde_part *part)
+static struct sonde_precondition collective_precondition(const struct sonde_part *part)
 {
     const struct sonde_meeting *meeting = part->meeting;
     if (!sonde_gathering_of(part)->even)
-        return (struct sonde_cause){0};
+        return (struct sonde_precondition){0};
     switch (meeting->flow) {
     case SONDE_FLOW_BARRIER:
-        return (struct sonde_cause){.all = true};
+        return (struct sonde_precondition){.all = true};
     case SONDE_FLOW_ALL_TO_ALL:
-        return (struct sonde_cause){.all = part->received != 0};
+        return (struct sonde_precondition){.all = part->received != 0};
     case SONDE_FLOW_TO_ROOT:
-        return (struct sonde_cause){.all = part->received && part == meeting->root};
+        return (struct sonde_precondition){.all = part->received && part == meeting->root};
     case SONDE_FLOW_FROM_ROOT:
         if (part->received && (uint32_t)part->peer < meeting->part_count)
-            return (struct sonde_cause){.part = &meeting->parts[part->peer]};
-        return (struct sonde_cause){0};
+            return (struct sonde_precondition){.part = &meeting->parts[part->peer]};
+        return (struct sonde_precondition){0};
     default:
-        return (struct sonde_cause){0};
+        return (struct sonde_precondition){0};
     }
 }
 
-struct sonde_cause sonde_cause_of(const struct sonde_part *part)
+struct sonde_precondition sonde_precondition_of(const struct sonde_part *part)
 {
     const struct sonde_part *parts = part->meeting->parts;
     switch (part->meeting->kind) {
     case SONDE_MEETING_MESSAGE:
         if (part == &parts[SONDE_RECEIVER] && !part->meeting->ambiguous)
-            return (struct sonde_cause){.part = &parts[SONDE_SENDER]};
-        return (struct sonde_cause){0};
+            return (struct sonde_precondition){.part = &parts[SONDE_SENDER]};
+        return (struct sonde_precondition){0};
     case SONDE_MEETING_EPOCH:
-        return (struct sonde_cause){.part =
-                                        part == &parts[SONDE_TARGET] ? &parts[SONDE_ORIGIN] : NULL};
+        return (struct sonde_precondition){
+            .part = part == &parts[SONDE_TARGET] ? &parts[SONDE_ORIGIN] : NULL};
     case SONDE_MEETING_COLLECTIVE:
-        return collective_cause(part);
+        return collective_precondition(part);
     default:
-        return (struct sonde_cause){0};
+        return (struct sonde_precondition){0};
     }
 }

@@ -1,88 +1,9 @@
-/* Always takes the process whose next event is earliest. One that is about to return from a call
- * whose cause has not been seen is parked until it has; the return, and what follows it, is then
- * moved to after that cause. The move fades out slowly, which keeps durations nearly as they were.
- */
+/* Always takes the process whose next event is earliest, and hands that event out. */
 #include "analysis/replay/pass.h"
 
 #include "base/alloc.h"
 
 #include <stdlib.h>
-
-enum {
-    FADE = 1024 /* a correction shrinks by one part in this many of the time that passes */
-};
-
-static int64_t later(int64_t a, int64_t b)
-{
-    return a > b ? a : b;
-}
-
-static inline int64_t time_of(const struct sonde_party *party, uint64_t ticks)
-{
-    int64_t time = sonde_clock_time(party->clock, ticks);
-    if (party->shift)
-        time += later(0, party->shift - (time - party->shifted_at) / FADE);
-    return later(time, party->now);
-}
-
-static uint64_t key_of(const struct sonde_party *party)
-{
-    const struct sonde_event *event = party->reader.event;
-    return event ? sonde_order_key((uint64_t)time_of(party, event->ticks), event) : 0;
-}
-
-static void make_ready(struct sonde_pass *pass, const struct sonde_party *party)
-{
-    sonde_heap_push(&pass->ready, key_of(party), (uint32_t)(party - pass->parties));
-}
-
-void sonde_wake(struct sonde_pass *pass, struct sonde_gathering *gathering)
-{
-    for (struct sonde_party *party = gathering->waiters; party; party = party->next_waiter) {
-        TAILQ_REMOVE(&pass->parked, party, parked);
-        make_ready(pass, party);
-    }
-    gathering->waiters = NULL;
-}
-
-static void park(struct sonde_pass *pass, struct sonde_party *party,
-                 struct sonde_gathering *awaited)
-{
-    party->awaited = awaited;
-    party->deadline = time_of(party, party->reader.event->ticks) + pass->patience;
-    party->next_waiter = awaited->waiters;
-    awaited->waiters = party;
-    TAILQ_INSERT_TAIL(&pass->parked, party, parked);
-}
-
-/* The process that has waited longest goes on without its cause, which may not be in the trace. */
-static void give_up(struct sonde_pass *pass)
-{
-    struct sonde_gathering *awaited = TAILQ_FIRST(&pass->parked)->awaited;
-    awaited->forsaken = true;
-    sonde_wake(pass, awaited);
-}
-
-/* Raises `time` to that of the part's cause. Returns false if that is still to come. */
-static bool follow_cause(const struct sonde_pass *pass, const struct sonde_part *part,
-                         int64_t *time)
-{
-    const struct sonde_gathering *gathering = sonde_gathering_of(part);
-    struct sonde_cause cause = sonde_cause_of(part);
-    if (cause.all) {
-        *time = later(*time, part->meeting->latest->begin.enter);
-        return !gathering->expected || gathering->forsaken;
-    }
-    if (!cause.part)
-        return true;
-    enum sonde_part_state state = cause.part->state;
-    bool needs_end = part->meeting->kind == SONDE_MEETING_EPOCH;
-    if (state >= SONDE_PART_BEGUN)
-        *time = later(*time, needs_end ? cause.part->end.enter : cause.part->begin.enter);
-    if (needs_end && state == SONDE_PART_BEGUN && pass->present[cause.part->rank])
-        return gathering->forsaken;
-    return state != SONDE_PART_EXPECTED || gathering->forsaken;
-}
 
 static void enter(struct sonde_pass *pass, struct sonde_track *track, uint32_t node)
 {
@@ -123,47 +44,6 @@ static void leave(struct sonde_pass *pass, struct sonde_party *party, struct son
     lane->depth--;
 }
 
-/* Returns whether a correction was due. */
-static bool repeat_correction(struct sonde_pass *pass, struct sonde_party *party)
-{
-    const struct sonde_survey *survey = party->survey;
-    if (party->repeated == survey->correction_count ||
-        survey->corrections[party->repeated].position != party->reader.position)
-        return false;
-    party->shift = survey->corrections[party->repeated].shift;
-    party->shifted_at = survey->corrections[party->repeated++].shifted_at;
-    make_ready(pass, party);
-    return true;
-}
-
-/* Whether the call may return at `time`. If not, the process is parked or its clock is moved. */
-static bool may_leave(struct sonde_pass *pass, struct sonde_party *party, struct sonde_track *track,
-                      int64_t time)
-{
-    if (pass->mode == SONDE_PASS_OWN)
-        return !repeat_correction(pass, party);
-    int64_t earliest = time;
-    for (size_t i = track->first_touch[track->lane.depth - 1]; i < track->touch_count; i++) {
-        const struct sonde_touch *touch = &track->touches[i];
-        if (touch->ends && !follow_cause(pass, touch->part, &earliest)) {
-            park(pass, party, sonde_gathering_of(touch->part));
-            return false;
-        }
-    }
-    if (earliest == time || pass->mode == SONDE_PASS_UNCORRECTED)
-        return true;
-    pass->counts.corrections++;
-    pass->counts.largest_correction = later(pass->counts.largest_correction, earliest - time);
-    party->shifted_at = sonde_clock_time(party->clock, party->reader.event->ticks);
-    party->shift = earliest - party->shifted_at;
-    if (pass->replay->team)
-        sonde_add_correction(
-            party->survey,
-            (struct sonde_correction){party->reader.position, party->shift, party->shifted_at});
-    make_ready(pass, party);
-    return false;
-}
-
 static void hand_out(const struct sonde_pass *pass, const struct sonde_party *party,
                      const struct sonde_track *track, struct sonde_event event)
 {
@@ -171,9 +51,10 @@ static void hand_out(const struct sonde_pass *pass, const struct sonde_party *pa
         return;
     if (event.type <= SONDE_EVENT_TEAM_JOIN)
         event.comm = party->seatings[event.comm].comm;
-    int64_t end = event.duration ? time_of(party, event.ticks + event.duration) : track->now;
+    int64_t end =
+        event.duration ? sonde_party_time(party, event.ticks + event.duration) : track->now;
     pass->consumer->event(pass->consumer->context, &track->lane, &event, track->now,
-                          later(end, track->now));
+                          sonde_later(end, track->now));
 }
 
 static void withdraw(struct sonde_pass *pass, struct sonde_party *party)
@@ -242,7 +123,7 @@ static void finish_track(struct sonde_pass *pass, struct sonde_party *party,
 {
     uint64_t cut = pass->replay->trace.streams[track->lane.stream].cut_ticks;
     party->now = track->now;
-    track->now = time_of(party, cut ? cut : party->process->end_ticks);
+    track->now = sonde_party_time(party, cut ? cut : party->process->end_ticks);
     while (track->lane.depth)
         leave(pass, party, track, true);
     if (pass->consumer->finish)
@@ -277,13 +158,15 @@ static void take_turn(struct sonde_pass *pass, struct sonde_party *party,
 {
     for (const struct sonde_event *event; (event = party->reader.event);) {
         struct sonde_track *track = &party->tracks[party->reader.thread];
-        int64_t time = time_of(party, event->ticks);
+        int64_t time = sonde_party_time(party, event->ticks);
         uint64_t key = sonde_order_key((uint64_t)time, event);
         if (pass->ready.count && key > pass->ready.entries[0].key) {
             sonde_heap_push(&pass->ready, key, (uint32_t)(party - pass->parties));
             return;
         }
-        if (event->type == SONDE_EVENT_LEAVE && !may_leave(pass, party, track, time))
+        if (event->type == SONDE_EVENT_LEAVE &&
+            (track->touch_count || pass->mode == SONDE_PASS_OWN) &&
+            !sonde_may_leave(pass, party, track, time))
             return;
         party->now = track->now = time;
         dispatch(pass, party, track, event);
@@ -292,7 +175,7 @@ static void take_turn(struct sonde_pass *pass, struct sonde_party *party,
             show_progress(pass, progress);
         const struct sonde_party *longest = TAILQ_FIRST(&pass->parked);
         if (longest && time > longest->deadline)
-            give_up(pass);
+            sonde_give_up(pass);
     }
     finish_party(pass, party);
 }
@@ -317,7 +200,7 @@ static void start_party(struct sonde_pass *pass, uint32_t number)
     }
     pass->present[process->rank->number] |= process == process->rank->process;
     sonde_reader_open(&party->reader, survey, sonde_delivery_of(pass->deliveries, number));
-    make_ready(pass, party);
+    sonde_make_ready(pass, party);
 }
 
 static void end_pass(struct sonde_pass *pass)
@@ -363,7 +246,7 @@ struct sonde_replay_counts sonde_pass_run(struct sonde_replay *replay, const cha
     struct sonde_progress progress = sonde_progress_start(activity, replay->stored_bytes);
     while (pass.ready.count || !TAILQ_EMPTY(&pass.parked)) {
         if (!pass.ready.count)
-            give_up(&pass);
+            sonde_give_up(&pass);
         take_turn(&pass, &pass.parties[sonde_heap_pop(&pass.ready)], &progress);
     }
     sonde_progress_end(&progress);

@@ -1,6 +1,7 @@
 /* The state of a replay, shared by its parts. Private to this folder.
  *
- *     pass.c         takes the processes in turn, and keeps their time
+ *     pass.c         takes the processes in turn
+ *     causality.c    keeps every return after its cause
  *     operations.c   turns the events within a call into parts of meetings
  *     matching.c     finds the meeting that a part belongs to
  *     meetings.c     their memory and lifetime, and who must wait for whom
@@ -119,6 +120,24 @@ static inline struct sonde_gathering *sonde_gathering_of(const struct sonde_part
     return (struct sonde_gathering *)part->meeting;
 }
 
+enum {
+    SONDE_FADE = 1024 /* a correction shrinks by one part in this many of the time that passes */
+};
+
+static inline int64_t sonde_later(int64_t a, int64_t b)
+{
+    return a > b ? a : b;
+}
+
+/* When the process's clock showed `ticks`, with its correction; never before its last event. */
+static inline int64_t sonde_party_time(const struct sonde_party *party, uint64_t ticks)
+{
+    int64_t time = sonde_clock_time(party->clock, ticks);
+    if (party->shift)
+        time += sonde_later(0, party->shift - (time - party->shifted_at) / SONDE_FADE);
+    return sonde_later(time, party->now);
+}
+
 /* Without a communicator, a process has no requests. */
 static inline bool sonde_party_needs_survey(const struct sonde_replay *replay, uint32_t party)
 {
@@ -130,6 +149,18 @@ static inline bool sonde_party_needs_survey(const struct sonde_replay *replay, u
 struct sonde_replay_counts sonde_pass_run(struct sonde_replay *replay, const char *activity,
                                           const struct sonde_consumer *consumer,
                                           enum sonde_pass_mode mode);
+
+/* causality.c */
+
+/* Puts the process in line, by the time of its current event. */
+void sonde_make_ready(struct sonde_pass *pass, const struct sonde_party *party);
+
+/* Whether the call may return at `time`. If not, the process is parked or its clock is moved. */
+bool sonde_may_leave(struct sonde_pass *pass, struct sonde_party *party, struct sonde_track *track,
+                     int64_t time);
+
+/* The process that has waited longest goes on without its cause, which may not be in the trace. */
+void sonde_give_up(struct sonde_pass *pass);
 
 /* Lets those who wait for the meeting look again. */
 void sonde_wake(struct sonde_pass *pass, struct sonde_gathering *gathering);
@@ -193,12 +224,12 @@ void sonde_release(struct sonde_pass *pass, struct sonde_gathering *gathering);
 void sonde_dismiss(struct sonde_pass *pass, uint32_t rank);
 
 /* What had certainly happened before a part ended. */
-struct sonde_cause {
+struct sonde_precondition {
     const struct sonde_part *part; /* it had begun or, in an epoch, begun to end; may be NULL */
     bool all;                      /* every part had begun */
 };
 
-struct sonde_cause sonde_cause_of(const struct sonde_part *part);
+struct sonde_precondition sonde_precondition_of(const struct sonde_part *part);
 
 /* sharing.c */
 
@@ -206,8 +237,11 @@ uint32_t sonde_party_owner(const struct sonde_replay *replay, uint32_t party);
 bool sonde_party_is_own(const struct sonde_replay *replay, uint32_t party);
 
 enum {
-    SONDE_FIRST_SUPPLIER = 2 /* member 1 stays free for what the leader's consumer hands on */
+    SONDE_FIRST_SUPPLIER = 2, /* member 1 stays free for what the leader's consumer hands on */
+    SONDE_MOST_SUPPLIERS = 16 /* more would only add to what is on its way */
 };
+
+uint32_t sonde_supplier_count(const struct sonde_replay *replay);
 
 /* The member that reads the process for the leader; 0 if the leader does that itself. */
 uint32_t sonde_party_supplier(const struct sonde_replay *replay, uint32_t party);

@@ -17,13 +17,20 @@ uint32_t sonde_party_owner(const struct sonde_replay *replay, uint32_t party)
                         : 0;
 }
 
+uint32_t sonde_supplier_count(const struct sonde_replay *replay)
+{
+    uint32_t size = replay->team ? replay->team->size : 1;
+    uint32_t count = size > SONDE_FIRST_SUPPLIER ? size - SONDE_FIRST_SUPPLIER : 0;
+    return count < SONDE_MOST_SUPPLIERS ? count : SONDE_MOST_SUPPLIERS;
+}
+
 /* Only the survey tells the leader of damage, so it reads itself what has had none. */
 uint32_t sonde_party_supplier(const struct sonde_replay *replay, uint32_t party)
 {
     if (!sonde_party_needs_survey(replay, party))
         return 0;
-    return SONDE_FIRST_SUPPLIER + sonde_block_of(rank_of(replay, party), replay->run->size,
-                                                 replay->team->size - SONDE_FIRST_SUPPLIER);
+    return SONDE_FIRST_SUPPLIER +
+           sonde_block_of(rank_of(replay, party), replay->run->size, sonde_supplier_count(replay));
 }
 
 bool sonde_party_is_own(const struct sonde_replay *replay, uint32_t party)
@@ -161,9 +168,11 @@ bool sonde_arrange_supplies(struct sonde_replay *replay, const char *topic,
                             struct sonde_error *error)
 {
     const struct sonde_team *team = replay->team;
+    uint32_t end = SONDE_FIRST_SUPPLIER + sonde_supplier_count(replay);
     if (sonde_team_assists(team))
-        return team->member < SONDE_FIRST_SUPPLIER || supply(replay, topic, error);
-    for (uint32_t member = SONDE_FIRST_SUPPLIER; team && member < team->size; member++) {
+        return team->member < SONDE_FIRST_SUPPLIER || team->member >= end ||
+               supply(replay, topic, error);
+    for (uint32_t member = SONDE_FIRST_SUPPLIER; member < end; member++) {
         if (!order_supplies(replay, member, topic, error))
             return false;
         replay->supplies = topic;

@@ -11,9 +11,9 @@ static struct sonde_ledger *wake(struct sonde_follower *follower, const struct s
     struct sonde_watch *watch = &follower->watches[lane->stream];
     if (SONDE_UNLIKELY(!watch->alive)) {
         watch->alive = true;
-        sonde_follow_skip(sonde_timeline_of(follower, lane), time);
+        sonde_follow_skip(sonde_ledger_of(follower, lane), time);
     }
-    return sonde_timeline_of(follower, lane);
+    return sonde_ledger_of(follower, lane);
 }
 
 static inline int64_t take_time(struct sonde_follower *follower, const uint32_t **at)
@@ -21,11 +21,11 @@ static inline int64_t take_time(struct sonde_follower *follower, const uint32_t 
     return follower->time = (int64_t)((uint64_t)follower->time + sonde_take_number(at));
 }
 
-static void set_span(struct sonde_ledger *timeline, const uint32_t **at)
+static void set_span(struct sonde_ledger *ledger, const uint32_t **at)
 {
-    timeline->begin = (int64_t)sonde_take_number(at);
-    timeline->end = (int64_t)sonde_take_number(at);
-    timeline->ideal = (double)timeline->begin;
+    ledger->begin = (int64_t)sonde_take_number(at);
+    ledger->end = (int64_t)sonde_take_number(at);
+    ledger->ideal = (double)ledger->begin;
 }
 
 static void enter(struct sonde_follower *follower, uint32_t node, int64_t time)
@@ -41,23 +41,23 @@ static void enter(struct sonde_follower *follower, uint32_t node, int64_t time)
 
 static void take_mark(struct sonde_follower *follower, size_t number, bool ends_polling)
 {
-    struct sonde_ledger *timeline = sonde_timeline_of(follower, &follower->watch->lane);
-    if (timeline->piece_count && ends_polling)
-        sonde_timeline_flush(follower->books, timeline);
+    struct sonde_ledger *ledger = sonde_ledger_of(follower, &follower->watch->lane);
+    if (ledger->piece_count && ends_polling)
+        sonde_ledger_flush(follower->books, ledger);
     if (number == follower->mark_count)
         follower->marks = (struct sonde_mark **)sonde_grow(
             (void *)follower->marks, follower->mark_count++, sizeof(struct sonde_mark *));
-    follower->marks[number] = sonde_mark_take(follower->books, timeline);
+    follower->marks[number] = sonde_mark_take(follower->books, ledger);
 }
 
 /* The target waits for the origin to begin MPI_Win_complete, so the origin's mark moves there:
  * when that call returns, or when the target's does, whichever is first. */
 static void move_mark(struct sonde_follower *follower, size_t number, const uint32_t **at)
 {
-    const struct sonde_ledger *timeline = &follower->books->timelines[sonde_take_number(at)];
-    if (timeline->now == (int64_t)sonde_take_number(at) && follower->watch->alive) {
+    const struct sonde_ledger *ledger = &follower->books->ledgers[sonde_take_number(at)];
+    if (ledger->now == (int64_t)sonde_take_number(at) && follower->watch->alive) {
         sonde_mark_release(follower->books, follower->marks[number]);
-        follower->marks[number] = sonde_mark_take(follower->books, timeline);
+        follower->marks[number] = sonde_mark_take(follower->books, ledger);
     }
 }
 
@@ -86,15 +86,15 @@ static void need(struct sonde_follower *follower, const struct sonde_mark *mark,
 static void leave_call(struct sonde_follower *follower, const struct sonde_interval *call,
                        bool ends_part)
 {
-    struct sonde_ledger *timeline = sonde_timeline_of(follower, &follower->watch->lane);
+    struct sonde_ledger *ledger = sonde_ledger_of(follower, &follower->watch->lane);
     if (follower->watch->locking)
         sonde_depend_on_lock(follower, call, &follower->dependency);
     bool settles = ends_part || follower->dependency.mark;
     bool may_wait = settles || follower->traits[call->node] & SONDE_PROBES;
-    sonde_follow_call(follower, timeline, call->node, call->leave,
+    sonde_follow_call(follower, ledger, call->node, call->leave,
                       may_wait ? SONDE_PIECE_MAY_WAIT : 0);
     if (settles)
-        sonde_timeline_settle(follower->books, timeline, &follower->dependency);
+        sonde_ledger_settle(follower->books, ledger, &follower->dependency);
 }
 
 static void leave(struct sonde_follower *follower, uint64_t how, int64_t time)
@@ -108,7 +108,7 @@ static void leave(struct sonde_follower *follower, uint64_t how, int64_t time)
     if (how & SONDE_LEAVE_UNFINISHED && (lane->thread || !holds_work))
         watch->alive = false;
     if (watch->alive && holds_work)
-        sonde_follow_until(follower, sonde_timeline_of(follower, lane), call->node, 0, time);
+        sonde_follow_until(follower, sonde_ledger_of(follower, lane), call->node, 0, time);
     else if (watch->alive)
         leave_call(follower, call, how & SONDE_LEAVE_ENDS_PART);
     follower->dependency = (struct sonde_dependency){0};
@@ -117,14 +117,14 @@ static void leave(struct sonde_follower *follower, uint64_t how, int64_t time)
 static void meet(struct sonde_follower *follower, const struct sonde_mark *latest, uint64_t group)
 {
     if (follower->watch->alive)
-        sonde_timeline_meet(sonde_timeline_of(follower, &follower->watch->lane), group,
-                            latest->last_of_all->time);
+        sonde_ledger_meet(sonde_ledger_of(follower, &follower->watch->lane), group,
+                          latest->last_of_all->time);
 }
 
 static void follow_event(struct sonde_follower *follower, const struct sonde_lane *lane,
                          const struct sonde_event *event, int64_t start, int64_t end)
 {
-    struct sonde_ledger *timeline = wake(follower, lane, start);
+    struct sonde_ledger *ledger = wake(follower, lane, start);
     switch (event->type) {
     case SONDE_EVENT_SAMPLE:
         sonde_follow_sample(follower, lane, event->node);
@@ -136,7 +136,7 @@ static void follow_event(struct sonde_follower *follower, const struct sonde_lan
         sonde_follow_flush(follower, lane, start, end);
         break;
     case SONDE_EVENT_PAUSE:
-        sonde_follow_until(follower, timeline, sonde_innermost(lane), 0, start);
+        sonde_follow_until(follower, ledger, sonde_innermost(lane), 0, start);
         break;
     case SONDE_EVENT_RESUME:
         sonde_follow_resume(follower, lane, start);
@@ -175,10 +175,10 @@ static void take_event(struct sonde_follower *follower, const uint32_t **at, int
 
 static void finish(struct sonde_follower *follower, int64_t time)
 {
-    struct sonde_ledger *timeline = sonde_timeline_of(follower, &follower->watch->lane);
-    if (!timeline->thread && follower->watch->alive)
-        sonde_follow_until(follower, timeline, 0, 0, time);
-    sonde_timeline_flush(follower->books, timeline);
+    struct sonde_ledger *ledger = sonde_ledger_of(follower, &follower->watch->lane);
+    if (!ledger->thread && follower->watch->alive)
+        sonde_follow_until(follower, ledger, 0, 0, time);
+    sonde_ledger_flush(follower->books, ledger);
 }
 
 static inline void follow_note(struct sonde_follower *follower, const uint32_t **at)
@@ -191,7 +191,7 @@ static inline void follow_note(struct sonde_follower *follower, const uint32_t *
         follower->watch = &follower->watches[value];
         break;
     case SONDE_NOTE_SPAN:
-        set_span(&follower->books->timelines[value], at);
+        set_span(&follower->books->ledgers[value], at);
         break;
     case SONDE_NOTE_ENTER:
         enter(follower, (uint32_t)value, take_time(follower, at));
@@ -256,7 +256,7 @@ struct sonde_follower *sonde_follower_open(const struct sonde_trace_files *trace
 
 void sonde_follower_close(struct sonde_follower *follower)
 {
-    for (size_t i = 0; i < follower->books->timeline_count; i++) {
+    for (size_t i = 0; i < follower->books->ledger_count; i++) {
         free(follower->watches[i].lane.stack);
         free(follower->watches[i].sightings);
     }

@@ -2,9 +2,9 @@
 #ifndef SONDE_ANALYSIS_WAITS_FOLLOWER_H
 #define SONDE_ANALYSIS_WAITS_FOLLOWER_H
 
+#include "analysis/waits/books.h"
 #include "analysis/waits/notes.h"
 #include "analysis/waits/profile.h"
-#include "analysis/waits/timeline.h"
 #include "analysis/waits/traits.h"
 
 struct sonde_follower *sonde_follower_open(const struct sonde_trace_files *trace,
@@ -20,7 +20,7 @@ struct sonde_sighting {
     uint32_t count;
 };
 
-/* What is known of a stream beyond its timeline. */
+/* What is known of a stream beyond its ledger. */
 struct sonde_watch {
     struct sonde_lane lane;
     size_t stack_room;
@@ -50,10 +50,10 @@ struct sonde_follower {
     struct sonde_dependency dependency; /* of the call that is about to return */
 };
 
-static inline struct sonde_ledger *sonde_timeline_of(const struct sonde_follower *follower,
-                                                     const struct sonde_lane *lane)
+static inline struct sonde_ledger *sonde_ledger_of(const struct sonde_follower *follower,
+                                                   const struct sonde_lane *lane)
 {
-    return &follower->books->timelines[lane->stream];
+    return &follower->books->ledgers[lane->stream];
 }
 
 static inline uint32_t sonde_innermost(const struct sonde_lane *lane)
@@ -62,15 +62,15 @@ static inline uint32_t sonde_innermost(const struct sonde_lane *lane)
 }
 
 /* Accounts for the time up to `end`, spent directly inside `node`. Then `next` is called, or 0. */
-void sonde_follow_until(struct sonde_follower *follower, struct sonde_ledger *timeline,
-                        uint32_t node, uint32_t next, int64_t end);
+void sonde_follow_until(struct sonde_follower *follower, struct sonde_ledger *ledger, uint32_t node,
+                        uint32_t next, int64_t end);
 
 /* The same inside a call, as a piece with these flags. */
-void sonde_follow_call(struct sonde_follower *follower, struct sonde_ledger *timeline,
-                       uint32_t node, int64_t end, unsigned flags);
+void sonde_follow_call(struct sonde_follower *follower, struct sonde_ledger *ledger, uint32_t node,
+                       int64_t end, unsigned flags);
 
 /* Lets time pass that is not to be booked: a pause, or the time before a thread began. */
-void sonde_follow_skip(struct sonde_ledger *timeline, int64_t time);
+void sonde_follow_skip(struct sonde_ledger *ledger, int64_t time);
 
 /* One for each type of event. */
 void sonde_follow_sample(struct sonde_follower *follower, const struct sonde_lane *lane,

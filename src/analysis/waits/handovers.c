@@ -8,10 +8,10 @@ enum {
 static void leave_mark(struct sonde_follower *follower, const struct sonde_lane *lane,
                        struct sonde_map *marks, uint64_t a, uint64_t b)
 {
-    struct sonde_ledger *timeline = sonde_timeline_of(follower, lane);
-    sonde_timeline_flush(follower->books, timeline);
+    struct sonde_ledger *ledger = sonde_ledger_of(follower, lane);
+    sonde_ledger_flush(follower->books, ledger);
     sonde_mark_release(follower->books, sonde_map_get_pointer(marks, a, b));
-    sonde_map_set_pointer(marks, a, b, sonde_mark_take(follower->books, timeline));
+    sonde_map_set_pointer(marks, a, b, sonde_mark_take(follower->books, ledger));
 }
 
 void sonde_follow_lock(struct sonde_follower *follower, const struct sonde_lane *lane,
@@ -49,7 +49,7 @@ static uint64_t handover_key(const struct sonde_lane *lane, enum sonde_event_typ
 void sonde_hand_over(struct sonde_follower *follower, const struct sonde_lane *lane,
                      const struct sonde_event *event, int64_t time)
 {
-    sonde_follow_until(follower, sonde_timeline_of(follower, lane), sonde_innermost(lane), 0, time);
+    sonde_follow_until(follower, sonde_ledger_of(follower, lane), sonde_innermost(lane), 0, time);
     if (event->id && follower->handovers.count < MOST_HANDOVERS)
         leave_mark(follower, lane, &follower->handovers, handover_key(lane, event->type),
                    event->id);
@@ -58,17 +58,17 @@ void sonde_hand_over(struct sonde_follower *follower, const struct sonde_lane *l
 void sonde_take_over(struct sonde_follower *follower, const struct sonde_lane *lane,
                      const struct sonde_event *event, enum sonde_event_type from, int64_t time)
 {
-    struct sonde_ledger *timeline = sonde_timeline_of(follower, lane);
+    struct sonde_ledger *ledger = sonde_ledger_of(follower, lane);
     uint64_t key = handover_key(lane, from);
     struct sonde_mark *mark = sonde_map_get_pointer(&follower->handovers, key, event->id);
     if (!mark)
         return;
-    sonde_follow_until(follower, timeline, sonde_innermost(lane), 0, time);
+    sonde_follow_until(follower, ledger, sonde_innermost(lane), 0, time);
     if (event->type == SONDE_EVENT_TEAM_BEGIN)
-        sonde_timeline_meet(timeline, sonde_team_group(lane), mark->time);
+        sonde_ledger_meet(ledger, sonde_team_group(lane), mark->time);
     if (event->type != SONDE_EVENT_THREAD_JOIN ||
         mark->time > follower->watches[lane->stream].last_enter)
-        sonde_timeline_follow(follower->books, timeline, mark);
+        sonde_ledger_follow(follower->books, ledger, mark);
     if (event->type != SONDE_EVENT_TEAM_BEGIN) {
         sonde_map_remove(&follower->handovers, key, event->id);
         sonde_mark_release(follower->books, mark);

@@ -6,17 +6,17 @@
 #include <math.h>
 #include <stdlib.h>
 
-static int64_t last_moment(const struct sonde_ledger *timeline)
+static int64_t last_moment(const struct sonde_ledger *ledger)
 {
-    return timeline->now < timeline->end ? timeline->now : timeline->end;
+    return ledger->now < ledger->end ? ledger->now : ledger->end;
 }
 
 /* The critical path is the trail of the stream that finishes last. */
 static void mark_critical_path(struct sonde_books *books)
 {
     size_t last = 0;
-    for (size_t i = 1; i < books->timeline_count; i++) {
-        if (last_moment(&books->timelines[i]) > last_moment(&books->timelines[last]))
+    for (size_t i = 1; i < books->ledger_count; i++) {
+        if (last_moment(&books->ledgers[i]) > last_moment(&books->ledgers[last]))
             last = i;
     }
     for (uint32_t id = books->trail_ends[last]; id; id = books->trails.steps[id].before) {
@@ -25,18 +25,18 @@ static void mark_critical_path(struct sonde_books *books)
     }
     if (books->waits->route)
         sonde_route_finish(books->waits->route, books, (uint32_t)last,
-                           last_moment(&books->timelines[last]));
+                           last_moment(&books->ledgers[last]));
 }
 
 static double ideal_span(const struct sonde_books *books, const struct sonde_trace_files *trace)
 {
     double longest = 0;
     for (size_t i = 0; i < trace->stream_count; i++) {
-        const struct sonde_ledger *timeline = &books->timelines[i];
+        const struct sonde_ledger *ledger = &books->ledgers[i];
         if (trace->streams[i].cut_ticks)
             return 0;
-        if (timeline->selected && !timeline->thread)
-            longest = fmax(longest, timeline->ideal - (double)(timeline->begin + timeline->paused));
+        if (ledger->selected && !ledger->thread)
+            longest = fmax(longest, ledger->ideal - (double)(ledger->begin + ledger->paused));
     }
     return books->query->run->complete ? longest / 1e9 : 0;
 }
@@ -56,7 +56,7 @@ static double sample_period(const struct sonde_wait_profile *profile)
 /* Seconds of one stream that are being spread over activities. */
 struct spreading {
     struct sonde_waits *waits;
-    const struct sonde_ledger *timeline;
+    const struct sonde_ledger *ledger;
     double time;
     struct sonde_wait_site site; /* of causes */
     struct sonde_map takers;     /* of efforts: each stream that took part */
@@ -67,14 +67,14 @@ struct spreading {
 static void take_cause(void *context, struct sonde_activity activity, double share)
 {
     const struct spreading *spreading = context;
-    sonde_waits_cause(spreading->waits, spreading->site, spreading->timeline->rank, activity)
-        ->time += share * spreading->time;
+    sonde_waits_cause(spreading->waits, spreading->site, spreading->ledger->rank, activity)->time +=
+        share * spreading->time;
 }
 
 static void take_critical(void *context, struct sonde_activity activity, double share)
 {
     const struct spreading *spreading = context;
-    sonde_waits_effort(spreading->waits, spreading->timeline->rank, activity)->critical +=
+    sonde_waits_effort(spreading->waits, spreading->ledger->rank, activity)->critical +=
         share * spreading->time;
 }
 
@@ -82,16 +82,16 @@ static void take_spent(void *context, struct sonde_activity activity, double sha
 {
     struct spreading *spreading = context;
     /* A further thread with neither calls nor samples was asleep, like those that MPI makes. */
-    if (spreading->timeline->thread && activity.kind == SONDE_DOING_WORK && !activity.path)
+    if (spreading->ledger->thread && activity.kind == SONDE_DOING_WORK && !activity.path)
         return;
     struct sonde_effort *effort =
-        sonde_waits_effort(spreading->waits, spreading->timeline->rank, activity);
+        sonde_waits_effort(spreading->waits, spreading->ledger->rank, activity);
     size_t index = (size_t)(effort - spreading->waits->efforts);
     if (index == spreading->counted)
         spreading->thread_counts = sonde_grow(spreading->thread_counts, spreading->counted++,
                                               sizeof *spreading->thread_counts);
     size_t known = spreading->takers.count;
-    if (sonde_map_number(&spreading->takers, index, spreading->timeline->stream) > known)
+    if (sonde_map_number(&spreading->takers, index, spreading->ledger->stream) > known)
         spreading->thread_counts[index]++;
     effort->time += share * spreading->time;
 }
@@ -101,7 +101,7 @@ static void spread_places(const struct sonde_books *books, enum sonde_measure me
 {
     for (uint32_t id = 1; id < books->places.count; id++) {
         const struct sonde_place *place = &books->places.all[id];
-        spreading->timeline = &books->timelines[place->stream];
+        spreading->ledger = &books->ledgers[place->stream];
         spreading->time = place->amount[measure] / 1e9;
         if (!place->stretch && spreading->time > 0)
             sonde_place_spread(&books->places, id, measure, period, take, spreading);
@@ -124,11 +124,11 @@ static void draw_causes(const struct sonde_books *books, double period)
     sonde_judge_samples(books->judge);
     for (size_t i = 0; i < books->charge_count; i++) {
         const struct sonde_charge *charge = &books->charges[i];
-        struct spreading spreading = {
-            .waits = books->waits,
-            .timeline = &books->timelines[books->places.all[charge->place].stream],
-            .time = charge->time / 1e9,
-            .site = charge->site};
+        struct spreading spreading = {.waits = books->waits,
+                                      .ledger =
+                                          &books->ledgers[books->places.all[charge->place].stream],
+                                      .time = charge->time / 1e9,
+                                      .site = charge->site};
         sonde_place_spread(&books->places, charge->place, SONDE_EXTRA, period, take_cause,
                            &spreading);
     }

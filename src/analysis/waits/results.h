@@ -2,8 +2,8 @@
 #ifndef SONDE_ANALYSIS_WAITS_RESULTS_H
 #define SONDE_ANALYSIS_WAITS_RESULTS_H
 
+#include "analysis/waits/books.h"
 #include "analysis/waits/profile.h"
-#include "analysis/waits/timeline.h"
 
 /* Completes the books' `waits`. */
 void sonde_draw_results(struct sonde_books *books, const struct sonde_trace_files *trace,

@@ -1,6 +1,6 @@
 #include "analysis/waits/route.h"
 
-#include "analysis/waits/timeline.h"
+#include "analysis/waits/books.h"
 #include "base/alloc.h"
 
 #include <stdlib.h>
@@ -43,12 +43,12 @@ void sonde_route_finish(struct sonde_route *route, const struct sonde_books *boo
         const struct sonde_junction *junction = &route->junctions[i - 1];
         if (junction->stream != stream || junction->time > end)
             continue;
-        add_leg(route, &books->timelines[stream], junction->time, end);
+        add_leg(route, &books->ledgers[stream], junction->time, end);
         stream = junction->from;
         end = junction->time;
     }
     if (!route->is_too_long)
-        add_leg(route, &books->timelines[stream], books->timelines[stream].begin, end);
+        add_leg(route, &books->ledgers[stream], books->ledgers[stream].begin, end);
     free(route->junctions);
     route->junctions = NULL;
     route->junction_count = 0;

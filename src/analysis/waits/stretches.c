@@ -11,96 +11,96 @@ enum {
 };
 
 static inline struct sonde_piece piece_until(struct sonde_follower *follower,
-                                             struct sonde_ledger *timeline,
+                                             struct sonde_ledger *ledger,
                                              enum sonde_activity_kind kind, uint32_t node,
                                              int64_t end)
 {
     struct sonde_activity activity = {kind, follower->run->nodes[node].path};
-    uint32_t place = sonde_place(&follower->books->places, timeline->stream, activity);
-    int64_t start = timeline->now;
-    timeline->now = end > start ? end : start;
+    uint32_t place = sonde_place(&follower->books->places, ledger->stream, activity);
+    int64_t start = ledger->now;
+    ledger->now = end > start ? end : start;
     return (struct sonde_piece){
-        .deed = {start, timeline->now, (double)(timeline->now - start), place, false}};
+        .deed = {start, ledger->now, (double)(ledger->now - start), place, false}};
 }
 
-void sonde_follow_call(struct sonde_follower *follower, struct sonde_ledger *timeline,
-                       uint32_t node, int64_t end, unsigned flags)
+void sonde_follow_call(struct sonde_follower *follower, struct sonde_ledger *ledger, uint32_t node,
+                       int64_t end, unsigned flags)
 {
-    struct sonde_piece piece = piece_until(follower, timeline, SONDE_DOING_CALL, node, end);
+    struct sonde_piece piece = piece_until(follower, ledger, SONDE_DOING_CALL, node, end);
     piece.flags = flags | (follower->traits[node] & SONDE_IS_MPI ? SONDE_PIECE_OF_MPI : 0);
-    sonde_timeline_add(follower->books, timeline, piece);
+    sonde_ledger_add(follower->books, ledger, piece);
 }
 
-static void add_sightings(struct sonde_follower *follower, struct sonde_ledger *timeline,
+static void add_sightings(struct sonde_follower *follower, struct sonde_ledger *ledger,
                           struct sonde_deed stretch)
 {
-    struct sonde_watch *watch = &follower->watches[timeline->stream];
+    struct sonde_watch *watch = &follower->watches[ledger->stream];
     struct sonde_piece piece = {stretch, SONDE_PIECE_SAMPLES};
     for (size_t i = 0; i < watch->sighting_count; i++) {
         piece.deed.place =
             sonde_sample_place(&follower->books->places, stretch.place, watch->sightings[i].path);
         piece.deed.amount = watch->sightings[i].count;
-        sonde_timeline_add(follower->books, timeline, piece);
+        sonde_ledger_add(follower->books, ledger, piece);
     }
     watch->sighting_count = 0;
 }
 
 /* Whether a stream that has been polling has turned to other work. It may also just have lost its
  * core, so the stretch must outweigh the polling. */
-static bool ends_polling(const struct sonde_watch *watch, const struct sonde_ledger *timeline,
+static bool ends_polling(const struct sonde_watch *watch, const struct sonde_ledger *ledger,
                          const struct sonde_deed *stretch)
 {
-    int64_t polled = stretch->start - timeline->pieces[0].deed.start;
+    int64_t polled = stretch->start - ledger->pieces[0].deed.start;
     return stretch->end - stretch->start > BRIEF_NS + 2 * watch->poll_period + polled;
 }
 
-static void add_stretch(struct sonde_follower *follower, struct sonde_ledger *timeline,
+static void add_stretch(struct sonde_follower *follower, struct sonde_ledger *ledger,
                         struct sonde_piece stretch)
 {
-    const struct sonde_watch *watch = &follower->watches[timeline->stream];
+    const struct sonde_watch *watch = &follower->watches[ledger->stream];
     if (stretch.deed.amount <= 0)
         return;
-    if (timeline->piece_count && ends_polling(watch, timeline, &stretch.deed))
-        sonde_timeline_flush(follower->books, timeline);
-    sonde_timeline_add(follower->books, timeline, stretch);
-    if (watch->sighting_count && timeline->piece_count)
-        follower->watches[timeline->stream].sighting_count = 0;
+    if (ledger->piece_count && ends_polling(watch, ledger, &stretch.deed))
+        sonde_ledger_flush(follower->books, ledger);
+    sonde_ledger_add(follower->books, ledger, stretch);
+    if (watch->sighting_count && ledger->piece_count)
+        follower->watches[ledger->stream].sighting_count = 0;
     else if (watch->sighting_count)
-        add_sightings(follower, timeline, stretch.deed);
+        add_sightings(follower, ledger, stretch.deed);
 }
 
-void sonde_follow_until(struct sonde_follower *follower, struct sonde_ledger *timeline,
-                        uint32_t node, uint32_t next, int64_t end)
+void sonde_follow_until(struct sonde_follower *follower, struct sonde_ledger *ledger, uint32_t node,
+                        uint32_t next, int64_t end)
 {
     unsigned traits = follower->traits[node];
-    if (end <= timeline->now)
+    if (end <= ledger->now)
         return;
     if (traits & SONDE_HOLDS_WORK) {
-        add_stretch(follower, timeline,
-                    next ? piece_until(follower, timeline, SONDE_DOING_WORK_BEFORE, next, end)
-                         : piece_until(follower, timeline, SONDE_DOING_WORK, node, end));
+        add_stretch(follower, ledger,
+                    next ? piece_until(follower, ledger, SONDE_DOING_WORK_BEFORE, next, end)
+                         : piece_until(follower, ledger, SONDE_DOING_WORK, node, end));
     } else if (traits & SONDE_IS_TEAM_BARRIER && next) {
         /* It was idle until a task turned up. */
-        sonde_follow_call(follower, timeline, node, end, SONDE_PIECE_MAY_WAIT);
-        sonde_timeline_settle(
-            follower->books, timeline,
+        sonde_follow_call(follower, ledger, node, end, SONDE_PIECE_MAY_WAIT);
+        sonde_ledger_settle(
+            follower->books, ledger,
             &(struct sonde_dependency){.pattern = SONDE_WAIT_AT_TEAM_BARRIER, .ready = end});
     } else {
-        sonde_follow_call(follower, timeline, node, end, 0);
+        sonde_follow_call(follower, ledger, node, end, 0);
     }
 }
 
-void sonde_follow_skip(struct sonde_ledger *timeline, int64_t time)
+void sonde_follow_skip(struct sonde_ledger *ledger, int64_t time)
 {
-    if (time <= timeline->now)
+    if (time <= ledger->now)
         return;
-    int64_t from = timeline->now > timeline->begin ? timeline->now : timeline->begin;
-    int64_t to = time < timeline->end ? time : timeline->end;
+    int64_t from = ledger->now > ledger->begin ? ledger->now : ledger->begin;
+    int64_t to = time < ledger->end ? time : ledger->end;
     if (to > from) {
-        timeline->ideal += (double)(to - from);
-        timeline->paused += to - from;
+        ledger->ideal += (double)(to - from);
+        ledger->paused += to - from;
     }
-    timeline->now = time;
+    ledger->now = time;
 }
 
 void sonde_follow_sample(struct sonde_follower *follower, const struct sonde_lane *lane,
@@ -128,9 +128,9 @@ void sonde_follow_sample(struct sonde_follower *follower, const struct sonde_lan
 void sonde_follow_polls(struct sonde_follower *follower, const struct sonde_lane *lane,
                         const struct sonde_event *event, int64_t start, int64_t end)
 {
-    struct sonde_ledger *timeline = sonde_timeline_of(follower, lane);
-    sonde_follow_until(follower, timeline, sonde_innermost(lane), event->node, start);
-    struct sonde_piece polls = piece_until(follower, timeline, SONDE_DOING_CALL, event->node, end);
+    struct sonde_ledger *ledger = sonde_ledger_of(follower, lane);
+    sonde_follow_until(follower, ledger, sonde_innermost(lane), event->node, start);
+    struct sonde_piece polls = piece_until(follower, ledger, SONDE_DOING_CALL, event->node, end);
     struct sonde_piece between = polls;
     uint32_t path = follower->run->nodes[event->node].path;
     const struct sonde_usage *usage = sonde_usage_of(follower->profile, lane->rank, path);
@@ -143,25 +143,25 @@ void sonde_follow_polls(struct sonde_follower *follower, const struct sonde_lane
     }
     follower->watches[lane->stream].poll_period = (int64_t)period;
     polls.flags = SONDE_PIECE_MAY_WAIT | SONDE_PIECE_OF_MPI;
-    sonde_timeline_add(follower->books, timeline, polls);
+    sonde_ledger_add(follower->books, ledger, polls);
     between.deed.amount -= polls.deed.amount;
     if (between.deed.amount > 0) {
         between.deed.place = sonde_place(&follower->books->places, lane->stream,
                                          (struct sonde_activity){SONDE_DOING_WORK_BEFORE, path});
-        sonde_timeline_add(follower->books, timeline, between);
-        add_sightings(follower, timeline, between.deed);
+        sonde_ledger_add(follower->books, ledger, between);
+        add_sightings(follower, ledger, between.deed);
     }
 }
 
 void sonde_follow_flush(struct sonde_follower *follower, const struct sonde_lane *lane,
                         int64_t start, int64_t end)
 {
-    struct sonde_ledger *timeline = sonde_timeline_of(follower, lane);
+    struct sonde_ledger *ledger = sonde_ledger_of(follower, lane);
     if (!(follower->traits[sonde_innermost(lane)] & SONDE_HOLDS_WORK))
         return;
-    sonde_follow_until(follower, timeline, sonde_innermost(lane), 0, start);
-    sonde_timeline_add(follower->books, timeline,
-                       piece_until(follower, timeline, SONDE_DOING_FLUSH, 0, end));
+    sonde_follow_until(follower, ledger, sonde_innermost(lane), 0, start);
+    sonde_ledger_add(follower->books, ledger,
+                     piece_until(follower, ledger, SONDE_DOING_FLUSH, 0, end));
 }
 
 void sonde_follow_resume(struct sonde_follower *follower, const struct sonde_lane *lane,
@@ -171,7 +171,7 @@ void sonde_follow_resume(struct sonde_follower *follower, const struct sonde_lan
     while (first && follower->watches[first - 1].lane.process == lane->process)
         first--;
     for (size_t i = first;
-         i < follower->books->timeline_count && follower->watches[i].lane.process == lane->process;
+         i < follower->books->ledger_count && follower->watches[i].lane.process == lane->process;
          i++)
-        sonde_follow_skip(&follower->books->timelines[i], time);
+        sonde_follow_skip(&follower->books->ledgers[i], time);
 }

@@ -1,7 +1,6 @@
 #include "export/otf2/archive.h"
 
 #include "base/alloc.h"
-#include "base/printable.h"
 
 #include <stdlib.h>
 #include <sys/resource.h>
@@ -12,86 +11,6 @@ enum {
 
 /* An archive that cannot be closed safely. Kept here, it does not look like a leak. */
 static OTF2_Archive *volatile abandoned;
-
-uint32_t sonde_otf2_number(struct sonde_otf2_table *table, uint64_t a, uint64_t b)
-{
-    uint32_t number = sonde_map_number(&table->numbers, a, b) - 1;
-    if (number == table->count) {
-        table->keys = sonde_grow(table->keys, table->count++, sizeof *table->keys);
-        table->keys[number] = (struct sonde_otf2_key){a, b};
-    }
-    return number;
-}
-
-OTF2_StringRef sonde_otf2_string(struct sonde_otf2 *otf2, const char *format, ...)
-{
-    char raw[1 << 14]; /* a longer name is cut, since a record must fit into a chunk */
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(raw, sizeof raw, format, arguments);
-    va_end(arguments);
-    char *printable = sonde_printable(raw);
-    const char *text = sonde_pool_text(&otf2->pool, printable);
-    free(printable);
-
-    uint32_t known = otf2->strings.count;
-    OTF2_StringRef string = sonde_otf2_number(&otf2->strings, (uintptr_t)text, 0);
-    if (string == known) {
-        otf2->texts = sonde_grow((void *)otf2->texts, known, sizeof *otf2->texts);
-        otf2->texts[string] = text;
-    }
-    for (; otf2->definitions && otf2->strings_written < otf2->strings.count;
-         otf2->strings_written++) {
-        OTF2_GlobalDefWriter_WriteString(otf2->definitions, otf2->strings_written,
-                                         otf2->texts[otf2->strings_written]);
-    }
-    return string;
-}
-
-void sonde_otf2_reach(struct sonde_otf2 *otf2, int64_t time)
-{
-    if (time < otf2->first_time)
-        otf2->first_time = time;
-    if (time > otf2->last_time)
-        otf2->last_time = time;
-}
-
-OTF2_EvtWriter *sonde_otf2_writer(struct sonde_otf2 *otf2, uint32_t rank, uint32_t thread,
-                                  int64_t time)
-{
-    struct sonde_otf2_location *location = &otf2->locations[otf2->first_location[rank] + thread];
-    if (!location->writer)
-        location->writer =
-            OTF2_Archive_GetEvtWriter(otf2->archive, sonde_otf2_location_id(rank, thread));
-    sonde_otf2_reach(otf2, time);
-    return location->writer;
-}
-
-uint64_t sonde_otf2_close_files(OTF2_Archive *archive, OTF2_LocationRef location)
-{
-    uint64_t count = 0;
-    OTF2_EvtWriter *writer = OTF2_Archive_GetEvtWriter(archive, location);
-    OTF2_EvtWriter_GetNumberOfEvents(writer, &count);
-    OTF2_Archive_CloseEvtWriter(archive, writer);
-    /* Readers expect a file of local definitions, though all of ours are global. */
-    OTF2_Archive_CloseDefWriter(archive, OTF2_Archive_GetDefWriter(archive, location));
-    return count;
-}
-
-void sonde_otf2_close_location(struct sonde_otf2 *otf2, uint32_t rank, uint32_t thread)
-{
-    struct sonde_otf2_location *location = &otf2->locations[otf2->first_location[rank] + thread];
-    if (location->is_closed)
-        return;
-    if (!otf2->failed)
-        location->event_count =
-            sonde_otf2_close_files(otf2->archive, sonde_otf2_location_id(rank, thread));
-    free(location->accesses);
-    free(location->epoch_peers);
-    free(location->io_ends);
-    *location =
-        (struct sonde_otf2_location){.event_count = location->event_count, .is_closed = true};
-}
 
 static OTF2_ErrorCode note_failure(void *context, const char *file, uint64_t line,
                                    const char *function, OTF2_ErrorCode code, const char *format,
@@ -145,19 +64,6 @@ static void allow_many_files(void)
         limit.rlim_cur = limit.rlim_max;
         setrlimit(RLIMIT_NOFILE, &limit);
     }
-}
-
-/* A rank without a record still has a location, so that ranks keep their numbers in groups. */
-static void lay_out_locations(struct sonde_otf2 *otf2)
-{
-    const struct sonde_run *run = otf2->timeline.run;
-    otf2->first_location = sonde_calloc((size_t)run->size + 1, sizeof *otf2->first_location);
-    for (uint32_t number = 0; number < run->size; number++) {
-        const struct sonde_rank *rank = sonde_run_rank(run, number);
-        size_t threads = rank && rank->thread_count ? rank->thread_count : 1;
-        otf2->first_location[number + 1] = otf2->first_location[number] + threads + 1;
-    }
-    otf2->locations = sonde_calloc(otf2->first_location[run->size], sizeof *otf2->locations);
 }
 
 static void open_archive(struct sonde_otf2 *otf2, const char *directory)
@@ -285,7 +191,7 @@ bool sonde_export_otf2(const struct sonde_export_job *job, struct sonde_error *e
     OTF2_Error_RegisterCallback(note_failure, &otf2);
     otf2.attributes = OTF2_AttributeList_New();
     otf2.calls = sonde_otf2_calls_of(job->run);
-    lay_out_locations(&otf2);
+    sonde_otf2_lay_out_locations(&otf2);
     bool assists = sonde_team_assists(otf2.timeline.team);
     /* The work of accelerators is tied to its launches as these are written, so one writes all. */
     if (otf2.timeline.devices.count)

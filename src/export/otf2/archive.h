@@ -1,6 +1,9 @@
 /* The state of an export to OTF2, shared by its parts. Private to this folder.
  *
- *     archive.c        opens and closes the archive and its locations
+ *     archive.c        opens and closes the archive
+ *     locations.c      the same for its locations
+ *     names.c          gives strings and other definitions their numbers
+ *     calls.c          what OTF2 calls each function
  *     events.c         regions, counters and the measurement's own events
  *     mpi.c, rma.c     communication
  *     io.c             files, handles and operations on them
@@ -161,10 +164,13 @@ static inline uint32_t sonde_otf2_thread_count(const struct sonde_otf2 *otf2, ui
     return (uint32_t)(otf2->first_location[rank + 1] - otf2->first_location[rank] - 1);
 }
 
-/* archive.c */
+/* names.c */
 uint32_t sonde_otf2_number(struct sonde_otf2_table *table, uint64_t a, uint64_t b);
 OTF2_StringRef sonde_otf2_string(struct sonde_otf2 *otf2, const char *format, ...)
     SONDE_PRINTF(2, 3);
+
+/* locations.c */
+void sonde_otf2_lay_out_locations(struct sonde_otf2 *otf2);
 void sonde_otf2_reach(struct sonde_otf2 *otf2, int64_t time);
 /* Returns the number of events. */
 uint64_t sonde_otf2_close_files(OTF2_Archive *archive, OTF2_LocationRef location);

@@ -1,7 +1,7 @@
 /* Books each moment of each stream, as an activity or as a wait, into the stream's history, its
  * trail and its clock on an ideal network. Times are those of the replay. */
-#ifndef SONDE_ANALYSIS_WAITS_TIMELINE_H
-#define SONDE_ANALYSIS_WAITS_TIMELINE_H
+#ifndef SONDE_ANALYSIS_WAITS_BOOKS_H
+#define SONDE_ANALYSIS_WAITS_BOOKS_H
 
 #include "analysis/waits/blame.h"
 #include "analysis/waits/trails.h"
@@ -30,6 +30,7 @@ struct sonde_encounter {
     int64_t time;
 };
 
+/* The books of one stream. */
 struct sonde_ledger {
     uint32_t stream, rank, thread;
     bool selected;
@@ -89,9 +90,9 @@ struct sonde_books {
     const struct sonde_wait_query *query;
     bool finds_causes, keeps_trails;
     struct sonde_waits *waits;
-    struct sonde_ledger *timelines; /* by stream */
-    uint32_t *trail_ends;           /* likewise */
-    size_t timeline_count;
+    struct sonde_ledger *ledgers; /* by stream */
+    uint32_t *trail_ends;         /* likewise */
+    size_t ledger_count;
     struct sonde_places places;
     struct sonde_trails trails;
     struct sonde_judge *judge;
@@ -102,31 +103,31 @@ struct sonde_books {
     struct sonde_pool pool;
 };
 
-/* The caller sets each timeline's span and ideal clock. `books` must not move. */
+/* The caller sets each ledger's span and ideal clock. `books` must not move. */
 void sonde_books_open(struct sonde_books *books, const struct sonde_wait_query *query,
                       struct sonde_waits *waits, const struct sonde_trace_files *trace);
 void sonde_books_close(struct sonde_books *books);
 
 /* Adds the part of a piece that lies within the span. It is booked at once unless it may be
  * waiting, or follows a piece that may. */
-void sonde_timeline_add(struct sonde_books *books, struct sonde_ledger *timeline,
-                        struct sonde_piece piece);
+void sonde_ledger_add(struct sonde_books *books, struct sonde_ledger *ledger,
+                      struct sonde_piece piece);
 
 /* Books the pieces. Those that may be waiting are, up to the moment when `dependency` was ready. */
-void sonde_timeline_settle(struct sonde_books *books, struct sonde_ledger *timeline,
-                           const struct sonde_dependency *dependency);
+void sonde_ledger_settle(struct sonde_books *books, struct sonde_ledger *ledger,
+                         const struct sonde_dependency *dependency);
 
 /* Books the pieces, none as waiting. */
-void sonde_timeline_flush(struct sonde_books *books, struct sonde_ledger *timeline);
+void sonde_ledger_flush(struct sonde_books *books, struct sonde_ledger *ledger);
 
 /* The stream goes on from the mark, as a new thread does from its creation. */
-void sonde_timeline_follow(struct sonde_books *books, struct sonde_ledger *timeline,
-                           const struct sonde_mark *mark);
+void sonde_ledger_follow(struct sonde_books *books, struct sonde_ledger *ledger,
+                         const struct sonde_mark *mark);
 
 /* All members of `group`, which is not 0, were in step at `time`. */
-void sonde_timeline_meet(struct sonde_ledger *timeline, uint64_t group, int64_t time);
+void sonde_ledger_meet(struct sonde_ledger *ledger, uint64_t group, int64_t time);
 
-struct sonde_mark *sonde_mark_take(struct sonde_books *books, const struct sonde_ledger *timeline);
+struct sonde_mark *sonde_mark_take(struct sonde_books *books, const struct sonde_ledger *ledger);
 
 /* Accepts NULL. */
 void sonde_mark_release(struct sonde_books *books, struct sonde_mark *mark);
