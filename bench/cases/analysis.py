@@ -14,6 +14,7 @@ from bench.figures import Figure, ratios
 from bench.workbench import Bench, BenchError
 
 EVENTS_PER_STEP = 22  # Of events.c, on 2 ranks.
+TEAMS = (2, 4)
 
 
 class Analysis(NamedTuple):
@@ -35,12 +36,22 @@ def analyse(bench: Bench, run: Path, steps: int) -> Analysis:
     return Analysis(1e9 * seconds / int(found[1]), seconds, usage.ru_maxrss / 1024)
 
 
-def analyse_trace_of(bench: Bench, program: Path, events: int) -> list[Analysis]:
-    run, steps = bench.new_path(), events // EVENTS_PER_STEP
-    bench.output(bench.measured(bench.launch(2, program, str(steps)), "--trace", run=run))
-    analyses = [analyse(bench, run, steps) for _ in range(bench.rounds(3))]
-    shutil.rmtree(run)
-    return analyses
+def busiest_seconds(bench: Bench, run: Path, processes: int, report: Path) -> float:
+    """The CPU time of the process that takes most."""
+    times = bench.new_path()
+    timed = 'TIMEFORMAT="%3U %3S"; { time "$@" 2>&3; } 3>&2 2>>"$0"'
+    command = (bench.sonde, "report", run, "--view", "waits", "--format", "json", "-o", report)
+    bench.output(bench.launch(processes, "env", "LC_ALL=C", "bash", "-c", timed, times, *command))
+    return max(sum(map(float, line.split())) for line in times.read_text().splitlines())
+
+
+def share_of_busiest(bench: Bench, run: Path, processes: int) -> float:
+    alone, shared = bench.new_path(), bench.new_path()
+    whole = busiest_seconds(bench, run, 1, alone)
+    part = busiest_seconds(bench, run, processes, shared)
+    if shared.read_text() != alone.read_text():
+        raise BenchError(f"{processes} processes found other waits than one")
+    return part / whole
 
 
 def measure(bench: Bench) -> Iterator[Figure]:
@@ -48,10 +59,18 @@ def measure(bench: Bench) -> Iterator[Figure]:
     least = 2_000 if bench.quick else 10_000_000
     costs = []
     for events in (least, 10 * least):
-        cost, seconds, memory = zip(*analyse_trace_of(bench, program, events))
+        run, steps = bench.new_path(), events // EVENTS_PER_STEP
+        bench.output(bench.measured(bench.launch(2, program, str(steps)), "--trace", run=run))
+        cost, seconds, memory = zip(*(analyse(bench, run, steps) for _ in range(bench.rounds(3))))
         costs.append(cost)
         yield Figure(f"{events:,} events: time", seconds, "s")
         yield Figure(f"{events:,} events: rate", [1000 / ns for ns in cost], "million/s")
         yield Figure(f"{events:,} events: time per event", cost, "ns", 200)
         yield Figure(f"{events:,} events: peak memory", memory, "MiB", 512)
+        for size in TEAMS if events == least else ():
+            shares = [share_of_busiest(bench, run, size) for _ in range(bench.rounds(3))]
+            yield Figure(
+                f"{events:,} events: CPU of the busiest of {size}, over one's", shares, "x"
+            )
+        shutil.rmtree(run)
     yield Figure("Time per event, long trace over short", ratios(costs[1], costs[0]), "x", 1.1)

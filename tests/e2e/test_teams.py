@@ -99,23 +99,37 @@ def test_clocks_that_need_corrections(sonde, openmpi, mpich, hosts, build):  # n
         hosts.launch(openmpi, 2, "sh", "-c", skewed, library, *measured, "--", openmpi.build(GRID))
     )
     run = sonde.open(directory)
-    shared = exported(sonde, run, launch=team(mpich, 2))
+    shared = exported(sonde, run, launch=team(mpich, 3))
     assert shared == exported(sonde, run) and "could not be aligned exactly" in shared[0]
+    words = ("report", directory, "--view", "waits", "--format", "json")
+    assert execute(mpich.launch(3, sonde.path, *words)).stdout == sonde(*words).stdout
 
 
-@pytest.mark.parametrize("size", [1, 2, 3])
-def test_a_team_finds_the_waits_that_one_process_does(sonde, grid, mpi, size):
-    words = ("report", grid.directory, "--view", "waits", "--format", "json")
+@pytest.mark.parametrize(
+    "size, options",
+    [(1, "waits"), (2, "causes"), (3, "critical-path"), (4, "waits --by rank --ranks 1-2")],
+)
+def test_a_team_finds_the_waits_that_one_process_does(sonde, grid, mpi, size, options):
+    words = ("report", grid.directory, "--format", "json", "--view", *options.split())
     shared = execute(mpi.launch(size, sonde.path, *words))
     assert (shared.stdout, shared.stderr) == (sonde(*words).stdout, "")
-    assert '"estimated": false' in shared.stdout
+    assert '"time_s"' in shared.stdout and '"estimated": true' not in shared.stdout
+    assert not list(grid.directory.glob(".sonde-team*"))
 
 
 def test_the_survey_of_an_assistant_resolves_wildcards(sonde, openmpi, mpich):
     run = sonde.run(openmpi.launch(2, openmpi.build("timeline/wildcards.c")), "--trace")
     words = ("report", run.directory, "--view", "waits")
-    shared = execute(mpich.launch(2, sonde.path, *words)).stdout
-    assert shared == sonde(*words).stdout and "20,001 matched, 0 not" in shared
+    for size in (2, 3):
+        shared = execute(mpich.launch(size, sonde.path, *words)).stdout
+        assert shared == sonde(*words).stdout and "20,001 matched, 0 not" in shared
+
+
+def test_without_a_trace_the_first_estimates(sonde, openmpi, mpich):
+    run = sonde.run(openmpi.launch(2, openmpi.build(GRID)))
+    words = ("report", run.directory, "--view", "waits")
+    shared = execute(mpich.launch(3, sonde.path, *words))
+    assert (shared.stdout, shared.stderr) == (sonde(*words).stdout, "")
 
 
 def test_one_rank_alone_does_not_hang(sonde, grid, mpich):

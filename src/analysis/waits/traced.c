@@ -139,11 +139,9 @@ static bool keep_books(const struct sonde_replay *replay, struct sonde_run *run,
 
 bool sonde_waits_assist(struct sonde_run *run, struct sonde_error *error)
 {
-    if (!sonde_trace_size(run))
-        return true;
     struct sonde_replay *replay = sonde_replay_open(run, error);
     if (!replay)
-        return false;
+        return !sonde_trace_size(run); /* then the leader estimates, alone */
     bool done = sonde_replay_team(replay)->member != KEEPER || keep_books(replay, run, error);
     sonde_replay_close(replay);
     return done;
