@@ -8,6 +8,7 @@
 #include "cli/install.h"
 #include "export/experiment.h"
 #include "record/pack.h"
+#include "record/roll.h"
 #include "record/rundir.h"
 
 #include <errno.h>
@@ -106,7 +107,7 @@ static int measure(const struct sonde_run_request *request, const struct sonde_c
     bool is_rank = claim->job->rank >= 0;
     struct sonde_run_ending ending = {claim->path, claim->job, request->options.quiet, true};
     struct sonde_run_heir heir = sonde_run_appoint_heir(&ending);
-    int roll = is_rank ? sonde_run_sign_in(claim->path, claim->job) : -1;
+    int roll = is_rank ? sonde_roll_sign_in(claim->path) : -1;
     int status = sonde_run_child(become_command, (void *)request->command);
     if (status == -1)
         sonde_say("cannot start a process: %s", strerror(errno));

@@ -49,9 +49,6 @@ struct sonde_run_ending {
     bool failed; /* the command did */
 };
 
-/* Inside a launcher: signs this rank in. Closing the descriptor signs it out. */
-int sonde_run_sign_in(const char *run, const struct sonde_job *job);
-
 /* Packs the records and, in one process of the job, reports. `context` is a sonde_run_ending. */
 int sonde_run_finish(void *context);
 

@@ -101,6 +101,9 @@ def check_files_while_running(hosts, running):
         listing = execute(hosts.on(host, "ls", f"/dev/shm/{spool}")).stdout
         assert listing.count(hosts.names[host]) == listing.count(".live") == 2
     assert not list(running.directory.rglob("*.live*"))
+    shared = {"manifest", "symbols", "snapshots"}
+    for file in set(os.listdir(running.directory)) - shared:
+        assert any(name in file for name in hosts.names)
 
 
 def replace_keeper(hosts, host):
