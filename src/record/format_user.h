@@ -11,7 +11,8 @@
 #define SONDE_USER_SOURCE "user"
 #define SONDE_METADATA_PREFIX "user."
 
-/* Beside those of enum sonde_process_flag. Such a process is kept however briefly it lived. */
+/* Beside those of enum sonde_process_flag: the process has used annotations or an accelerator, and
+ * is kept however briefly it lived. */
 #define SONDE_PROCESS_ANNOTATED (1U << 16)
 
 #define SONDE_REC_TOPOLOGY ((enum sonde_rec_type)SONDE_REC_USER_TYPES)

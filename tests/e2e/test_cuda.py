@@ -150,6 +150,19 @@ def test_dropped_records_are_counted(sonde, launches, stand_ins):
     assert warnings(run, "paths") == warnings(run, "functions") == warnings(run, "kernels")
 
 
+def test_peak_with_buffers_out_of_order(sonde, build, driver, stand_ins):
+    program = build("cuda/allocations.c", *FLAGS, driver)
+    run = sonde.run([program], env={**stand_ins, "STAND_IN": "reverse"})
+    row = run.row("kernels", name="allocation")
+    assert (row["calls"], row["bytes"], row["space_peak_bytes"]) == (3, 3000, 1000)
+
+
+def test_brief_processes_are_kept(sonde, build, launches, stand_ins):
+    nvtx = build("cuda/nvtx.c", *FLAGS)
+    run = sonde.run(["sh", "-c", f"{launches} 2; {launches} 3; {nvtx}; true"], env=stand_ins)
+    assert (work(run)["unregistered"][0], calls(run, "region")["outer"]) == (5, 1)
+
+
 def test_a_kill_keeps_what_was_flushed(sonde, launches, cupti, stand_ins):
     run = sonde.run([launches, "7", cupti], env=stand_ins, status=None)
     assert work(run)["unregistered"][0] == 7
@@ -187,6 +200,7 @@ def test_nccl(sonde, build):
         "ncclReduceScatter": (1, 80, 20),
         "ncclReduce": (3, 120, 40),
         "ncclBroadcast": (3, 7, 14),
+        "ncclBcast": (1, 9, None),
         "ncclRecv": (1, None, 12),
         "ncclSend": (2, 24, None),
     }

@@ -5,7 +5,7 @@ sonde_find_model(CUPTI cupti.h FITS records.c
 if(SONDE_HAS_CUPTI)
   find_path(SONDE_CUPTI_LIBRARY_DIR libcupti.so HINTS ${SONDE_CUPTI_INCLUDE_DIR}/..
             PATH_SUFFIXES lib64 lib DOC "Where to look for CUPTI if the loader does not find it")
-  sonde_module(cuda activity.c adapter.c calls.c library.c records.c)
+  sonde_module(cuda activity.c adapter.c calls.c library.c memory.c records.c)
   target_compile_options(cuda PRIVATE -fno-optimize-sibling-calls) # stretches begin at its frames
   target_include_directories(cuda SYSTEM PRIVATE ${SONDE_CUPTI_INCLUDE_DIR}
                              ${SONDE_CUDA_INCLUDE_DIR})

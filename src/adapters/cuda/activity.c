@@ -2,17 +2,18 @@
 
 #include "adapters/cuda/calls.h"
 #include "adapters/cuda/library.h"
+#include "adapters/cuda/memory.h"
 #include "adapters/cuda/records.h"
 #include "adapters/device/device.h"
 #include "adapters/inject/inject.h"
 #include "base/pages.h"
+#include "base/signals.h"
 #include "runtime/clock.h"
-#include "runtime/local.h"
 #include "runtime/store.h"
+#include "runtime/thread.h"
+#include "runtime/visit.h"
 
-#include <errno.h>
 #include <pthread.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -23,22 +24,51 @@ enum {
     FLUSH_SECONDS = 1
 };
 
-static atomic_int buffers_lent;
+static struct sonde_lock loans_lock;
+static struct loan {
+    uint8_t *buffer; /* NULL for a free place */
+    uint64_t since_ns;
+} loans[MAX_BUFFERS];
+
 static atomic_bool stopped;
 static pthread_mutex_t flushing = PTHREAD_MUTEX_INITIALIZER; /* at intervals, or at exit */
 static pid_t owner;
 
+static struct loan *free_place(void)
+{
+    for (struct loan *loan = loans; loan < loans + MAX_BUFFERS; loan++) {
+        if (!loan->buffer)
+            return loan;
+    }
+    return NULL;
+}
+
 static void lend_buffer(uint8_t **buffer, size_t *size, size_t *max_records)
 {
-    int saved_errno = errno;
-    enum sonde_guard guard = sonde_guard_enter();
-    *buffer = buffers_lent++ < MAX_BUFFERS ? sonde_pages_alloc(BUFFER_SIZE) : NULL;
-    if (!*buffer)
-        buffers_lent--;
+    struct sonde_visit visit = sonde_visit_lock(&loans_lock);
+    struct loan *loan = free_place();
+    if (loan)
+        *loan = (struct loan){sonde_pages_alloc(BUFFER_SIZE), sonde_clock_monotonic_ns()};
+    *buffer = loan ? loan->buffer : NULL;
     *size = *buffer ? BUFFER_SIZE : 0;
     *max_records = 0;
-    sonde_guard_set(guard);
-    errno = saved_errno;
+    sonde_visit_unlock(&loans_lock, visit);
+}
+
+/* Returns the time before which every record has now been delivered. */
+static uint64_t end_loan(uint8_t *buffer)
+{
+    uint64_t complete_ns = UINT64_MAX;
+    sonde_lock(&loans_lock);
+    for (struct loan *loan = loans; loan < loans + MAX_BUFFERS; loan++) {
+        if (loan->buffer == buffer)
+            loan->buffer = NULL;
+        if (loan->buffer && loan->since_ns < complete_ns)
+            complete_ns = loan->since_ns;
+    }
+    sonde_unlock(&loans_lock);
+    sonde_pages_free(buffer, BUFFER_SIZE);
+    return complete_ns;
 }
 
 static void count_drops(void)
@@ -52,8 +82,7 @@ static void take_buffer(CUcontext context, uint32_t stream, uint8_t *buffer, siz
                         size_t used)
 {
     (void)context, (void)stream, (void)size;
-    int saved_errno = errno;
-    enum sonde_guard guard = sonde_guard_enter();
+    struct sonde_visit visit = sonde_visit_begin();
     if (!sonde_thread_is_known()) /* ours, or CUPTI's worker */
         sonde_inject_announce_courier();
     CUpti_Activity *record = NULL;
@@ -63,22 +92,16 @@ static void take_buffer(CUcontext context, uint32_t stream, uint8_t *buffer, siz
     if (result == CUPTI_ERROR_INVALID_KIND) /* an incomplete record */
         sonde_device_drop(SONDE_MODEL_CUDA, 1);
     count_drops();
-    if (buffer) {
-        sonde_pages_free(buffer, BUFFER_SIZE);
-        buffers_lent--;
-    }
-    sonde_guard_set(guard);
-    errno = saved_errno;
+    sonde_cuda_memory_settle(end_loan(buffer));
+    sonde_visit_end(visit);
 }
 
 void sonde_cuda_flush(void)
 {
-    int saved_errno = errno;
-    enum sonde_guard guard = sonde_guard_enter();
+    struct sonde_visit visit = sonde_visit_begin();
     if (!stopped)
         sonde_cupti.flush(0);
-    sonde_guard_set(guard);
-    errno = saved_errno;
+    sonde_visit_end(visit);
 }
 
 /* CUPTI's own periodic flush returns only full buffers, which a killed program might never fill. */
@@ -96,14 +119,11 @@ static void *flush_at_intervals(void *unused)
 
 static void start_flusher(void)
 {
-    sigset_t all;
-    sigset_t before;
     pthread_t thread;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
+    uint64_t mask = sonde_signals_block_program();
     if (pthread_create(&thread, NULL, flush_at_intervals, NULL) == 0)
         pthread_detach(thread);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    sonde_signals_restore(mask);
 }
 
 static void flush_for_good(void)
@@ -111,6 +131,7 @@ static void flush_for_good(void)
     pthread_mutex_lock(&flushing);
     sonde_cupti.flush(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
     pthread_mutex_unlock(&flushing);
+    sonde_cuda_memory_settle(UINT64_MAX);
     count_drops();
     if (!sonde_cuda_has_device())
         sonde_store_note("No work on a CUDA device was measured: the driver reported no device");

@@ -6,6 +6,7 @@
 #include "adapters/mpi/buffers.h"
 #include "runtime/load.h"
 #include "runtime/store.h"
+#include "runtime/visit.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -76,8 +77,7 @@ static void explain(const struct sonde_error *error)
 int InitializeInjection(void)
 {
     static atomic_bool started;
-    int saved_errno = errno;
-    enum sonde_guard guard = sonde_guard_enter();
+    struct sonde_visit visit = sonde_visit_begin();
     struct sonde_error error;
     if (!atomic_exchange(&started, true) && sonde_inject_is_wanted()) {
         sonde_inject_saw_cuda();
@@ -85,7 +85,6 @@ int InitializeInjection(void)
             explain(&error);
         watch_buffers((uintptr_t)__builtin_return_address(0));
     }
-    sonde_guard_set(guard);
-    errno = saved_errno;
+    sonde_visit_end(visit);
     return 1;
 }

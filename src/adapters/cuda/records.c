@@ -1,10 +1,13 @@
 /* The records are read through their layouts of CUDA 12.0, which later ones only extend. */
 #include "adapters/cuda/records.h"
 
+#include "adapters/cuda/memory.h"
 #include "adapters/device/device.h"
+#include "adapters/device/uuid.h"
 #include "base/lock.h"
 
 #include <stdio.h>
+#include <string.h>
 
 enum {
     MAX_NAMED_DEVICES = 64
@@ -13,7 +16,7 @@ enum {
 /* CUPTI describes every device, and only those that get work belong in the report. */
 static struct description {
     char name[128];
-    char unique_id[sizeof "GPU-01234567-0123-0123-0123-0123456789ab"];
+    char unique_id[sizeof "GPU-" + SONDE_UUID_TEXT_SIZE]; /* as nvidia-smi shows it */
 } descriptions[MAX_NAMED_DEVICES];
 static struct sonde_lock lock;
 static atomic_bool has_device;
@@ -21,16 +24,6 @@ static atomic_bool has_device;
 bool sonde_cuda_has_device(void)
 {
     return has_device;
-}
-
-/* As nvidia-smi shows it. */
-static void format_uuid(char *text, const char *prefix, const CUuuid *uuid)
-{
-    text += sprintf(text, "%s", prefix);
-    for (size_t i = 0; i < sizeof uuid->bytes; i++) {
-        bool starts_group = i == 0 || (i >= 4 && i <= 10 && i % 2 == 0);
-        text += sprintf(text, "%s%02x", starts_group ? "-" : "", (unsigned char)uuid->bytes[i]);
-    }
 }
 
 static void describe_device(const CUpti_ActivityDevice4 *record)
@@ -42,7 +35,8 @@ static void describe_device(const CUpti_ActivityDevice4 *record)
     CUuuid uuid = record->isMigEnabled ? record->migUuid : record->uuid;
     sonde_lock(&lock);
     snprintf(description->name, sizeof description->name, "%s", record->name ? record->name : "");
-    format_uuid(description->unique_id, record->isMigEnabled ? "MIG" : "GPU", &uuid);
+    sonde_uuid_format(stpcpy(description->unique_id, record->isMigEnabled ? "MIG-" : "GPU-"),
+                      uuid.bytes);
     sonde_unlock(&lock);
 }
 
@@ -84,10 +78,10 @@ static void hand_in(struct origin origin, struct sonde_work work)
 static void take_kernel(const CUpti_ActivityKernel9 *kernel)
 {
     struct sonde_work work = {.type = SONDE_WORK_KERNEL,
+                              .region = sonde_device_named(kernel->name),
                               .geometry = {{kernel->gridX, kernel->gridY, kernel->gridZ},
                                            {kernel->blockX, kernel->blockY, kernel->blockZ}}};
-    if (kernel->name)
-        work.region = sonde_device_region(kernel->name, SONDE_KIND_DEVICE, SONDE_CLASS_OTHER);
+
     hand_in(ORIGIN(kernel), work);
 }
 
@@ -144,12 +138,18 @@ static void take_memory(const CUpti_ActivityMemory3 *memory)
                      kind == CUPTI_ACTIVITY_MEMORY_KIND_DEVICE_STATIC;
     uint32_t device = has_owner ? device_of(memory->deviceId) : 0;
     uint32_t space = sonde_device_space(SONDE_MODEL_CUDA, device, names[kind]);
-    if (memory->memoryOperationType == CUPTI_ACTIVITY_MEMORY_OPERATION_TYPE_RELEASE) {
-        sonde_device_free(space, memory->address);
-    } else if (memory->memoryOperationType == CUPTI_ACTIVITY_MEMORY_OPERATION_TYPE_ALLOCATION) {
-        struct sonde_launch launch = sonde_device_recall(SONDE_MODEL_CUDA, memory->correlationId);
-        sonde_device_allocate(&launch, space, memory->address, memory->bytes, memory->name);
+    struct sonde_cuda_change change = {
+        .ns = memory->timestamp, .address = memory->address, .space = space};
+    if (memory->memoryOperationType == CUPTI_ACTIVITY_MEMORY_OPERATION_TYPE_ALLOCATION) {
+        change.allocates = true;
+        change.bytes = memory->bytes;
+        change.label =
+            memory->name && *memory->name ? sonde_device_named(memory->name)->name : NULL;
+        change.launch = sonde_device_recall(SONDE_MODEL_CUDA, memory->correlationId);
+    } else if (memory->memoryOperationType != CUPTI_ACTIVITY_MEMORY_OPERATION_TYPE_RELEASE) {
+        return;
     }
+    sonde_cuda_memory_add(&change);
 }
 
 void sonde_cuda_translate(const CUpti_Activity *record)

@@ -5,7 +5,8 @@
 #include <cupti.h>
 #include <stdbool.h>
 
-/* Ignores records of other kinds than those that sonde enables. Any thread may call it. */
+/* Ignores records of other kinds than those that sonde enables. Allocations and frees wait in
+ * memory.h. Any thread may call it. */
 void sonde_cuda_translate(const CUpti_Activity *record);
 
 /* Whether any record so far has told of a device, or of work on one. */

@@ -1,1 +1,1 @@
-sonde_adapter(device busy.c launches.c names.c places.c work.c)
+sonde_adapter(device adapter.c busy.c launches.c names.c places.c spaces.c work.c)

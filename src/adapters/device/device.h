@@ -33,14 +33,19 @@ SONDE_EXPORT uint32_t sonde_device_stream(uint32_t device, uint32_t number);
 SONDE_EXPORT uint32_t sonde_device_space(enum sonde_device_model model, uint32_t device,
                                          const char *name);
 
-/* Says that the device's clock read `ns` at the host's `ticks` (sonde_clock_ticks). Repeat it now
- * and then against drift. Until it is said, the device's clock is taken to be CLOCK_MONOTONIC. */
-SONDE_EXPORT void sonde_device_set_clock(uint32_t device, uint64_t ns, uint64_t ticks);
-
 /* A lasting region for a name that is known only at run time. Never NULL: past a limit, all new
- * names share one. Kernels have SONDE_KIND_DEVICE and SONDE_CLASS_OTHER, and may be mangled. */
+ * names share one. A name may be mangled. */
 SONDE_EXPORT const struct sonde_region *
 sonde_device_region(const char *name, enum sonde_region_kind kind, enum sonde_class call_class);
+
+/* That of a kernel or a label; NULL without a name. */
+static inline const struct sonde_region *sonde_device_named(const char *name)
+{
+    return name ? sonde_device_region(name, SONDE_KIND_DEVICE, SONDE_CLASS_OTHER) : NULL;
+}
+
+/* Keeps the process in the run however briefly it lives. A launch sees to that itself. */
+SONDE_EXPORT void sonde_device_keep_process(void);
 
 /* Where and when work was asked for. Zeroed, it stands for a launch that was not recorded. */
 struct sonde_launch {
@@ -79,7 +84,8 @@ struct sonde_work {
     uint32_t stream;                   /* or 0: then it is in no device's busy time, nor traced */
     const struct sonde_region *region; /* of SONDE_KIND_DEVICE; NULL to name it after its type */
     uint64_t start_ns, end_ns;         /* by the device's clock; both 0 if it was not timed */
-    uint64_t queued_ns; /* if not 0, that clock during the launching call: it sets the clock */
+    /* That clock during the launching call. Until one is given it is taken for CLOCK_MONOTONIC. */
+    uint64_t queued_ns;
     uint64_t bytes;
     struct sonde_geometry geometry;
 };

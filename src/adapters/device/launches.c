@@ -17,6 +17,7 @@ struct waiting {
 
 static struct launches {
     _Atomic uint64_t last_id;
+    atomic_bool has_launched;
     struct sonde_lock lock;
     struct waiting *windows[SONDE_MODEL_COUNT];
 } launches;
@@ -35,6 +36,10 @@ static struct sonde_launch launch_on(struct sonde_thread *thread, uint32_t strea
         .node = scope->node,
         .thread = thread->live->id <= UINT16_MAX ? (uint16_t)thread->live->id : 0,
         .generation = (uint16_t)thread->live->generation};
+    if (SONDE_UNLIKELY(!launches.has_launched)) {
+        launches.has_launched = true;
+        sonde_device_keep_process();
+    }
     if (thread->trace && scope->node) {
         launch.id = ++launches.last_id;
         sonde_trace_event(thread, &(struct sonde_event){.type = SONDE_EVENT_LAUNCH,

@@ -1,19 +1,16 @@
-/* Devices with their clocks and busy times, their streams, and memory spaces. */
+/* Devices with their clocks and busy times, and their streams. */
 #include "adapters/device/busy.h"
 #include "adapters/device/model.h"
-#include "base/lock.h"
 #include "base/map.h"
 #include "base/pages.h"
-#include "runtime/adapter.h"
 #include "runtime/clock.h"
-#include "runtime/local.h"
 #include "runtime/store.h"
+#include "runtime/visit.h"
 
-#include <errno.h>
 #include <string.h>
 
 enum {
-    MAX_TEXT = 255,
+
     BUSY_SPANS = 1 << 16,
     CLOCK_LIFE_NS = 50 * 1000 * 1000 /* after which drift may outweigh a reading's precision */
 };
@@ -31,57 +28,30 @@ enum index {
     DEVICE_BY_NUMBER = 1,
     DEVICE_BY_ID,
     DEVICE_BY_STREAM,
-    STREAM_BY_NUMBER,
-    SPACE_BY_NAME,
-    SPACE_BY_ID,
-    DROPS_BY_MODEL
+    STREAM_BY_NUMBER
 };
 
 static struct places {
     struct sonde_lock lock;
     struct sonde_map known;
-    struct sonde_map allocations; /* bytes, by space and address */
-    uint32_t streams, spaces;
+    uint32_t streams;
 } places;
-
-struct section {
-    enum sonde_guard guard;
-    int saved_errno;
-};
-
-static struct section enter(void)
-{
-    struct section section = {sonde_guard_enter(), errno};
-    sonde_lock(&places.lock);
-    return section;
-}
-
-static void leave(struct section section)
-{
-    sonde_unlock(&places.lock);
-    errno = section.saved_errno;
-    sonde_guard_set(section.guard);
-}
 
 static uint64_t known(enum index index, uint64_t key)
 {
     return sonde_map_get(&places.known, index, key);
 }
 
-static void *begin_entry(enum sonde_device_rec_type type, size_t size, uint32_t *id)
-{
-    return sonde_store_begin((enum sonde_rec_type)type, size, id);
-}
-
 static uint32_t add_device(enum sonde_device_model model, uint32_t number, const char *name,
                            const char *unique_id)
 {
-    size_t name_length = strnlen(name, MAX_TEXT);
-    size_t id_length = strnlen(unique_id, MAX_TEXT);
+    size_t name_length = strnlen(name, SONDE_DEVICE_MAX_TEXT);
+    size_t id_length = strnlen(unique_id, SONDE_DEVICE_MAX_TEXT);
     uint32_t id = 0;
     struct device *device = sonde_pages_alloc(sizeof *device);
     struct sonde_rec_device *entry =
-        device ? begin_entry(SONDE_REC_DEVICE, sizeof *entry + name_length + id_length + 2, &id)
+        device ? sonde_store_begin((enum sonde_rec_type)SONDE_REC_DEVICE,
+                                   sizeof *entry + name_length + id_length + 2, &id)
                : NULL;
     if (!entry) {
         sonde_pages_free(device, sizeof *device);
@@ -105,20 +75,28 @@ static uint32_t add_device(enum sonde_device_model model, uint32_t number, const
 uint32_t sonde_device(enum sonde_device_model model, uint32_t number, const char *name,
                       const char *unique_id)
 {
-    struct section section = enter();
+    struct sonde_visit visit = sonde_visit_lock(&places.lock);
     uint64_t key = (uint64_t)model << 32 | number;
     uint32_t id = (uint32_t)known(DEVICE_BY_NUMBER, key);
     if (!id && (id = add_device(model, number, name ? name : "", unique_id ? unique_id : "")))
         sonde_map_put(&places.known, DEVICE_BY_NUMBER, key, id);
-    leave(section);
+    sonde_visit_unlock(&places.lock, visit);
     return id;
+}
+
+bool sonde_device_is_known(uint32_t device)
+{
+    sonde_lock(&places.lock);
+    bool is_known = known(DEVICE_BY_ID, device);
+    sonde_unlock(&places.lock);
+    return is_known;
 }
 
 static uint32_t add_stream(const struct device *device, uint32_t number)
 {
     uint32_t id = 0;
     struct sonde_rec_device_stream *entry =
-        begin_entry(SONDE_REC_DEVICE_STREAM, sizeof *entry, &id);
+        sonde_store_begin((enum sonde_rec_type)SONDE_REC_DEVICE_STREAM, sizeof *entry, &id);
     if (!entry)
         return 0;
     entry->id = places.streams = id;
@@ -131,7 +109,7 @@ static uint32_t add_stream(const struct device *device, uint32_t number)
 
 uint32_t sonde_device_stream(uint32_t device, uint32_t number)
 {
-    struct section section = enter();
+    struct sonde_visit visit = sonde_visit_lock(&places.lock);
     const struct device *owner = (void *)known(DEVICE_BY_ID, device);
     uint64_t key = (uint64_t)device << 32 | number;
     uint32_t id = (uint32_t)known(STREAM_BY_NUMBER, key);
@@ -142,21 +120,8 @@ uint32_t sonde_device_stream(uint32_t device, uint32_t number)
     }
     if (!id && owner && (id = add_stream(owner, number)))
         sonde_map_put(&places.known, STREAM_BY_NUMBER, key, id);
-    leave(section);
+    sonde_visit_unlock(&places.lock, visit);
     return id;
-}
-
-void sonde_device_set_clock(uint32_t device, uint64_t ns, uint64_t ticks)
-{
-    struct section section = enter();
-    struct device *found = (void *)known(DEVICE_BY_ID, device);
-    if (found) {
-        sonde_clock_refresh(sonde_store_header());
-        found->clock_ns = ns;
-        found->clock_ticks = ticks;
-        found->clock_is_set = true;
-    }
-    leave(section);
 }
 
 static uint64_t ticks_at(const struct device *device, uint64_t ns)
@@ -211,84 +176,7 @@ uint64_t sonde_device_occupy(const struct sonde_launch *launch, const struct son
     return start;
 }
 
-static uint32_t add_space(enum sonde_device_model model, uint32_t device, const char *name,
-                          size_t length)
-{
-    uint32_t id = 0;
-    struct sonde_rec_device_space *entry =
-        begin_entry(SONDE_REC_DEVICE_SPACE, sizeof *entry + length + 1, &id);
-    if (!entry)
-        return 0;
-    entry->id = places.spaces = id;
-    entry->model = model;
-    entry->device = known(DEVICE_BY_ID, device) ? device : 0;
-    memcpy(entry->name, name, length);
-    sonde_store_commit();
-    sonde_map_put(&places.known, SPACE_BY_ID, id, (uintptr_t)entry);
-    return id;
-}
-
-uint32_t sonde_device_space(enum sonde_device_model model, uint32_t device, const char *name)
-{
-    size_t length = strnlen(name, MAX_TEXT);
-    uint64_t key = sonde_hash_bytes(sonde_hash_add(model, device), name, length);
-    struct section section = enter();
-    uint32_t id = (uint32_t)known(SPACE_BY_NAME, key);
-    if (!id && places.spaces < SONDE_MAX_DEVICE_PLACES &&
-        (id = add_space(model, device, name, length)))
-        sonde_map_put(&places.known, SPACE_BY_NAME, key, id);
-    leave(section);
-    return id;
-}
-
-bool sonde_device_hold(uint32_t space, uint64_t address, uint64_t bytes)
-{
-    sonde_lock(&places.lock);
-    struct sonde_rec_device_space *entry = (void *)known(SPACE_BY_ID, space);
-    if (entry) {
-        /* An address that comes again was freed unseen. */
-        entry->bytes -= sonde_map_remove(&places.allocations, space, address);
-        if (bytes && sonde_map_put(&places.allocations, space, address, bytes))
-            entry->bytes += bytes;
-        uint64_t generation = sonde_store_header()->generation;
-        if (entry->bytes > entry->peak_bytes || entry->generation != generation)
-            entry->peak_bytes = entry->bytes;
-        entry->generation = generation;
-    }
-    sonde_unlock(&places.lock);
-    return entry;
-}
-
-void sonde_device_free(uint32_t space, uint64_t address)
-{
-    struct section section = enter();
-    struct sonde_rec_device_space *entry = (void *)known(SPACE_BY_ID, space);
-    if (entry)
-        entry->bytes -= sonde_map_remove(&places.allocations, space, address);
-    leave(section);
-}
-
-void sonde_device_drop(enum sonde_device_model model, uint64_t records)
-{
-    if (!records)
-        return;
-    struct section section = enter();
-    struct sonde_rec_device_drops *entry = (void *)known(DROPS_BY_MODEL, model);
-    if (!entry && (entry = begin_entry(SONDE_REC_DEVICE_DROPS, sizeof *entry, NULL))) {
-        entry->model = model;
-        sonde_store_commit();
-        sonde_map_put(&places.known, DROPS_BY_MODEL, model, (uintptr_t)entry);
-    }
-    if (entry)
-        entry->records += records;
-    leave(section);
-}
-
-static void forget(void)
+void sonde_device_forget_places(void)
 {
     places = (struct places){0};
-    sonde_device_forget_launches();
-    sonde_device_forget_names();
 }
-
-const struct sonde_adapter sonde_device_adapter = {.forget = forget};

@@ -2,8 +2,8 @@
 #include "adapters/device/model.h"
 #include "runtime/call.h"
 #include "runtime/store.h"
+#include "runtime/visit.h"
 
-#include <errno.h>
 #include <string.h>
 
 static const struct sonde_region regions_by_type[SONDE_WORK_TYPES] = {
@@ -88,29 +88,25 @@ static void add_work(struct sonde_thread *thread, const struct sonde_launch *lau
 
 void sonde_device_work(const struct sonde_launch *launch, const struct sonde_work *work)
 {
-    int saved_errno = errno;
-    enum sonde_guard guard = sonde_guard_enter();
+    struct sonde_visit visit = sonde_visit_begin();
     struct sonde_thread *thread = thread_for(launch);
     if (thread)
         add_work(thread, launch, work);
-    sonde_guard_set(guard);
-    errno = saved_errno;
+    sonde_visit_end(visit);
 }
 
 void sonde_device_allocate(const struct sonde_launch *launch, uint32_t space, uint64_t address,
                            uint64_t bytes, const char *label)
 {
-    int saved_errno = errno;
-    enum sonde_guard guard = sonde_guard_enter();
+    struct sonde_visit visit = sonde_visit_begin();
     struct sonde_thread *thread = thread_for(launch);
     if (thread) {
         struct sonde_work work = {.type = SONDE_WORK_ALLOCATION, .bytes = bytes};
         if (label && *label)
-            work.region = sonde_device_region(label, SONDE_KIND_DEVICE, SONDE_CLASS_OTHER);
+            work.region = sonde_device_named(label);
         count(thread, launch, &work, sonde_device_hold(space, address, bytes) ? space : 0);
     }
-    sonde_guard_set(guard);
-    errno = saved_errno;
+    sonde_visit_end(visit);
 }
 
 void sonde_device_count_wait(const struct sonde_call *call)

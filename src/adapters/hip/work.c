@@ -2,9 +2,9 @@
 
 #include "adapters/inject/inject.h"
 #include "base/lock.h"
+#include "base/map.h"
 #include "runtime/adapter.h"
-
-#include <errno.h>
+#include "runtime/visit.h"
 
 static struct sonde_lock lock;
 static struct sonde_map names;  /* by kernel */
@@ -14,15 +14,11 @@ static _Thread_local bool is_capturing;
 /* A `value` of 0 removes the entry. Returns what it held before. */
 static uint64_t exchange(struct sonde_map *map, const void *key, uint64_t value)
 {
-    int saved_errno = errno;
-    enum sonde_guard guard = sonde_guard_enter();
-    sonde_lock(&lock);
+    struct sonde_visit visit = sonde_visit_lock(&lock);
     uint64_t before = sonde_map_remove(map, (uintptr_t)key, 0);
     if (value)
         sonde_map_put(map, (uintptr_t)key, 0, value);
-    sonde_unlock(&lock);
-    sonde_guard_set(guard);
-    errno = saved_errno;
+    sonde_visit_unlock(&lock, visit);
     return before;
 }
 
@@ -40,9 +36,7 @@ void sonde_hip_launch(const void *kernel, struct sonde_geometry geometry)
     const char *name = (const char *)sonde_map_get(&names, (uintptr_t)kernel, 0);
     sonde_unlock(&lock);
     queue(&(struct sonde_work){
-        .type = SONDE_WORK_KERNEL,
-        .region = name ? sonde_device_region(name, SONDE_KIND_DEVICE, SONDE_CLASS_OTHER) : NULL,
-        .geometry = geometry});
+        .type = SONDE_WORK_KERNEL, .region = sonde_device_named(name), .geometry = geometry});
 }
 
 void sonde_hip_move(enum sonde_work_type type, uint64_t bytes)

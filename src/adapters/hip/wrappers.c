@@ -1,7 +1,7 @@
 /* The calls of HIP's runtime that launch, copy, allocate or wait. The compiler checks each against
  * HIP's header. Those that end in _spt serve programs with a default stream for each thread. */
 #include "adapters/hip/work.h"
-#include "adapters/inject/inject.h"
+#include "adapters/inject/interpose.h"
 #include "runtime/store.h"
 
 #define __HIP_PLATFORM_AMD__
@@ -24,6 +24,13 @@ static void launch(const void *kernel, dim3 grid, dim3 block)
         kernel, (struct sonde_geometry){{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}});
 }
 
+/* Before the call, since another thread may be given the address as soon as it is free. */
+static void *freed(void *address)
+{
+    sonde_hip_free(address);
+    return address;
+}
+
 static void explain(hipError_t result)
 {
     if (result != hipErrorNoDevice)
@@ -35,7 +42,7 @@ static void explain(hipError_t result)
 
 static void name_function(hipFunction_t function, const char *name)
 {
-    sonde_hip_name(function, sonde_device_region(name, SONDE_KIND_DEVICE, SONDE_CLASS_OTHER)->name);
+    sonde_hip_name(function, sonde_device_named(name)->name);
 }
 
 typedef void register_function(void *modules, const void *kernel, char *device_function,
@@ -90,13 +97,13 @@ CALL(hipModuleLaunchKernel,
       unsigned bz, unsigned shared, STREAM, void **values, void **extra),
      (kernel, gx, gy, gz, bx, by, bz, shared, stream, values, extra),
      launch(kernel, (dim3){gx, gy, gz}, (dim3){bx, by, bz}))
-CALL(hipGraphLaunch, (hipGraphExec_t graph, STREAM), (graph, stream), )
+WITH_SPT(CALL, hipGraphLaunch, (hipGraphExec_t graph, STREAM), (graph, stream), )
 TRACK(hipModuleGetFunction, (hipFunction_t *kernel, hipModule_t module, const char *text),
       (kernel, module, text), name_function(*kernel, text))
-TRACK(hipStreamBeginCapture, (STREAM, hipStreamCaptureMode mode), (stream, mode),
-      sonde_hip_set_capturing(true))
-WRAP(hipStreamEndCapture, SONDE_CLASS_OTHER, (STREAM, hipGraph_t *graph), (stream, graph), ,
-     sonde_hip_set_capturing(false))
+WITH_SPT(TRACK, hipStreamBeginCapture, (STREAM, hipStreamCaptureMode mode), (stream, mode),
+         sonde_hip_set_capturing(true))
+WITH_SPT(WRAP, hipStreamEndCapture, SONDE_CLASS_OTHER, (STREAM, hipGraph_t *graph),
+         (stream, graph), , sonde_hip_set_capturing(false))
 
 WITH_SPT(WAIT, hipMemcpy, (BYTES, KIND), (to, in, bytes, kind), copy(kind, bytes))
 WITH_SPT(CALL, hipMemcpyAsync, (BYTES, KIND, STREAM), (to, in, bytes, kind, stream),
@@ -104,7 +111,7 @@ WITH_SPT(CALL, hipMemcpyAsync, (BYTES, KIND, STREAM), (to, in, bytes, kind, stre
 WAIT(hipMemcpyWithStream, (BYTES, KIND, STREAM), (to, in, bytes, kind, stream), copy(kind, bytes))
 WITH_SPT(WAIT, hipMemcpy2D, (ROWS, KIND), (to, to_pitch, in, pitch, width, height, kind),
          copy(kind, width * height))
-CALL(hipMemcpy2DAsync, (ROWS, KIND, STREAM), (to, to_pitch, in, pitch, width, height, kind, stream),
+WITH_SPT(CALL, hipMemcpy2DAsync, (ROWS, KIND, STREAM), (to, to_pitch, in, pitch, width, height, kind, stream),
      copy(kind, width * height))
 WAIT(hipMemcpyHtoD, (void *to, void *in, size_t bytes), (to, in, bytes),
      copy(hipMemcpyHostToDevice, bytes))
@@ -124,15 +131,15 @@ CALL(hipMemcpyPeerAsync, (void *to, int to_device, const void *in, int device, s
      (to, to_device, in, device, bytes, stream), sonde_hip_move(SONDE_WORK_TO_PEER, bytes))
 WITH_SPT(WAIT, hipMemcpyToSymbol, (const void *to, const void *in, size_t bytes, size_t offset, KIND),
          (to, in, bytes, offset, kind), copy(kind, bytes))
-CALL(hipMemcpyToSymbolAsync,
+WITH_SPT(CALL, hipMemcpyToSymbolAsync,
      (const void *to, const void *in, size_t bytes, size_t offset, KIND, STREAM),
      (to, in, bytes, offset, kind, stream), copy(kind, bytes))
 WITH_SPT(WAIT, hipMemcpyFromSymbol, (BYTES, size_t offset, KIND), (to, in, bytes, offset, kind),
          copy(kind, bytes))
-CALL(hipMemcpyFromSymbolAsync, (BYTES, size_t offset, KIND, STREAM),
+WITH_SPT(CALL, hipMemcpyFromSymbolAsync, (BYTES, size_t offset, KIND, STREAM),
      (to, in, bytes, offset, kind, stream), copy(kind, bytes))
 WITH_SPT(CALL, hipMemset, (void *to, int value, size_t bytes), (to, value, bytes), FILL(bytes))
-CALL(hipMemsetAsync, (void *to, int value, size_t bytes, STREAM), (to, value, bytes, stream),
+WITH_SPT(CALL, hipMemsetAsync, (void *to, int value, size_t bytes, STREAM), (to, value, bytes, stream),
      FILL(bytes))
 
 CALL(hipMalloc, (void **address, size_t bytes), (address, bytes),
@@ -145,16 +152,16 @@ CALL(hipMallocManaged, (void **address, size_t bytes, unsigned flags), (address,
      sonde_hip_allocate("managed", *address, bytes))
 CALL(hipHostMalloc, (void **address, size_t bytes, unsigned flags), (address, bytes, flags),
      sonde_hip_allocate("pinned", *address, bytes))
-TRACK(hipFree, (void *address), (address), sonde_hip_free(address))
-TRACK(hipFreeAsync, (void *address, STREAM), (address, stream), sonde_hip_free(address))
-TRACK(hipHostFree, (void *address), (address), sonde_hip_free(address))
+CALL(hipFree, (void *address), (freed(address)), )
+CALL(hipFreeAsync, (void *address, STREAM), (freed(address), stream), )
+CALL(hipHostFree, (void *address), (freed(address)), )
 
 WAIT(hipDeviceSynchronize, (void), (), )
 WITH_SPT(WAIT, hipStreamSynchronize, (STREAM), (stream), )
 WAIT(hipEventSynchronize, (hipEvent_t event), (event), )
 WITH_SPT(CALL, hipStreamWaitEvent, (STREAM, hipEvent_t event, unsigned flags),
          (stream, event, flags), )
-CALL(hipEventRecord, (hipEvent_t event, STREAM), (event, stream), )
+WITH_SPT(CALL, hipEventRecord, (hipEvent_t event, STREAM), (event, stream), )
 CALL(hipInit, (unsigned flags), (flags), )
 CALL(hipGetDeviceCount, (int *count), (count), )
 CALL(hipSetDevice, (int device), (device), )

@@ -1,4 +1,4 @@
-/* Collects CUDA's last records when the process ends, or says why CUDA never started. */
+/* Decides whether accelerators are measured, and sees CUDA through the end of the process. */
 #include "runtime/adapter.h"
 
 #include "adapters/inject/inject.h"
@@ -6,6 +6,7 @@
 #include "adapters/sampling/life.h"
 #include "runtime/load.h"
 #include "runtime/process.h"
+#include "runtime/process_record.h"
 #include "runtime/store.h"
 
 #include <fcntl.h>
@@ -16,8 +17,30 @@ enum {
     MAX_SECTION_NAMES = 2048 /* bytes that are searched */
 };
 
+atomic_bool sonde_inject_driver_reports_work;
+
 static atomic_bool saw_cuda;
 static void (*_Atomic flush_records)(void);
+
+bool sonde_inject_is_allowed(void)
+{
+    return sonde_process_options()->features & SONDE_FEATURE_GPU && !sonde_process_is_bystander();
+}
+
+bool sonde_inject_is_wanted(void)
+{
+    return sonde_inject_is_allowed() && sonde_process_start();
+}
+
+void *sonde_inject_load(const char *part, const char *symbol, const char *model)
+{
+    struct sonde_error error;
+    void *address = sonde_load_part(part, symbol, &error);
+    if (!address)
+        sonde_store_note("%s was not measured: sonde's adapter is missing or unusable (%s)", model,
+                         error.text);
+    return address;
+}
 
 void sonde_inject_saw_cuda(void)
 {

@@ -4,9 +4,9 @@
 #include "runtime/next.h"
 #include "runtime/process.h"
 #include "runtime/store.h"
+#include "runtime/visit.h"
 
 #include <dlfcn.h>
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -174,19 +174,24 @@ static char *answer(const struct model *model, struct question question, char *v
     return value;
 }
 
+static __attribute__((noinline)) char *answer_guarded(const struct model *model,
+                                                      struct question question, char *value)
+{
+    struct sonde_visit visit = sonde_visit_begin();
+    if (visit.guard != SONDE_GUARD_BUSY)
+        value = answer(model, question, value);
+    sonde_visit_end(visit);
+    return value;
+}
+
+/* Some drivers read their environment at each launch. */
 static char *look_up(struct question question)
 {
     char *value = real_getenv(question.name);
-    for (size_t i = 0; i < SONDE_COUNT_OF(models); i++) {
-        const char *variable = models[i].variable;
-        if (question.name[0] != variable[0] || strcmp(question.name, variable) != 0)
-            continue;
-        int saved_errno = errno;
-        enum sonde_guard guard = sonde_guard_enter();
-        if (guard != SONDE_GUARD_BUSY)
-            value = answer(&models[i], question, value);
-        sonde_guard_set(guard);
-        errno = saved_errno;
+#pragma GCC unroll 8
+    for (const struct model *model = models; model < models + SONDE_COUNT_OF(models); model++) {
+        if (question.name[0] == model->variable[0] && strcmp(question.name, model->variable) == 0)
+            return answer_guarded(model, question, value);
     }
     return value;
 }

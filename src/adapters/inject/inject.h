@@ -6,7 +6,11 @@
 #ifndef SONDE_ADAPTERS_INJECT_INJECT_H
 #define SONDE_ADAPTERS_INJECT_INJECT_H
 
-#include "runtime/call.h"
+#include "base/compiler.h"
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
 
 /* Whether accelerators are to be measured. Launchers are left alone, though they list devices. */
 bool sonde_inject_is_allowed(void);
@@ -33,51 +37,5 @@ SONDE_EXPORT void sonde_inject_announce_courier(void);
 
 /* Has `flush` called, with the guard busy, when the process may be about to end. */
 SONDE_EXPORT void sonde_inject_flush_with(void (*flush)(void));
-
-/* A library's function that sonde exports a wrapper for. */
-struct sonde_interposed {
-    struct sonde_region region; /* has its name */
-    void *next;                 /* NULL until the first call */
-    bool measured;
-};
-
-void *sonde_interposed_find(struct sonde_interposed *function, struct sonde_frame from);
-
-/* The library's own function; NULL for a program that came by a weak reference and has none. */
-SONDE_HOT void *sonde_interposed_next(struct sonde_interposed *function, struct sonde_frame from)
-{
-    void *next = __atomic_load_n(&function->next, __ATOMIC_ACQUIRE);
-    return SONDE_LIKELY(next) ? next : sonde_interposed_find(function, from);
-}
-
-/* Exports a wrapper for a function that returns a status, with 0 for success. After a measured
- * success `effect` runs, which may use `call`; `always` may use `result`, and runs in a pause too.
- */
-#define SONDE_INTERPOSE(status, absent, name, call_class, parameters, arguments, effect, always)   \
-    SONDE_EXPORT status name parameters;                                                           \
-    status name parameters                                                                         \
-    {                                                                                              \
-        static struct sonde_interposed self = {                                                    \
-            .region = {#name, SONDE_KIND_DEVICE_API, call_class}};                                 \
-        struct sonde_frame from = SONDE_CALLER();                                                  \
-        __typeof__(&(name)) next = (__typeof__(&(name)))sonde_interposed_next(&self, from);        \
-        if (!next)                                                                                 \
-            return absent;                                                                         \
-        struct sonde_call call;                                                                    \
-        bool recorded =                                                                            \
-            self.measured && sonde_call_begin(&call, &self.region, from, SONDE_TIME_ALL);          \
-        status result = next arguments;                                                            \
-        if (recorded) {                                                                            \
-            sonde_call_stop(&call);                                                                \
-            if (!result) {                                                                         \
-                effect;                                                                            \
-            }                                                                                      \
-            sonde_call_end(&call);                                                                 \
-        }                                                                                          \
-        if (self.measured) {                                                                       \
-            always;                                                                                \
-        }                                                                                          \
-        return result;                                                                             \
-    }
 
 #endif

@@ -3,8 +3,8 @@
 #include "adapters/inject/inject.h"
 #include "runtime/load.h"
 #include "runtime/next.h"
+#include "runtime/visit.h"
 
-#include <errno.h>
 #include <pthread.h>
 
 /* From the OpenACC standard: acc_ev_device_init_start, acc_ev_wait_end and acc_reg. */
@@ -20,12 +20,10 @@ static callback *adapter;
 
 static void load_adapter(void)
 {
-    int saved_errno = errno;
-    enum sonde_guard guard = sonde_guard_enter();
+    struct sonde_visit visit = sonde_visit_begin();
     if (sonde_inject_is_wanted())
         adapter = (callback *)sonde_inject_load("openacc", "sonde_openacc_event", "OpenACC");
-    sonde_guard_set(guard);
-    errno = saved_errno;
+    sonde_visit_end(visit);
 }
 
 static void on_event(void *profile, void *event, void *api)

@@ -1,11 +1,10 @@
 #include "adapters/inject/ranges.h"
 
 #include "base/lock.h"
-#include "runtime/local.h"
 #include "runtime/store.h"
 #include "runtime/stretch.h"
+#include "runtime/visit.h"
 
-#include <errno.h>
 #include <pthread.h>
 #include <string.h>
 
@@ -59,21 +58,16 @@ static bool end(const void *owner, uint64_t id)
 {
     if (sonde_local.guard == SONDE_GUARD_BUSY)
         return false;
-    int saved_errno = errno;
-    enum sonde_guard guard = sonde_guard_enter();
-    sonde_lock(&lock);
+    struct sonde_visit visit = sonde_visit_lock(&lock);
     const struct sonde_region *region = take(owner, id);
-    sonde_unlock(&lock);
-    sonde_guard_set(guard);
-    errno = saved_errno;
+    sonde_visit_unlock(&lock, visit);
     sonde_stretch_end(region);
     return region;
 }
 
 static bool keep(struct range range)
 {
-    int saved_errno = errno;
-    enum sonde_guard guard = sonde_guard_enter();
+    struct sonde_visit visit = sonde_visit_begin();
     sonde_lock(&lock);
     bool has_room = range_count < MAX_OPEN_RANGES;
     if (has_room)
@@ -82,8 +76,7 @@ static bool keep(struct range range)
     if (!has_room)
         sonde_store_note("Ranges that started while %d others were open are not counted",
                          MAX_OPEN_RANGES);
-    sonde_guard_set(guard);
-    errno = saved_errno;
+    sonde_visit_end(visit);
     return has_room;
 }
 

@@ -1,5 +1,6 @@
 /* ROCTx's ranges. Its four functions are declared here, since Debian has no header for them. */
-#include "adapters/inject/inject.h"
+#include "adapters/device/device.h"
+#include "adapters/inject/interpose.h"
 #include "adapters/inject/ranges.h"
 #include "runtime/stretch.h"
 
@@ -12,7 +13,8 @@ static const char owner;
 
 static const struct sonde_region *region_of(const char *message)
 {
-    return sonde_stretch_named(message && message[0] ? message : "(unnamed)", SONDE_KIND_USER);
+    sonde_device_keep_process();
+    return sonde_stretch_named(message, SONDE_KIND_USER);
 }
 
 int roctxRangePushA(const char *message)

@@ -2,6 +2,7 @@
 #include "adapters/device/device.h"
 #include "adapters/inject/inject.h"
 #include "adapters/inject/ranges.h"
+#include "runtime/call.h"
 #include "runtime/store.h"
 #include "runtime/stretch.h"
 

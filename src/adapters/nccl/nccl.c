@@ -1,6 +1,6 @@
 /* NCCL's calls, with the bytes that this rank gives and gets. A call only queues its operation:
  * the time that it takes on the device is that of NCCL's kernel, which CUDA's adapter sees. */
-#include "adapters/inject/inject.h"
+#include "adapters/inject/interpose.h"
 #include "runtime/adapter.h"
 
 #pragma GCC visibility push(default)

@@ -1,6 +1,7 @@
 /* NVTX's ranges. Each binary that uses NVTX has a table of functions, which a tool fills in. */
-#include "adapters/inject/inject.h"
+#include "adapters/device/device.h"
 #include "adapters/inject/ranges.h"
+#include "runtime/call.h"
 #include "runtime/stretch.h"
 
 #define NVTX_NO_IMPL
@@ -19,7 +20,7 @@ SONDE_EXPORT int InitializeInjectionNvtx2(NvtxGetExportTableFunc_t export_table)
  */
 static const struct sonde_region *handle_of(const char *text)
 {
-    return sonde_stretch_named(text && text[0] ? text : "(unnamed)", SONDE_KIND_USER);
+    return sonde_stretch_named(text, SONDE_KIND_USER);
 }
 
 /* Each domain has its own nest of ranges. */
@@ -215,6 +216,7 @@ static const struct handler {
 
 int InitializeInjectionNvtx2(NvtxGetExportTableFunc_t export_table)
 {
+    sonde_device_keep_process();
     const NvtxExportTableCallbacks *callbacks = export_table(NVTX_ETID_CALLBACKS);
     for (size_t i = 0; callbacks && i < SONDE_COUNT_OF(handlers); i++) {
         const struct handler *handler = &handlers[i];

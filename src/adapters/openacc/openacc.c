@@ -2,6 +2,7 @@
  * when it runs, so only constructs that fall back to the host have times of their own. */
 #include "adapters/device/device.h"
 #include "adapters/inject/inject.h"
+#include "runtime/call.h"
 #include "runtime/stretch.h"
 
 #include <stddef.h>
@@ -62,10 +63,10 @@ static void queue(const acc_prof_info *profile, struct sonde_work work)
 
 static struct sonde_work kernel_of(const acc_launch_event_info *launch)
 {
-    const char *name = launch->kernel_name;
+
     return (struct sonde_work){
         .type = SONDE_WORK_KERNEL,
-        .region = name ? sonde_device_region(name, SONDE_KIND_DEVICE, SONDE_CLASS_OTHER) : NULL,
+        .region = sonde_device_named(launch->kernel_name),
         .geometry = {{launch->num_gangs, 1, 1}, {launch->vector_length, launch->num_workers, 1}}};
 }
 

@@ -4,10 +4,9 @@
 #include "base/options.h"
 #include "runtime/adapter.h"
 #include "runtime/load.h"
-#include "runtime/local.h"
 #include "runtime/store.h"
+#include "runtime/visit.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -84,11 +83,9 @@ void *sonde_opencl_bind(struct sonde_opencl_gate *gate, const uintptr_t *registe
                         const uintptr_t *record)
 {
     (void)registers;
-    int saved_errno = errno;
-    enum sonde_guard guard = sonde_guard_enter();
+    struct sonde_visit visit = sonde_visit_begin();
     void *target = choose_target(gate, record[1]);
-    sonde_guard_set(guard);
-    errno = saved_errno;
+    sonde_visit_end(visit);
     return target;
 }
 

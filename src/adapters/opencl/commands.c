@@ -66,8 +66,7 @@ static const struct sonde_region *kernel_region(cl_kernel kernel)
     char name[NAME_ROOM];
     cl_int status =
         sonde_opencl_driver.kernel_info(kernel, CL_KERNEL_FUNCTION_NAME, sizeof name, name, NULL);
-    return status == CL_SUCCESS ? sonde_device_region(name, SONDE_KIND_DEVICE, SONDE_CLASS_OTHER)
-                                : NULL;
+    return status == CL_SUCCESS ? sonde_device_named(name) : NULL;
 }
 
 static void copy_sizes(uint32_t to[3], const size_t *sizes, cl_uint dimensions)

@@ -1,3 +1,4 @@
+#include "adapters/device/uuid.h"
 #include "adapters/opencl/module.h"
 #include "base/lock.h"
 #include "runtime/load.h"
@@ -9,8 +10,7 @@
 enum {
     DEVICE_UUID = 0x106A,
     DEVICE_PCI_BUS_INFO = 0x410F,
-    UUID_BYTES = 16,
-    ID_ROOM = 40
+    ID_ROOM = SONDE_UUID_TEXT_SIZE
 };
 
 struct sonde_opencl_driver sonde_opencl_driver;
@@ -53,12 +53,11 @@ bool sonde_opencl_find_driver(uintptr_t caller)
 
 static void find_unique_id(cl_device_id device, char id[ID_ROOM])
 {
-    unsigned char uuid[UUID_BYTES];
+    unsigned char uuid[SONDE_UUID_BYTES];
     cl_uint pci[4];
     if (sonde_opencl_driver.device_info(device, DEVICE_UUID, sizeof uuid, uuid, NULL) ==
         CL_SUCCESS) {
-        for (int i = 0; i < UUID_BYTES; i++)
-            id += sprintf(id, "%s%02x", i >= 4 && i <= 10 && i % 2 == 0 ? "-" : "", uuid[i]);
+        sonde_uuid_format(id, uuid);
     } else if (sonde_opencl_driver.device_info(device, DEVICE_PCI_BUS_INFO, sizeof pci, pci,
                                                NULL) == CL_SUCCESS) {
         (void)snprintf(id, ID_ROOM, "%04x:%02x:%02x.%x", pci[0], pci[1], pci[2], pci[3]);

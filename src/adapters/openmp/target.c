@@ -2,6 +2,7 @@
 
 #include "adapters/device/device.h"
 #include "adapters/inject/inject.h"
+#include "runtime/call.h"
 #include "runtime/next.h"
 #include "runtime/store.h"
 #include "runtime/stretch.h"

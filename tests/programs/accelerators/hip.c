@@ -14,6 +14,8 @@ int main(void)
 #else
 void __hipRegisterFunction(void *, const void *, char *, const char *, unsigned, void *, void *,
                            void *, void *, int *);
+hipError_t hipStreamBeginCapture_spt(hipStream_t stream, hipStreamCaptureMode mode);
+hipError_t hipStreamEndCapture_spt(hipStream_t stream, hipGraph_t *graph);
 int roctxRangePushA(const char *message);
 int roctxRangePop(void);
 uint64_t roctxRangeStartA(const char *message);
@@ -46,6 +48,9 @@ int main(void)
     hipStreamBeginCapture(NULL, hipStreamCaptureModeGlobal);
     launch();
     hipStreamEndCapture(NULL, NULL);
+    hipStreamBeginCapture_spt(NULL, hipStreamCaptureModeGlobal);
+    launch();
+    hipStreamEndCapture_spt(NULL, NULL);
     roctxRangeStop(whole);
 }
 #endif

@@ -36,6 +36,8 @@ SUCCEEDS(hipDeviceSynchronize);
 SUCCEEDS(hipStreamBeginCapture);
 SUCCEEDS(hipStreamEndCapture);
 SUCCEEDS(hipGetDeviceCount);
+int hipStreamBeginCapture_spt(void) __attribute__((alias("succeed")));
+int hipStreamEndCapture_spt(void) __attribute__((alias("succeed")));
 int __hipRegisterFunction(void) __attribute__((alias("succeed")));
 int roctxRangePushA(void) __attribute__((alias("succeed")));
 int roctxRangePop(void) __attribute__((alias("succeed")));

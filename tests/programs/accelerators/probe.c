@@ -4,8 +4,16 @@
 #include <stdio.h>
 #include <string.h>
 
+void hipMalloc(void) __attribute__((weak));
+void ncclAllReduce(void) __attribute__((weak));
+void roctxRangePop(void) __attribute__((weak));
+void clFinish(void) __attribute__((weak));
+void ucp_ep_create(void) __attribute__((weak));
+
 int main(void)
 {
+    printf("%d %d %d %d %d\n", !hipMalloc, !ncclAllReduce, !roctxRangePop, !clFinish,
+           !ucp_ep_create);
     const char *names[] = {"hipMalloc", "ncclAllReduce", "roctxRangePushA"};
     for (int i = 0; i < 3; i++)
         printf("%d\n", dlsym(RTLD_DEFAULT, names[i]) != NULL);

@@ -1,5 +1,6 @@
 /* Stands in for CUPTI. STAND_IN chooses a fault: "taken" by another tool, "no device", "hoard",
- * which keeps every buffer until the forced flush and so runs out of them, or "late device", whose
+ * which keeps every buffer until the forced flush and so runs out of them, "reverse", which then
+ * delivers the newest first, or "late device", whose
  * description waits for a flush while full buffers pass it. */
 #define _GNU_SOURCE
 #include "stand_in.h"
@@ -18,7 +19,7 @@ enum {
 static CUpti_CallbackFunc subscriber_callback;
 static CUpti_BuffersCallbackRequestFunc request;
 static CUpti_BuffersCallbackCompleteFunc complete;
-static bool domains[CUPTI_CB_DOMAIN_SIZE], kinds[CUPTI_ACTIVITY_KIND_COUNT], hoards;
+static bool domains[CUPTI_CB_DOMAIN_SIZE], kinds[CUPTI_ACTIVITY_KIND_COUNT], hoards, reverses;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct buffer {
     uint8_t *bytes;
@@ -35,8 +36,10 @@ static bool has_fault(const char *fault)
 
 static void deliver(void)
 {
-    for (size_t i = 0; i < buffer_count; i++)
-        complete(NULL, 0, buffers[i].bytes, buffers[i].size, buffers[i].used);
+    for (size_t i = 0; i < buffer_count; i++) {
+        const struct buffer *buffer = &buffers[reverses ? buffer_count - 1 - i : i];
+        complete(NULL, 0, buffer->bytes, buffer->size, buffer->used);
+    }
     buffer_count = 0;
 }
 
@@ -83,7 +86,8 @@ CUptiResult cuptiSubscribe(CUpti_SubscriberHandle *subscriber, CUpti_CallbackFun
     if (subscriber_callback || has_fault("taken"))
         return CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED;
     subscriber_callback = callback;
-    hoards = has_fault("hoard");
+    reverses = has_fault("reverse");
+    hoards = reverses || has_fault("hoard");
     stand_in_hooks.call = on_call;
     stand_in_hooks.record = on_record;
     return CUPTI_SUCCESS;

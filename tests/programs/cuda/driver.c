@@ -137,6 +137,7 @@ static void emit_memory(CUpti_ActivityMemoryOperationType operation, void *addre
 {
     CUpti_ActivityMemory3 record = {.kind = CUPTI_ACTIVITY_KIND_MEMORY2,
                                     .memoryOperationType = operation,
+                                    .timestamp = stand_in_hooks.clock ? stand_in_hooks.clock() : 0,
                                     .memoryKind = CUPTI_ACTIVITY_MEMORY_KIND_DEVICE,
                                     .correlationId = correlation,
                                     .address = (uintptr_t)address,

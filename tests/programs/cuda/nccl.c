@@ -26,6 +26,12 @@ ncclResult_t ncclSend(const void *sendbuff, size_t count, ncclDataType_t datatyp
     return peer < 4 ? succeed() : ncclInvalidArgument;
 }
 
+ncclResult_t ncclBcast(void *buff, size_t count, ncclDataType_t datatype, int root, ncclComm_t comm,
+                       cudaStream_t stream)
+{
+    return ncclBroadcast(buff, buff, count, datatype, root, comm, stream);
+}
+
 #define SUCCEEDS(name) __typeof__(name) name __attribute__((alias("succeed")))
 SUCCEEDS(ncclAllReduce);
 SUCCEEDS(ncclAllGather);
@@ -43,6 +49,7 @@ int main(void)
         ncclReduce(NULL, NULL, 5, ncclInt64, ncclSum, root, NULL, NULL);
         ncclBroadcast(NULL, NULL, 7, ncclChar, root, NULL, NULL);
     }
+    ncclBcast(NULL, 9, ncclChar, 1, NULL, NULL);
     ncclRecv(NULL, 3, ncclInt, 0, NULL, NULL);
     for (int peer = 3; peer <= 4; peer++)
         printf("%d\n", ncclSend(NULL, 6, ncclInt, peer, NULL, NULL));

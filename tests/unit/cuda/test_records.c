@@ -4,6 +4,7 @@
 #include "support/unit.h"
 
 #if SONDE_HAS_CUPTI
+#include "adapters/cuda/memory.h"
 #include "adapters/cuda/records.h"
 #include "adapters/device/device.h"
 
@@ -85,6 +86,7 @@ void sonde_device_free(uint32_t space, uint64_t address)
 static void translate(const void *record)
 {
     sonde_cuda_translate(record);
+    sonde_cuda_memory_settle(UINT64_MAX);
 }
 
 static void kernels_keep_their_fields(void **state)
@@ -163,6 +165,26 @@ static void memory_is_held_until_released(void **state)
     assert_string_equal(told.space, "pinned 0");
 }
 
+/* Each allocation has its time for its address. */
+static void changes_come_out_in_order(void **state)
+{
+    (void)state;
+    enum {
+        CHANGES = 1009 /* a prime, so that any stride visits each time once */
+    };
+    struct sonde_random random = sonde_random_seeded(2);
+    uint64_t stride = 1 + sonde_random_below(&random, CHANGES - 1);
+    for (uint64_t i = 0; i < CHANGES; i++) {
+        uint64_t ns = i * stride % CHANGES;
+        sonde_cuda_memory_add(
+            &(struct sonde_cuda_change){.ns = ns, .address = ns, .allocates = true});
+    }
+    for (uint64_t ns = 0; ns < CHANGES; ns++) {
+        sonde_cuda_memory_settle(ns + 1);
+        assert_int_equal(told.held, ns);
+    }
+}
+
 static void devices_are_named_unless_hidden(void **state)
 {
     (void)state;
@@ -189,6 +211,7 @@ int main(void)
     const struct CMUnitTest tests[] = {cmocka_unit_test(kernels_keep_their_fields),
                                        cmocka_unit_test(copies_have_directions),
                                        cmocka_unit_test(memory_is_held_until_released),
+                                       cmocka_unit_test(changes_come_out_in_order),
                                        cmocka_unit_test(devices_are_named_unless_hidden)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
