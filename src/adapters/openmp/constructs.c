@@ -1,6 +1,7 @@
 #include "adapters/openmp/constructs.h"
 
 #include "adapters/openmp/teams.h"
+#include "runtime/below.h"
 
 static void close_work(struct sonde_omp_thread *self)
 {
@@ -57,8 +58,8 @@ void sonde_omp_end_wait(enum sonde_omp_construct construct)
 static struct sonde_path *work_path(struct sonde_omp_thread *self,
                                     enum sonde_omp_construct construct, uintptr_t site)
 {
-    return sonde_omp_path_below(self, self->thread->scope->node,
-                                sonde_omp_region_at(self->thread, construct, site));
+    return sonde_path_below(self->thread, self->thread->scope->node,
+                            sonde_omp_region_at(self->thread, construct, site));
 }
 
 void sonde_omp_begin_work(enum sonde_omp_construct construct, uintptr_t site)
@@ -111,7 +112,7 @@ void sonde_omp_begin_task(const struct sonde_region *region, uintptr_t limit,
     if (!self)
         return;
     const struct sonde_omp_scope *share = sonde_omp_share(self);
-    struct sonde_path *path = sonde_omp_path_below(self, share ? share->path->node : 0, region);
+    struct sonde_path *path = sonde_path_below(self->thread, share ? share->path->node : 0, region);
     struct sonde_omp_scope *task = open_or_skip(self, path, SONDE_OMP_TASK, limit);
     if (task)
         task->interrupted = interrupted;

@@ -28,6 +28,23 @@ struct sonde_omp_gate {
     void (*inner)(void);
 };
 
+enum {
+#define ENTRY(name, handler, arguments, construct) SONDE_OMP_GATE_##name,
+#define VERSIONED_ENTRY ENTRY
+#include "adapters/openmp/entries.def"
+#undef VERSIONED_ENTRY
+#undef ENTRY
+    SONDE_OMP_GATES
+};
+
+extern struct sonde_omp_gate *const sonde_omp_gates[SONDE_OMP_GATES];
+
+/* The definition of `name` in the library that holds `function`. */
+void *sonde_omp_beside(const void *function, const char *name);
+
+/* Where calls go that are meant for `definition`. The guard is busy. */
+void *sonde_omp_route(struct sonde_omp_gate *gate, void *definition);
+
 /* Further functions of the measured libgomp. */
 extern struct sonde_gomp_library {
     uintptr_t base;

@@ -8,8 +8,8 @@
 #include "adapters/openmp/teams.h"
 #include "runtime/load.h"
 #include "runtime/store.h"
+#include "runtime/visit.h"
 
-#include <errno.h>
 #include <stdlib.h>
 
 enum {
@@ -27,13 +27,13 @@ enum {
  */
 static char league;
 
-static struct dl_phdr_info runtime_module;
+static uintptr_t runtime_start, runtime_size; /* of its code */
 
 /* 0 where the runtime gives none, or one of its own. */
 static uintptr_t call_site(const void *return_address)
 {
     uintptr_t address = (uintptr_t)return_address;
-    return address && !sonde_module_contains(&runtime_module, address) ? address - 1 : 0;
+    return address && address - runtime_start >= runtime_size ? address - 1 : 0;
 }
 
 /* After `if (0)` the program calls a body itself, so the scope must take in the frame that called
@@ -277,13 +277,28 @@ static void on_task_schedule(union ompt_data *prior, int status, union ompt_data
     }
 }
 
+/* All of its code lies in one segment. */
+static void find_runtime(uintptr_t function)
+{
+    struct dl_phdr_info module = {0};
+    sonde_module_at(function, &module);
+    for (size_t i = 0; i < module.dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &module.dlpi_phdr[i];
+        uintptr_t start = module.dlpi_addr + segment->p_vaddr;
+        if (segment->p_type == PT_LOAD && function - start < segment->p_memsz) {
+            runtime_start = start;
+            runtime_size = segment->p_memsz;
+        }
+    }
+}
+
 static int initialize(ompt_lookup *lookup, int initial_device, union ompt_data *tool_data)
 {
     (void)initial_device, (void)tool_data;
     ompt_set_callback *set = (ompt_set_callback *)lookup("ompt_set_callback");
     if (!set)
         return 0;
-    sonde_module_at((uintptr_t)set, &runtime_module);
+    find_runtime((uintptr_t)set);
     set(OMPT_ON_PARALLEL_BEGIN, (ompt_function *)on_parallel_begin);
     set(OMPT_ON_IMPLICIT_TASK, (ompt_function *)on_implicit_task);
     set(OMPT_ON_SYNC_REGION_WAIT, (ompt_function *)on_sync_wait);
@@ -308,8 +323,7 @@ struct ompt_tool *ompt_start_tool(unsigned version, const char *runtime)
     static struct ompt_tool ours = {initialize, finalize, {0}};
     if (sonde_local.guard == SONDE_GUARD_BUSY)
         return NULL; /* the next in line has come back here */
-    int saved_errno = errno;
-    enum sonde_guard guard = sonde_guard_enter();
+    struct sonde_visit visit = sonde_visit_begin();
     struct ompt_tool *(*next)(unsigned, const char *) =
         (struct ompt_tool * (*)(unsigned, const char *))
             sonde_find_definition("ompt_start_tool", (uintptr_t)__builtin_return_address(0));
@@ -321,7 +335,6 @@ struct ompt_tool *ompt_start_tool(unsigned version, const char *runtime)
         else
             tool = &ours;
     }
-    sonde_guard_set(guard);
-    errno = saved_errno;
+    sonde_visit_end(visit);
     return tool;
 }

@@ -9,7 +9,11 @@
 #include "record/format_openmp.h"
 
 enum {
-    SONDE_CACHE_LINE = 64
+    SONDE_CACHE_LINE = 64,
+    /* Work may go deeper than the rest, so that the deepest scope is never a wait with tasks in it.
+     */
+    SONDE_OMP_MAX_WORK_DEPTH = SONDE_MAX_SCOPES - 4,
+    SONDE_OMP_RECENT_REGIONS = 64
 };
 
 /* One reading of the clock. */
@@ -43,6 +47,12 @@ struct sonde_omp_scope {
     struct sonde_omp_team *team; /* for the regions opened at this depth; it stays for reuse */
 };
 
+/* A thread's paths at the node of a parallel region. Each is NULL until it is first needed. */
+struct sonde_omp_region_paths {
+    uint32_t node;
+    struct sonde_path *share, *fork, *barrier;
+};
+
 struct sonde_omp_thread {
     /* Written by the opening thread when the team has ended; `ticks` is 0 until then. */
     struct sonde_omp_time released;
@@ -56,6 +66,7 @@ struct sonde_omp_thread {
     struct sonde_omp_scope *parked;
     struct sonde_rec_openmp_share *share_start;
     struct sonde_path *idle; /* NULL until it is first needed */
+    struct sonde_omp_region_paths recent[SONDE_OMP_RECENT_REGIONS];
     struct sonde_omp_scope scopes[SONDE_MAX_SCOPES];
 };
 
@@ -133,42 +144,9 @@ struct sonde_omp_scope *sonde_omp_find(struct sonde_omp_thread *self,
                                        enum sonde_omp_construct first,
                                        enum sonde_omp_construct last);
 
-/* The thread's path for `region`: directly below the node `parent`, or below the frames that lead
- * to `from`. NULL for want of memory. */
-struct sonde_path *sonde_omp_path_below(struct sonde_omp_thread *self, uint32_t parent,
-                                        const struct sonde_region *region);
+/* The thread's path for `region` below the frames that lead to `from`, also in a pause. NULL for
+ * want of memory. */
 struct sonde_path *sonde_omp_path_from(struct sonde_omp_thread *self, struct sonde_frame from,
                                        const struct sonde_region *region);
-
-/* Opens a scope. Walks from within it stop at the stack pointer `limit`; with UINTPTR_MAX, where
- * they stopped before. Returns NULL, and counts a loss, if `path` is NULL or there is no room. */
-struct sonde_omp_scope *sonde_omp_open(struct sonde_omp_thread *self, struct sonde_path *path,
-                                       enum sonde_omp_construct construct, uintptr_t limit,
-                                       struct sonde_omp_time now);
-
-/* Closes and counts the innermost scope. */
-void sonde_omp_close_top(struct sonde_omp_thread *self, struct sonde_omp_time now);
-
-/* Closes and counts whatever is open within `scope`. */
-SONDE_HOT void sonde_omp_close_within(struct sonde_omp_thread *self,
-                                      const struct sonde_omp_scope *scope,
-                                      struct sonde_omp_time now)
-{
-    while (self->thread->scope > scope->runtime)
-        sonde_omp_close_top(self, now);
-}
-
-/* The same, and then `scope` itself. */
-SONDE_HOT void sonde_omp_close(struct sonde_omp_thread *self, const struct sonde_omp_scope *scope,
-                               struct sonde_omp_time now)
-{
-    sonde_omp_close_within(self, scope - 1, now);
-}
-
-/* Closes the innermost scope without counting it. */
-void sonde_omp_pop(struct sonde_omp_thread *self, struct sonde_omp_time now);
-
-/* Tells the adapters that follow calls of the scope's end, unless they know. */
-void sonde_omp_stop_observing(struct sonde_omp_thread *self, struct sonde_omp_scope *scope);
 
 #endif

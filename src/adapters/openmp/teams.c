@@ -1,6 +1,7 @@
 #include "adapters/openmp/teams.h"
 
 #include "base/pages.h"
+#include "runtime/below.h"
 #include "runtime/store.h"
 #include "runtime/trace.h"
 
@@ -31,14 +32,30 @@ SONDE_HOT void trace_team(const struct sonde_omp_thread *self, enum sonde_event_
           (struct sonde_event){.type = type, .ticks = now.ticks, .id = share->member.team_id});
 }
 
-static struct sonde_path *path_in(struct sonde_omp_thread *self, uint32_t parent,
-                                  enum sonde_omp_construct construct)
+SONDE_HOT struct sonde_omp_region_paths *paths_at(struct sonde_omp_thread *self, uint32_t node)
 {
-    return sonde_omp_path_below(self, parent, &sonde_omp_regions[construct]);
+    struct sonde_omp_region_paths *paths = &self->recent[node % SONDE_OMP_RECENT_REGIONS];
+    if (SONDE_UNLIKELY(paths->node != node))
+        *paths = (struct sonde_omp_region_paths){.node = node};
+    return paths;
 }
 
-static struct sonde_omp_scope *open_share(struct sonde_omp_thread *self, struct sonde_path *path,
-                                          uintptr_t limit, struct sonde_omp_time now)
+/* The path of a construct directly below `parent`, which is kept in `*known`. */
+SONDE_HOT struct sonde_path *path_in(struct sonde_omp_thread *self, struct sonde_path **known,
+                                     uint32_t parent, enum sonde_omp_construct construct)
+{
+    if (SONDE_UNLIKELY(!*known))
+        *known = sonde_path_below(self->thread, parent, &sonde_omp_regions[construct]);
+    return *known;
+}
+
+SONDE_HOT struct sonde_path *barrier_path(struct sonde_omp_thread *self, uint32_t node)
+{
+    return path_in(self, &paths_at(self, node)->barrier, node, SONDE_OMP_CLOSING_BARRIER);
+}
+
+SONDE_HOT struct sonde_omp_scope *open_share(struct sonde_omp_thread *self, struct sonde_path *path,
+                                             uintptr_t limit, struct sonde_omp_time now)
 {
     if (!sonde_omp_share(self))
         self->share_start->began = now.active;
@@ -75,19 +92,18 @@ struct sonde_omp_team *sonde_omp_fork(struct sonde_omp_thread *self, uintptr_t s
     team->region = region;
     team->traced = self->thread->trace;
     share->member = (struct sonde_omp_member){.team_id = team->id};
-    sonde_omp_open(self, path_in(self, path->node, SONDE_OMP_FORK), SONDE_OMP_FORK, UINTPTR_MAX,
-                   now);
+    struct sonde_path *fork =
+        path_in(self, &paths_at(self, path->node)->fork, path->node, SONDE_OMP_FORK);
+    sonde_omp_open(self, fork, SONDE_OMP_FORK, UINTPTR_MAX, now);
     trace(self,
           (struct sonde_event){
               .type = SONDE_EVENT_TEAM_FORK, .ticks = now.ticks, .id = team->id, .count = asked});
     return team;
 }
 
-static struct sonde_path *idle_path(struct sonde_omp_thread *self)
+SONDE_HOT struct sonde_path *idle_path(struct sonde_omp_thread *self)
 {
-    if (SONDE_UNLIKELY(!self->idle))
-        self->idle = path_in(self, 0, SONDE_OMP_IDLE);
-    return self->idle;
+    return path_in(self, &self->idle, 0, SONDE_OMP_IDLE);
 }
 
 static void open_idle(struct sonde_omp_thread *self, struct sonde_omp_time since)
@@ -104,9 +120,9 @@ static void unpark(struct sonde_omp_thread *self, struct sonde_omp_time end)
     if (sonde_omp_top(self) != barrier)
         return;
     trace_team(self, SONDE_EVENT_TEAM_BARRIER, barrier->share, end);
-    sonde_omp_pop(self, end);
+    sonde_omp_pop(self, barrier, end);
     trace_team(self, SONDE_EVENT_TEAM_END, barrier->share, end);
-    sonde_omp_pop(self, end);
+    sonde_omp_pop(self, sonde_omp_top(self), end);
 }
 
 static void become_idle(struct sonde_omp_thread *self)
@@ -141,12 +157,16 @@ void sonde_omp_wake(struct sonde_omp_thread *self, struct sonde_omp_time now)
     sonde_omp_close_within(self, self->scopes, now);
 }
 
-static struct sonde_path *team_path(struct sonde_thread *thread, const struct sonde_omp_team *team)
+SONDE_HOT struct sonde_path *team_path(struct sonde_omp_thread *self,
+                                       const struct sonde_omp_team *team)
 {
-    int saved_errno = errno;
-    struct sonde_path *path = sonde_path_of_node(thread, team->node, team->region);
-    errno = saved_errno;
-    return path;
+    struct sonde_omp_region_paths *paths = paths_at(self, team->node);
+    if (SONDE_UNLIKELY(!paths->share)) {
+        int saved_errno = errno;
+        paths->share = sonde_path_of_node(self->thread, team->node, team->region);
+        errno = saved_errno;
+    }
+    return paths->share;
 }
 
 static void note_affinity(struct sonde_rec_openmp_share *entry)
@@ -178,9 +198,9 @@ struct sonde_omp_scope *sonde_omp_begin_share(struct sonde_omp_thread *self,
     struct sonde_omp_scope *share = NULL;
     if (number) {
         sonde_omp_wake(self, now);
-        share = open_share(self, team_path(self->thread, team), limit, now);
+        share = open_share(self, team_path(self, team), limit, now);
     } else if ((share = sonde_omp_share(self))) {
-        sonde_omp_close_within(self, share, now);
+        sonde_omp_close(self, share + 1, now); /* the fork */
     }
     if (!share)
         return NULL;
@@ -221,9 +241,8 @@ void sonde_omp_arrive(struct sonde_omp_thread *self, bool parks)
     /* A worker's frames are about to go, and it will wait further up its stack. */
     if (share->member.number && share == &self->scopes[1])
         self->thread->scope->frame = self->thread->scopes[0].frame;
-    struct sonde_omp_scope *barrier =
-        sonde_omp_open(self, path_in(self, share->path->node, SONDE_OMP_CLOSING_BARRIER),
-                       SONDE_OMP_CLOSING_BARRIER, UINTPTR_MAX, now);
+    struct sonde_omp_scope *barrier = sonde_omp_open(self, barrier_path(self, share->path->node),
+                                                     SONDE_OMP_CLOSING_BARRIER, UINTPTR_MAX, now);
     if (parks && barrier && share->member.seat)
         park(self, barrier);
     else if (parks && share->member.number)
@@ -244,8 +263,8 @@ void sonde_omp_close_barrier(struct sonde_omp_thread *self, struct sonde_omp_sco
     sonde_omp_close(self, barrier, now);
 }
 
-static void end_work(struct sonde_omp_thread *self, struct sonde_omp_scope *share,
-                     struct sonde_omp_time now)
+SONDE_HOT void end_work(struct sonde_omp_thread *self, struct sonde_omp_scope *share,
+                        struct sonde_omp_time now)
 {
     if (self->thread->scope > share->runtime && share[1].construct == SONDE_OMP_CLOSING_BARRIER)
         sonde_omp_close_barrier(self, &share[1], now);
@@ -264,32 +283,58 @@ void sonde_omp_depart(struct sonde_omp_thread *self)
     open_idle(self, now);
 }
 
-static void credit(struct sonde_omp_thread *self, const struct sonde_omp_seat *seat, uint32_t node,
-                   uint64_t ticks)
+/* Those that the opening thread keeps for the worker. */
+static void find_tallies(struct sonde_omp_thread *self, struct sonde_omp_regular *regular,
+                         uint32_t thread_id, uint32_t node, uint32_t barrier)
 {
-    sonde_omp_count(sonde_tally(self->thread, SONDE_REC_CALLS, node, seat->thread_id,
-                                sizeof(struct sonde_rec_calls)),
-                    ticks);
+    struct sonde_thread *thread = self->thread;
+    regular->barrier =
+        sonde_tally(thread, SONDE_REC_CALLS, barrier, thread_id, sizeof *regular->barrier);
+    regular->share = sonde_tally(thread, SONDE_REC_CALLS, node, thread_id, sizeof *regular->share);
+    regular->thread_id = thread_id;
+    regular->node = node;
+}
+
+SONDE_HOT uint32_t seats_in_use(const struct sonde_omp_scope *share)
+{
+    return share->member.size < SONDE_OMP_SEATS ? share->member.size : SONDE_OMP_SEATS;
+}
+
+/* Asks at once for every line that the workers have, and that this thread is about to need. */
+SONDE_HOT void prefetch_from_workers(const struct sonde_omp_scope *share)
+{
+    const struct sonde_omp_team *team = share->team;
+    for (uint32_t i = 1; i < seats_in_use(share); i++) {
+        __builtin_prefetch(&team->seats[i]);
+        sonde_arch_prefetch_to_write(team->regulars[i].released);
+        sonde_arch_prefetch_to_write(team->regulars[i].inside);
+    }
+    sonde_arch_prefetch_to_write(team); /* for the next fork */
 }
 
 static void release_workers(struct sonde_omp_thread *self, const struct sonde_omp_scope *share,
                             bool counts, bool pooled, struct sonde_omp_time now)
 {
-    const struct sonde_omp_team *team = share->team;
-    const struct sonde_path *barrier = path_in(self, team->node, SONDE_OMP_CLOSING_BARRIER);
+    struct sonde_omp_team *team = share->team;
+    const struct sonde_path *barrier = barrier_path(self, team->node);
     const struct sonde_path *idle = idle_path(self);
-    for (uint32_t i = 1; i < share->member.size && i < SONDE_OMP_SEATS; i++) {
+    for (uint32_t i = 1; i < seats_in_use(share); i++) {
         const struct sonde_omp_seat *seat = &team->seats[i];
+        struct sonde_omp_regular *regular = &team->regulars[i];
         if (seat->team_id != team->id)
             continue;
         if (counts && barrier) {
-            credit(self, seat, barrier->node, sonde_omp_elapsed(self, seat->arrived, now.active));
-            credit(self, seat, team->node, sonde_omp_elapsed(self, seat->began, now.active));
+            if (regular->node != team->node || regular->thread_id != seat->thread_id)
+                find_tallies(self, regular, seat->thread_id, team->node, barrier->node);
+            sonde_omp_count(regular->barrier, sonde_omp_elapsed(self, seat->arrived, now.active));
+            sonde_omp_count(regular->share, sonde_omp_elapsed(self, seat->began, now.active));
         }
         if (pooled) {
             seat->worker->released = now;
             seat->live->entered = now.ticks;
             seat->live->inside = idle ? idle->node : 0;
+            regular->released = &seat->worker->released;
+            regular->inside = &seat->live->inside;
         }
     }
 }
@@ -310,15 +355,17 @@ void sonde_omp_join(struct sonde_omp_thread *self, bool pooled)
     struct sonde_omp_scope *share = sonde_omp_share(self);
     if (!share || share->member.number)
         return;
+    prefetch_from_workers(share);
     struct sonde_omp_time now = sonde_omp_now(self);
     bool counts = !share->began_paused || !self->thread->paused || now.active > share->began;
-    if (share->member.size > 1)
-        release_workers(self, share, counts, pooled, now);
+
     if (counts)
         count_team(self, share, now);
     end_work(self, share, now);
     trace_team(self, SONDE_EVENT_TEAM_JOIN, share, now);
     sonde_omp_close(self, share, now);
+    if (share->member.size > 1) /* last, when their lines have had time to come */
+        release_workers(self, share, counts, pooled, now);
 }
 
 void sonde_omp_end_thread(struct sonde_thread *thread)

@@ -9,7 +9,7 @@
 #ifndef SONDE_ADAPTERS_OPENMP_TEAMS_H
 #define SONDE_ADAPTERS_OPENMP_TEAMS_H
 
-#include "adapters/openmp/scopes.h"
+#include "adapters/openmp/stack.h"
 
 enum {
     SONDE_OMP_SEATS = 4096 /* further members count no time in the closing barrier */
@@ -21,6 +21,14 @@ struct sonde_omp_seat {
     struct sonde_rec_thread *live;
     uint32_t thread_id;
     uint64_t began, arrived; /* active time */
+};
+
+/* What the opening thread remembers of the worker that last had a seat. No other thread reads it.
+ */
+struct sonde_omp_regular {
+    const void *released, *inside; /* the worker's lines that it will write to */
+    uint32_t thread_id, node;      /* of these two tallies */
+    struct sonde_rec_calls *share, *barrier;
 };
 
 /* The opening thread fills this in before the others start, and they read one cache line of it. */
@@ -38,6 +46,7 @@ struct sonde_omp_team {
     bool traced;
 
     struct sonde_omp_seat seats[SONDE_OMP_SEATS];
+    struct sonde_omp_regular regulars[SONDE_OMP_SEATS];
 };
 
 /* In the opening thread: begins its share and the fork. `site` names the region, and `limit` is as
