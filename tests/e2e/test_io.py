@@ -129,6 +129,13 @@ def test_shared_streams_reused_numbers_and_lookalikes(sonde, build):
     }
 
 
+def test_a_name_that_comes_again_may_be_another_file(sonde, build):
+    run = sonde.run([build("io/asking.c", "-O0", "-w")])
+    rows = [row for row in run.rows("files") if row["file"].endswith("/data")]
+    found = {row["file"].endswith("/inner/data"): row["operations"] for row in rows}
+    assert found == {False: 2 + 3 + 2, True: 5 + 7}
+
+
 def test_a_handler_may_jump_out_of_a_call(sonde, build):
     run = sonde.run([build("io/awkward.c", "-O0", "-w"), "jump"])
     assert amounts(files(run)["afterwards"]) == (1, 0)

@@ -1,3 +1,6 @@
-sonde_adapter(io adapter.c aio.c booking.c calls.c descriptors.c file_systems.c files.c handles.c
-              housekeeping.c mpi_io.c names.c streams.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+sonde_adapter(io ${sources})
 target_compile_options(sonde_adapter_io PRIVATE -fno-tree-slp-vectorize) # wide copies would stall
+# SONDE_IO_FREQUENT must jump, or sonde would seem to be the caller.
+set_property(SOURCE descriptors.c streams.c APPEND PROPERTY COMPILE_OPTIONS -O2
+             -foptimize-sibling-calls)

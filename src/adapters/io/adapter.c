@@ -1,12 +1,13 @@
 #include "runtime/adapter.h"
 
-#include "adapters/io/handles.h"
+#include "adapters/io/calls.h"
 #include "adapters/io/mpi_io.h"
 #include "base/options.h"
 #include "runtime/store.h"
 
 static void start(void)
 {
+    sonde_io_find_reals();
     sonde_io.flags = SONDE_IO_OUTSIDE;
     if (sonde_io_files_start() && sonde_io_handles_start())
         sonde_store_property(SONDE_IO_PROPERTY, "measured");

@@ -3,6 +3,7 @@
 #include "adapters/io/housekeeping.h"
 #include "adapters/io/positions.h"
 #include "adapters/sampling/action.h"
+#include "base/signals.h"
 #include "runtime/next.h"
 #include "runtime/process_record.h"
 
@@ -33,11 +34,15 @@ void *sonde_io_find_real(struct sonde_io_function *function)
 }
 
 /* Done early, since signal handlers and the children of forks must not take the loader's lock. */
-__attribute__((constructor)) static void find_reals(void)
+__attribute__((constructor)) void sonde_io_find_reals(void)
 {
+    static atomic_bool done;
+    if (done)
+        return;
     for (struct sonde_io_function *function = __start_sonde_io_functions;
          function != __stop_sonde_io_functions; function++)
         sonde_io_real(function);
+    done = true;
 }
 
 bool sonde_io_is_own_process(void)
@@ -49,16 +54,10 @@ bool sonde_io_is_own_process(void)
 uint64_t sonde_io_hold_signals(void)
 {
     static const int spared[] = {SONDE_SAMPLE_SIGNAL, SIGSEGV, SIGBUS, SIGSYS, SIGFPE, SIGTRAP};
-    uint64_t held = UINT64_MAX, mask = 0;
+    uint64_t held = SONDE_ALL_SIGNALS;
     for (size_t i = 0; i < SONDE_COUNT_OF(spared); i++)
-        held &= ~(UINT64_C(1) << (spared[i] - 1));
-    syscall(SYS_rt_sigprocmask, (long)SIG_BLOCK, &held, &mask, sizeof mask);
-    return mask;
-}
-
-void sonde_io_release_signals(uint64_t mask)
-{
-    syscall(SYS_rt_sigprocmask, (long)SIG_SETMASK, &mask, NULL, sizeof mask);
+        held &= ~SONDE_SIGNAL_BIT(spared[i]);
+    return sonde_signals_block(held);
 }
 
 static __attribute__((noinline)) struct sonde_path *find_path(const struct sonde_region *region,
@@ -69,7 +68,8 @@ static __attribute__((noinline)) struct sonde_path *find_path(const struct sonde
         return NULL;
     int saved_errno = errno;
     struct sonde_path *path = NULL;
-    if (sonde_local.thread->paused || !sonde_io_is_on_signal_stack()) {
+    /* A signal stack may be too small for a walk, and says nothing about the calls in progress. */
+    if (sonde_local.thread->paused || !sonde_is_on_signal_stack()) {
         int cancel_state;
         pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
         path = sonde_path_find_guarded(region, from);
@@ -114,7 +114,7 @@ __attribute__((noinline)) struct sonde_io_file *sonde_io_first_use(struct sonde_
         handle = sonde_io_examine(fd, (struct sonde_io_name){fd, NULL}, 0);
     }
     sonde_guard_set(SONDE_GUARD_OPEN);
-    sonde_io_release_signals(mask);
+    sonde_signals_restore(mask);
     errno = saved_errno;
     return handle ? sonde_io_file_of(handle) : NULL;
 }

@@ -24,6 +24,7 @@ struct sonde_io_call {
     uint8_t flags;
 };
 
+void sonde_io_find_reals(void);
 void *sonde_io_find_real(struct sonde_io_function *function);
 
 SONDE_HOT void *sonde_io_real(struct sonde_io_function *function)
@@ -62,10 +63,9 @@ bool sonde_io_count_byte(const struct sonde_io_function *function, struct sonde_
 int64_t sonde_io_stream_position(const struct sonde_io_call *call, FILE *stream);
 int64_t sonde_io_ask_position(const struct sonde_io_handle *handle, FILE *stream);
 
-/* Hold back the program's signals while a name is looked up under the lock, which a handler that
- * leaves by longjmp would never release. The first returns the mask for the second. */
+/* Holds back the program's signals while a name is looked up under the lock, which a handler that
+ * leaves by longjmp would never release. Returns the mask for sonde_signals_restore. */
 uint64_t sonde_io_hold_signals(void);
-void sonde_io_release_signals(uint64_t mask);
 
 /* Examines a handle that has no file yet. NULL if it is not to be measured. */
 struct sonde_io_file *sonde_io_first_use(struct sonde_io_handle *handle, struct sonde_frame from);
@@ -103,6 +103,14 @@ SONDE_HOT void sonde_io_credit(struct sonde_path *path, unsigned direction, uint
 /* The C library's function, within the wrapper of `symbol`. */
 #define SONDE_IO_REAL(symbol) ((__typeof__(&sonde_wrap_##symbol))sonde_io_real(&about_##symbol))
 
+/* The same, or NULL if it has yet to be looked up. It has been by the time a descriptor has a
+ * handle. */
+#define SONDE_IO_FOUND(symbol)                                                                     \
+    ((__typeof__(&sonde_wrap_##symbol))__atomic_load_n(&about_##symbol.real, __ATOMIC_RELAXED))
+
+/* Takes the parentheses off a list. */
+#define SONDE_IO_LIST(...) __VA_ARGS__
+
 /* A whole wrapper of a call on the descriptor `fd`. `ending` may use `call` and `result`. */
 #define SONDE_IO_ON_DESCRIPTOR(interface, operation, type, symbol, shown, parameters, arguments,   \
                                fd, ending)                                                         \
@@ -123,6 +131,18 @@ SONDE_HOT int sonde_io_stream_descriptor(const FILE *stream)
 {
     static const int is_file_buffer = 0x2000; /* glibc's _IO_IS_FILEBUF */
     return stream && (stream->_flags & is_file_buffer) ? stream->_fileno : -1;
+}
+
+/* Begins a call on a stream, if it is to be measured. A macro, for SONDE_CALLER. */
+#define SONDE_IO_BEGINS(call, symbol, stream)                                                      \
+    sonde_io_begin_on_stream(call, &about_##symbol, stream, SONDE_CALLER())
+
+SONDE_HOT bool sonde_io_begin_on_stream(struct sonde_io_call *call,
+                                        const struct sonde_io_function *function,
+                                        const FILE *stream, struct sonde_frame from)
+{
+    struct sonde_io_handle *handle = sonde_io_handle(sonde_io_stream_descriptor(stream));
+    return handle && sonde_io_begin(call, function, handle, from);
 }
 
 /* Begins a call that closes `fd`, and forgets the descriptor before another thread can get it.

@@ -2,6 +2,7 @@
 
 #include "adapters/io/file_systems.h"
 #include "base/arena.h"
+#include "base/decimal.h"
 #include "base/file.h"
 #include "base/lock.h"
 #include "base/map.h"
@@ -19,6 +20,7 @@ static struct files {
     struct sonde_map by_path; /* by two hashes of it */
     struct sonde_arena arena;
     struct sonde_io_file *other, *none;
+    atomic_size_t count; /* of `by_path`, for those without the lock */
 } files;
 
 /* Under the lock. A signal handler's stack may have no room for it. */
@@ -61,6 +63,11 @@ struct sonde_io_file *sonde_io_no_file(void)
     return files.none;
 }
 
+size_t sonde_io_file_count(void)
+{
+    return files.count;
+}
+
 static bool starts_with(const char *text, const char *start)
 {
     return strncmp(text, start, strlen(start)) == 0;
@@ -81,11 +88,8 @@ static void locate_descriptor(int fd)
     if (fd == AT_FDCWD) {
         length = syscall(SYS_getcwd, full_path, (long)PATH_MAX) - 1;
     } else {
-        char link[32];
-        char *start = link + sizeof link;
-        *--start = '\0';
-        for (unsigned rest = (unsigned)fd; rest || !*start; rest /= 10)
-            *--start = (char)('0' + rest % 10);
+        char link[32] = "";
+        char *start = sonde_decimal_before(&link[sizeof link - 1], (unsigned)fd);
         start -= strlen("/proc/self/fd/");
         memcpy(start, "/proc/self/fd/", strlen("/proc/self/fd/")); /* NOLINT: digits follow */
         length = syscall(SYS_readlinkat, (long)AT_FDCWD, start, full_path, PATH_MAX - 1L);
@@ -132,7 +136,10 @@ static struct sonde_io_file *file_at_path(bool adds)
     if (file || !adds)
         return file ? file : files.none;
     file = has_room() ? define(SONDE_FILE_NAMED, full_path) : NULL;
-    return file && sonde_map_put(&files.by_path, a, b, (uintptr_t)file) ? file : files.other;
+    if (!file || !sonde_map_put(&files.by_path, a, b, (uintptr_t)file))
+        return files.other;
+    files.count++;
+    return file;
 }
 
 static struct sonde_io_file *look_up(struct sonde_io_name name, bool adds)

@@ -32,6 +32,9 @@ struct sonde_io_file *sonde_io_no_file(void);
 struct sonde_io_file *sonde_io_file_add(struct sonde_io_name name);
 struct sonde_io_file *sonde_io_file_find(struct sonde_io_name name);
 
+/* How many have been added. */
+size_t sonde_io_file_count(void);
+
 /* Records the file system of a file that `fd` has open, unless that has been done. */
 void sonde_io_file_place(struct sonde_io_file *file, int fd, uint64_t device, uint32_t block_size);
 

@@ -4,14 +4,12 @@
 #include "adapters/sampling/life.h"
 #include "adapters/threads/calls.h"
 #include "base/file.h"
+#include "base/signals.h"
 #include "runtime/unwind/modules.h"
 
 #include <errno.h>
 #include <pthread.h>
-#include <signal.h>
 #include <string.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 enum verdict {
     OF_PROGRAM = 1,
@@ -25,19 +23,10 @@ static const char *const libraries[] = {
     "mca_gds_", "libpmi",           "libhwloc",      "libucm.",  "libucp.",  "libucs.",
     "libuct",   "libfabric",        "libibverbs",    "libpsm",   "libnuma."};
 
-bool sonde_io_is_on_signal_stack(void)
-{
-    int saved_errno = errno;
-    stack_t stack;
-    bool is_on_it = syscall(SYS_sigaltstack, NULL, &stack) == 0 && (stack.ss_flags & SS_ONSTACK);
-    errno = saved_errno;
-    return is_on_it;
-}
-
 static enum verdict judge(uintptr_t caller)
 {
     struct sonde_module module;
-    if (sonde_io_is_on_signal_stack() || !sonde_modules_find(caller - 1, true, &module) ||
+    if (sonde_is_on_signal_stack() || !sonde_modules_find(caller - 1, true, &module) ||
         !module.image.dlpi_name)
         return OF_PROGRAM;
     const char *name = sonde_path_base(module.image.dlpi_name);
@@ -66,20 +55,15 @@ static bool is_called_by_library(struct sonde_thread *thread, uintptr_t caller)
     return verdict == OF_LIBRARY;
 }
 
-static bool is_inside_library(const struct sonde_thread *thread, uintptr_t sp)
+static bool is_inside_library(uintptr_t sp)
 {
-    enum sonde_guard guard = sonde_guard_enter();
-    const struct sonde_scope *scope = sonde_threads_opaque_scope(thread, sp);
-    const struct sonde_path *path =
-        scope ? (struct sonde_path *)sonde_map_get(&thread->paths, scope->node, 0) : NULL;
-    sonde_guard_set(guard);
-    return path && (path->kind == SONDE_KIND_MPI || path->kind == SONDE_KIND_SHMEM ||
-                    path->kind == SONDE_KIND_DEVICE_API);
+    const struct sonde_path *call = sonde_threads_opaque_call(sp);
+    return call && (sonde_kind_communicates(call->kind) || call->kind == SONDE_KIND_DEVICE_API);
 }
 
 bool sonde_io_is_housekeeping(struct sonde_frame from)
 {
     struct sonde_thread *thread = sonde_local.thread;
-    return sonde_life_serves_mpi() || sonde_io_mpi_name() || is_inside_library(thread, from.sp) ||
+    return sonde_life_serves_mpi() || sonde_io_mpi_name() || is_inside_library(from.sp) ||
            is_called_by_library(thread, from.record[1]);
 }

@@ -1,5 +1,5 @@
-/* Tells the program's files from those that MPI and its like keep for themselves. Both functions
- * keep errno and may run in a signal handler. The thread has state. */
+/* Tells the program's files from those that MPI and its like keep for themselves. It keeps
+ * errno and may run in a signal handler. The thread has state. */
 #ifndef SONDE_ADAPTERS_IO_HOUSEKEEPING_H
 #define SONDE_ADAPTERS_IO_HOUSEKEEPING_H
 
@@ -7,8 +7,5 @@
 
 /* Whether a call from there is made by or for such a library. */
 bool sonde_io_is_housekeeping(struct sonde_frame from);
-
-/* A signal stack may be too small for a walk, and says nothing about the calls in progress. */
-bool sonde_io_is_on_signal_stack(void);
 
 #endif

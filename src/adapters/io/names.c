@@ -2,6 +2,8 @@
 #include "adapters/io/calls.h"
 #include "adapters/io/housekeeping.h"
 #include "adapters/io/mpi_io.h"
+#include "adapters/io/recent.h"
+#include "base/signals.h"
 #include "runtime/process.h"
 #include "runtime/unwind/memory.h"
 
@@ -21,6 +23,7 @@ enum fate {
 struct named_call {
     struct sonde_io_call call;
     struct sonde_io_name name;
+    uint64_t folder; /* its mark, for a call that programs repeat */
     enum fate fate;
     bool measured;
 };
@@ -64,6 +67,8 @@ static void begin(struct named_call *named, const struct sonde_io_function *func
 {
     named->name = (struct sonde_io_name){directory, path};
     named->fate = sonde_io.descriptors ? fate_of(named, from) : FORGOTTEN;
+    bool repeats = named->fate == NAMED && function->operation == SONDE_IO_STAT;
+    named->folder = repeats ? sonde_io_folder_mark(named->name) : 0;
     named->measured = named->fate == NAMED && sonde_io_enter(&named->call, function, from);
 }
 
@@ -76,11 +81,35 @@ static void book(struct named_call *named, struct sonde_io_file *file, uint64_t 
     sonde_call_end(&named->call.measured);
 }
 
+/* `is_file` says that the name is now known to be a file's, and counts only after success. */
+static void end_named(struct named_call *named, int result, bool is_file)
+{
+    if (!named->measured)
+        return;
+    struct sonde_thread *thread = named->call.measured.thread;
+    sonde_call_stop(&named->call.measured);
+    uint64_t key = result == 0 ? sonde_io_name_key(named->name, named->folder, is_file) : 0;
+    struct sonde_io_file *file = sonde_io_recent_file(thread, key);
+    if (file || result != 0) {
+        book(named, file, 0, 0);
+        return;
+    }
+    int saved_errno = errno;
+    uint64_t mask = sonde_io_hold_signals();
+    book(named, sonde_io_look_up(thread, named->name, key, is_file), 0, 0);
+    sonde_signals_restore(mask);
+    errno = saved_errno;
+}
+
 /* `has_name` is false for a temporary file, which only its descriptor leads to. */
 static void end_open(struct named_call *named, int fd, bool has_name)
 {
     if (named->fate != NAMED) {
         (named->fate == IGNORED ? sonde_io_ignore : sonde_io_forget)(fd);
+        return;
+    }
+    if (fd < 0) {
+        end_named(named, fd, false);
         return;
     }
     int saved_errno = errno;
@@ -89,30 +118,13 @@ static void end_open(struct named_call *named, int fd, bool has_name)
     uint64_t mask = sonde_io_hold_signals();
     sonde_guard_set(SONDE_GUARD_BUSY);
     struct sonde_io_name name = has_name ? named->name : (struct sonde_io_name){fd, NULL};
-    const struct sonde_io_handle *handle =
-        fd >= 0 ? sonde_io_examine(fd, name, named->call.flags) : NULL;
+    const struct sonde_io_handle *handle = sonde_io_examine(fd, name, named->call.flags);
     if (named->measured && handle)
         book(named, sonde_io_file_of(handle), handle->id, handle->access);
     else if (named->measured)
         book(named, NULL, 0, 0);
     sonde_guard_set(SONDE_GUARD_OPEN);
-    sonde_io_release_signals(mask);
-    errno = saved_errno;
-}
-
-/* `is_file` says that the name is now known to be a file's, and counts only after success. */
-static void end_named(struct named_call *named, int result, bool is_file)
-{
-    if (!named->measured)
-        return;
-    int saved_errno = errno;
-    sonde_call_stop(&named->call.measured);
-    uint64_t mask = sonde_io_hold_signals();
-    struct sonde_io_file *file = NULL;
-    if (result == 0)
-        file = is_file ? sonde_io_file_add(named->name) : sonde_io_file_find(named->name);
-    book(named, file, 0, 0);
-    sonde_io_release_signals(mask);
+    sonde_signals_restore(mask);
     errno = saved_errno;
 }
 

@@ -64,20 +64,24 @@ SONDE_HOT bool sonde_io_begin_usual(struct sonde_call *call, const struct sonde_
     return path;
 }
 
-/* A whole wrapper of a frequent transfer, with the usual case inline. `bytes` may use `result`. */
+/* NOLINTBEGIN(readability-redundant-declaration) */
+/* A whole wrapper of a frequent transfer, with the usual case inline. `bytes` may use `result`.
+ * The exported function only jumps on, so a call that is not measured saves no register. */
 #define SONDE_IO_FREQUENT(interface, direction, type, symbol, shown, parameters, arguments, fd,    \
                           stream, bytes)                                                           \
-    SONDE_IO_WRAPPER(interface, direction, type, symbol, shown, symbol, parameters)                \
+    SONDE_IO_WRAPPER(interface, direction, type, symbol, shown, symbol, parameters);               \
+    static __attribute__((noinline)) type pass_##symbol parameters                                 \
     {                                                                                              \
-        __typeof__(&sonde_wrap_##symbol) real = SONDE_IO_REAL(symbol);                             \
-        struct sonde_io_handle *handle = sonde_io_handle(fd);                                      \
-        if (!handle)                                                                               \
-            return real arguments;                                                                 \
+        return SONDE_IO_REAL(symbol) arguments;                                                    \
+    }                                                                                              \
+    static __attribute__((noinline))                                                               \
+    type measure_##symbol(SONDE_IO_LIST parameters, struct sonde_io_handle *handle)                \
+    {                                                                                              \
         struct sonde_io_file *file = sonde_io_file_of(handle);                                     \
         struct sonde_call usual;                                                                   \
         if (SONDE_LIKELY(                                                                          \
                 sonde_io_begin_usual(&usual, &about_##symbol.region, file, SONDE_CALLER()))) {     \
-            type result = real arguments;                                                          \
+            type result = SONDE_IO_FOUND(symbol) arguments;                                        \
             sonde_call_stop_knowing(&usual, SONDE_OBSERVERS_NONE);                                 \
             sonde_io_book_next(&usual, file, handle, SONDE_IO_##direction, SONDE_IO_##interface,   \
                                (int64_t)(bytes), stream);                                          \
@@ -86,10 +90,19 @@ SONDE_HOT bool sonde_io_begin_usual(struct sonde_call *call, const struct sonde_
         }                                                                                          \
         struct sonde_io_call call;                                                                 \
         if (!sonde_io_begin(&call, &about_##symbol, handle, SONDE_CALLER()))                       \
-            return real arguments;                                                                 \
-        type result = real arguments;                                                              \
+            return SONDE_IO_FOUND(symbol) arguments;                                               \
+        type result = SONDE_IO_FOUND(symbol) arguments;                                            \
         sonde_io_end_next(&call, (int64_t)(bytes), stream);                                        \
         return result;                                                                             \
+    }                                                                                              \
+    type sonde_wrap_##symbol parameters                                                            \
+    {                                                                                              \
+        struct sonde_io_handle *handle = sonde_io_handle(fd);                                      \
+        if (handle)                                                                                \
+            return measure_##symbol(SONDE_IO_LIST arguments, handle);                              \
+        __typeof__(&sonde_wrap_##symbol) real = SONDE_IO_FOUND(symbol);                            \
+        return SONDE_LIKELY(real) ? real arguments : pass_##symbol arguments;                      \
     }
+/* NOLINTEND(readability-redundant-declaration) */
 
 #endif

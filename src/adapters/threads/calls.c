@@ -43,7 +43,7 @@ void *sonde_threads_reals[SONDE_THREAD_FUNCTIONS];
 
 static _Thread_local struct sonde_path *last_begun;
 
-sonde_threads_real_call *sonde_threads_real(enum sonde_thread_function function)
+sonde_threads_real_call *sonde_threads_find_real(enum sonde_thread_function function)
 {
     void **cache = &sonde_threads_reals[function];
 #ifdef __x86_64__
@@ -63,8 +63,8 @@ __attribute__((constructor)) static void find_reals(void)
         sonde_threads_real(i);
 }
 
-const struct sonde_scope *sonde_threads_opaque_scope(const struct sonde_thread *thread,
-                                                     uintptr_t sp)
+/* The innermost call that code at `sp` is inside, if it holds no work; else NULL. */
+static const struct sonde_scope *opaque_scope(const struct sonde_thread *thread, uintptr_t sp)
 {
     const struct sonde_scope *scope = thread->scope;
     while (!sonde_frame_encloses(scope->frame, scope->return_address, sp))
@@ -72,12 +72,22 @@ const struct sonde_scope *sonde_threads_opaque_scope(const struct sonde_thread *
     return scope->holds_work ? NULL : scope;
 }
 
+const struct sonde_path *sonde_threads_opaque_call(uintptr_t sp)
+{
+    const struct sonde_thread *thread = sonde_local.thread;
+    enum sonde_guard guard = sonde_guard_enter();
+    const struct sonde_scope *scope = sonde_thread_is_known() ? opaque_scope(thread, sp) : NULL;
+    uint64_t path = scope ? sonde_map_get(&thread->paths, scope->node, 0) : 0;
+    sonde_guard_set(guard);
+    return (const struct sonde_path *)path;
+}
+
 bool sonde_threads_begin(struct sonde_call *call, enum sonde_thread_function function,
                          struct sonde_frame from)
 {
     if (sonde_local.guard != SONDE_GUARD_OPEN || !sonde_thread_is_known() ||
-        sonde_life_serves_mpi() || !(sonde_process_options()->features & SONDE_FEATURE_THREADS) ||
-        sonde_threads_opaque_scope(sonde_local.thread, from.sp) ||
+        opaque_scope(sonde_local.thread, from.sp) || sonde_life_serves_mpi() ||
+        !(sonde_process_options()->features & SONDE_FEATURE_THREADS) ||
         !sonde_call_begin(call, &regions[function], from, SONDE_TIME_ALL))
         return false;
     last_begun = call->path;

@@ -5,6 +5,8 @@
 #include "runtime/call.h"
 #include "runtime/next.h"
 
+#include <pthread.h>
+
 enum sonde_thread_function {
     SONDE_PTHREAD_CREATE,
     SONDE_PTHREAD_JOIN,
@@ -42,7 +44,13 @@ extern __attribute__((visibility("hidden"))) void *sonde_threads_reals[SONDE_THR
 /* Each of them takes at most four pointers or integers, and returns an int. */
 typedef int sonde_threads_real_call(uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d);
 
-sonde_threads_real_call *sonde_threads_real(enum sonde_thread_function function);
+sonde_threads_real_call *sonde_threads_find_real(enum sonde_thread_function function);
+
+SONDE_HOT sonde_threads_real_call *sonde_threads_real(enum sonde_thread_function function)
+{
+    void *real = __atomic_load_n(&sonde_threads_reals[function], __ATOMIC_RELAXED);
+    return SONDE_LIKELY(real) ? (sonde_threads_real_call *)real : sonde_threads_find_real(function);
+}
 
 /* sonde_call_begin, unless threads are not measured, the thread is the MPI library's, or a call
  * that holds no work is in progress. It never gives a thread its state, and so is safe inside an
@@ -54,11 +62,15 @@ bool sonde_threads_begin(struct sonde_call *call, enum sonde_thread_function fun
 int sonde_threads_call(uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d,
                        enum sonde_thread_function function);
 
+/* A traced thread leaves its id as it ends, for the one that joins it. The guard is busy. */
+void sonde_threads_leave_id(pthread_t handle, uint64_t id);
+void sonde_threads_forget_ids(void);
+
 /* Counts the wait in which the calling thread was cancelled, if any. The guard is busy. */
 void sonde_threads_count_cancelled(struct sonde_thread *thread);
 
-/* The innermost call that code at `sp` is inside, if it holds no work; else NULL. */
-const struct sonde_scope *sonde_threads_opaque_scope(const struct sonde_thread *thread,
-                                                     uintptr_t sp);
+/* The path of the innermost call that the calling thread's code at `sp` is inside, if that holds no
+ * work; else NULL. */
+const struct sonde_path *sonde_threads_opaque_call(uintptr_t sp);
 
 #endif

@@ -1,13 +1,10 @@
-/* The making and joining of threads. A new thread gets its state before its own code runs, which is
+/* The making of threads. A new thread gets its state before its own code runs, which is
  * what lets it be sampled. */
 #include "adapters/sampling/life.h"
 #include "adapters/sampling/mask.h"
 #include "adapters/threads/calls.h"
-#include "base/lock.h"
-#include "record/reader.h"
 #include "runtime/process.h"
 #include "runtime/process_record.h"
-#include "runtime/store.h"
 #include "runtime/trace.h"
 #include "runtime/unwind/modules.h"
 
@@ -30,12 +27,7 @@ struct birth {
 static atomic_bool adopts_threads;
 static atomic_bool start_is_settled; /* the process has been recorded, or is not to be */
 
-/* The trace's ids, by handle. The C library reuses handles, which keeps this small. */
-static struct ids {
-    struct sonde_lock lock;
-    struct sonde_map by_handle;
-    _Atomic uint64_t last;
-} ids;
+static _Atomic uint64_t last_id;
 
 static _Thread_local struct own {
     uint64_t id;
@@ -47,26 +39,6 @@ static void trace(struct sonde_thread *thread, enum sonde_event_type type, uint6
 {
     if (thread->trace)
         sonde_trace_event(thread, &(struct sonde_event){.type = type, .id = id, .ticks = ticks});
-}
-
-/* A thread leaves its id as it ends, for the one that joins it. */
-static void remember_id(pthread_t handle, uint64_t id)
-{
-    sonde_lock(&ids.lock);
-    if (id)
-        sonde_map_put(&ids.by_handle, handle, 0, id);
-    else
-        sonde_map_remove(&ids.by_handle, handle, 0);
-    sonde_unlock(&ids.lock);
-}
-
-static uint64_t take_id(pthread_t handle)
-{
-    sonde_lock(&ids.lock);
-    uint64_t id = sonde_map_get(&ids.by_handle, handle, 0);
-    sonde_map_remove(&ids.by_handle, handle, 0);
-    sonde_unlock(&ids.lock);
-    return id;
 }
 
 static void follow_thread(const struct birth *birth)
@@ -116,27 +88,10 @@ static int run_c11_thread(void *given)
     return result;
 }
 
-/* The entry of that type and id, which for regions and nodes follows the entry's head. */
-static const void *find_entry(enum sonde_rec_type type, uint32_t id)
-{
-    const struct sonde_record record = {.header = sonde_store_header()};
-    const struct sonde_rec_entry *entry = NULL;
-    while ((entry = sonde_record_next(&record, entry))) {
-        if (entry->type == type && *(const uint32_t *)(entry + 1) == id)
-            break;
-    }
-    return entry;
-}
-
 static bool is_in_mpi(uintptr_t sp)
 {
-    if (sonde_life_serves_mpi())
-        return true;
-    const struct sonde_scope *scope =
-        sonde_thread_is_known() ? sonde_threads_opaque_scope(sonde_local.thread, sp) : NULL;
-    const struct sonde_rec_node *node = scope ? find_entry(SONDE_REC_NODE, scope->node) : NULL;
-    const struct sonde_rec_region *region = node ? find_entry(SONDE_REC_REGION, node->ref) : NULL;
-    return region && sonde_kind_communicates(region->kind);
+    const struct sonde_path *call = sonde_threads_opaque_call(sp);
+    return sonde_life_serves_mpi() || (call && sonde_kind_communicates(call->kind));
 }
 
 /* A library's constructor may make threads before sonde's own has run. */
@@ -186,7 +141,7 @@ static int create(pthread_t *handle, const pthread_attr_t *attributes, struct bi
     if (!sonde_threads_begin(&call, birth->routine ? SONDE_PTHREAD_CREATE : SONDE_THRD_CREATE,
                              from))
         return start_thread(handle, attributes, birth);
-    uint64_t id = birth->id = call.thread->trace ? ++ids.last : 0;
+    uint64_t id = birth->id = call.thread->trace ? ++last_id : 0;
     int result = start_thread(handle, attributes, birth);
     sonde_call_stop(&call);
     if (result == 0 && id)
@@ -218,47 +173,6 @@ SONDE_EXPORT int thrd_create(thrd_t *handle, thrd_start_t routine, void *argumen
                                                  (uintptr_t)argument, 0);
 }
 
-static int join(pthread_t handle, const void *result, uintptr_t c, uintptr_t d,
-                enum sonde_thread_function function)
-{
-    sonde_threads_real_call *real = sonde_threads_real(function);
-    struct sonde_call call;
-    if (!sonde_threads_begin(&call, function, SONDE_CALLER()))
-        return real(handle, (uintptr_t)result, c, d);
-    int error = real(handle, (uintptr_t)result, c, d);
-    sonde_call_stop(&call);
-    uint64_t id = call.thread->trace && !error ? take_id(handle) : 0;
-    if (id)
-        trace(call.thread, SONDE_EVENT_THREAD_JOIN, id, call.scope->start + call.ticks);
-    sonde_call_end(&call);
-    return error;
-}
-
-SONDE_EXPORT int pthread_join(pthread_t handle, void **result)
-{
-    return join(handle, (void *)result, 0, 0, SONDE_PTHREAD_JOIN);
-}
-
-SONDE_EXPORT int pthread_timedjoin_np(pthread_t handle, void **result,
-                                      const struct timespec *deadline)
-{
-    return join(handle, (void *)result, (uintptr_t)deadline, 0, SONDE_PTHREAD_TIMEDJOIN);
-}
-
-#if __GLIBC_PREREQ(2, 31)
-SONDE_EXPORT int pthread_clockjoin_np(pthread_t handle, void **result, clockid_t clock,
-                                      const struct timespec *deadline)
-{
-    return join(handle, (void *)result, (uintptr_t)clock, (uintptr_t)deadline,
-                SONDE_PTHREAD_CLOCKJOIN);
-}
-#endif
-
-SONDE_EXPORT int thrd_join(thrd_t handle, int *result)
-{
-    return join(handle, result, 0, 0, SONDE_THRD_JOIN);
-}
-
 static void start(void)
 {
     start_is_settled = true;
@@ -268,7 +182,8 @@ static void start(void)
 static void forget(void)
 {
     adopts_threads = false;
-    ids = (struct ids){0};
+    last_id = 0;
+    sonde_threads_forget_ids();
     own = (struct own){0};
 }
 
@@ -283,7 +198,7 @@ static void on_thread_end(struct sonde_thread *thread)
         sonde_threads_count_cancelled(thread);
     trace(thread, SONDE_EVENT_THREAD_END, own.id, sonde_clock_ticks());
     if (thread->trace)
-        remember_id(pthread_self(), own.id);
+        sonde_threads_leave_id(pthread_self(), own.id);
     own = (struct own){0};
 }
 

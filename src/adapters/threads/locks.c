@@ -1,13 +1,11 @@
 /* Locks and semaphores. Each is tried first, so that only a real wait is measured. */
 #include "adapters/threads/calls.h"
+#include "base/only_thread.h"
 
 #include <errno.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <threads.h>
-#if __GLIBC_PREREQ(2, 32)
-#include <sys/single_threaded.h>
-#endif
 
 enum {
     ROBUST_KIND = 16 /* a bit of a mutex's kind, in glibc's ABI */
@@ -20,15 +18,6 @@ static bool is_valid(clockid_t clock, const struct timespec *deadline)
     const struct timespec *volatile given = deadline;
     return (clock == CLOCK_REALTIME || clock == CLOCK_MONOTONIC) && given &&
            deadline->tv_nsec >= 0 && deadline->tv_nsec < 1000000000;
-}
-
-static bool is_only_thread(void)
-{
-#if __GLIBC_PREREQ(2, 32)
-    return __libc_single_threaded;
-#else
-    return false;
-#endif
 }
 
 /* glibc's trylock leaves a robust mutex locked if it cannot be recovered, so those are not tried.
@@ -55,7 +44,7 @@ static __attribute__((noinline)) int lock_mutex(pthread_mutex_t *mutex, uintptr_
 SONDE_EXPORT int pthread_mutex_lock(pthread_mutex_t *mutex)
 {
     /* With one thread, glibc's lock needs no atomic instruction, while its trylock does. */
-    if (is_only_thread()) {
+    if (sonde_is_only_thread()) {
         void *real = sonde_threads_reals[SONDE_MUTEX_LOCK];
         if (real && looks_free(mutex))
             return ((int (*)(pthread_mutex_t *))real)(mutex);
