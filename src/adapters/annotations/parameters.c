@@ -2,6 +2,7 @@
 #include "adapters/annotations/annotations.h"
 
 #include "adapters/functions/calls.h"
+#include "base/decimal.h"
 #include "runtime/process.h"
 #include "runtime/store.h"
 #include "runtime/stretch_stack.h"
@@ -106,14 +107,10 @@ void sonde_user_text_parameter(const char *name, size_t length, const char *valu
     sonde_stretch_split(setting.parameter, innermost_function(), choose, &setting);
 }
 
-/* Not snprintf, which costs several times as much as all the rest. */
 static const char *in_decimal(char text[NUMBER_SIZE], uint64_t magnitude, bool is_negative)
 {
-    char *start = &text[NUMBER_SIZE - 1];
-    *start = '\0';
-    do
-        *--start = (char)('0' + magnitude % 10);
-    while (magnitude /= 10);
+    text[NUMBER_SIZE - 1] = '\0';
+    char *start = sonde_decimal_before(&text[NUMBER_SIZE - 1], magnitude);
     if (is_negative)
         *--start = '-';
     return start;

@@ -2,15 +2,17 @@
  * asked for start it. */
 #include "adapters/counters/core.h"
 
+#include "base/nanoseconds.h"
+#include "base/signals.h"
 #include "runtime/next.h"
 #include "runtime/store.h"
+#include "runtime/visit.h"
 
 #include <dlfcn.h>
 #include <errno.h>
 #include <linux/futex.h>
 #include <pthread.h>
 #include <sched.h>
-#include <signal.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
@@ -21,7 +23,6 @@ enum {
     REST_PER_WORK = 100, /* so that slow devices cost at most 1% of a core */
     UNSHARE_FIRST = 2,   /* CLOSE_RANGE_UNSHARE */
     PATIENCE = 10000,    /* naps of 100 us */
-    NS_PER_S = 1000000000
 };
 
 static struct background {
@@ -33,13 +34,6 @@ static struct background {
     _Atomic pid_t pid; /* of the process that has the thread, until it is stopped */
     _Atomic uint32_t must_stop;
 } background;
-
-static uint64_t cpu_time_ns(void)
-{
-    struct timespec time = {0};
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-    return (uint64_t)time.tv_sec * NS_PER_S + (uint64_t)time.tv_nsec;
-}
 
 /* With a table of its own, no file that it opens can take a number that the program expects. */
 static void leave_descriptors(void)
@@ -59,13 +53,13 @@ static void *run(void *unused)
     for (uint64_t cost = 0;;) {
         uint64_t rest = cost * REST_PER_WORK;
         rest = rest > background.interval_ns ? rest : background.interval_ns;
-        struct timespec nap = {(time_t)(rest / NS_PER_S), (long)(rest % NS_PER_S)};
+        struct timespec nap = sonde_timespec_of(rest);
         syscall(SYS_futex, &background.must_stop, FUTEX_WAIT_PRIVATE, 0, &nap, NULL, 0);
         if (background.must_stop)
             return unused;
-        uint64_t start = cpu_time_ns();
+        uint64_t start = sonde_ns_of_clock(CLOCK_THREAD_CPUTIME_ID);
         background.work();
-        cost = cpu_time_ns() - start;
+        cost = sonde_ns_of_clock(CLOCK_THREAD_CPUTIME_ID) - start;
     }
 }
 
@@ -80,13 +74,9 @@ void sonde_background_start(void (*work)(void), uint64_t interval_ms, bool share
     __typeof__(pthread_create) *create = NULL;
     *(void **)&create = sonde_dlsym(RTLD_NEXT, "pthread_create");
 
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    sigemptyset(&before);
-    syscall(SYS_rt_sigprocmask, SIG_SETMASK, &all, &before, _NSIG / 8);
+    uint64_t mask = sonde_signals_block_program();
     int failure = create ? create(&background.thread, NULL, run, NULL) : ENOSYS;
-    syscall(SYS_rt_sigprocmask, SIG_SETMASK, &before, NULL, _NSIG / 8);
+    sonde_signals_restore(mask);
     if (failure)
         sonde_store_note("some counters were read only at the start and the end: no thread: %s",
                          strerror(failure));
@@ -101,8 +91,7 @@ __attribute__((destructor)) void sonde_background_stop(void)
     pid_t self = background.pid ? getpid() : -1;
     if (!atomic_compare_exchange_strong(&background.pid, &self, 0))
         return;
-    int saved_errno = errno;
-    enum sonde_guard guard = sonde_guard_enter();
+    struct sonde_visit visit = sonde_visit_begin();
     background.must_stop = 1;
     syscall(SYS_futex, &background.must_stop, FUTEX_WAKE_PRIVATE, 1, NULL, NULL, 0);
     struct timespec deadline = {0};
@@ -113,8 +102,7 @@ __attribute__((destructor)) void sonde_background_stop(void)
         for (int i = 0; i < PATIENCE && syscall(SYS_tgkill, self, background.tid, 0) == 0; i++)
             syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = 100000}, NULL);
     }
-    sonde_guard_set(guard);
-    errno = saved_errno;
+    sonde_visit_end(visit);
 }
 
 /* The kernel refuses these two to a process with a second thread. */

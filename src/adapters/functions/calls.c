@@ -1,15 +1,14 @@
 #include "adapters/functions/calls.h"
 
 #include "base/pages.h"
+#include "base/signals.h"
 #include "runtime/adapter.h"
 #include "runtime/process.h"
 #include "runtime/store.h"
 #include "runtime/stretch.h"
+#include "runtime/visit.h"
 
-#include <errno.h>
 #include <string.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 /* A function is switched off if its trial's calls came within the first and took on average less
  * than the second. */
@@ -59,12 +58,6 @@ void sonde_functions_settle(struct sonde_thread *thread, uint64_t end)
         estimate_time(thread, self->top--, end);
 }
 
-static bool is_on_signal_stack(void)
-{
-    stack_t stack;
-    return syscall(SYS_sigaltstack, NULL, &stack) == 0 && (stack.ss_flags & SS_ONSTACK);
-}
-
 bool sonde_functions_drop_left(struct sonde_thread *thread, uintptr_t sp)
 {
     const struct sonde_rec_thread *live = thread->live;
@@ -72,7 +65,7 @@ bool sonde_functions_drop_left(struct sonde_thread *thread, uintptr_t sp)
     sonde_functions_settle(thread, live->entered);
     if (sonde_frame_encloses(thread->scope->frame, thread->scope->return_address, sp))
         return true;
-    if (is_on_signal_stack())
+    if (sonde_is_on_signal_stack())
         return false;
     sonde_thread_drop_left_scopes(thread, sp);
     sonde_functions_settle(thread,
@@ -232,15 +225,13 @@ static void leave(struct sonde_thread *thread, struct sonde_hook hook)
 
 static void serve(void (*action)(struct sonde_thread *, struct sonde_hook), struct sonde_hook hook)
 {
-    int saved_errno = errno;
-    enum sonde_guard guard = sonde_guard_enter();
+    struct sonde_visit visit = sonde_visit_begin();
     struct sonde_thread *thread = sonde_thread_attend();
     if (thread && (state_of(thread) || make_state(thread))) {
         sonde_functions_mark_missed(thread);
         action(thread, hook);
     }
-    sonde_guard_set(guard);
-    errno = saved_errno;
+    sonde_visit_end(visit);
 }
 
 void sonde_function_enter(struct sonde_hook hook)

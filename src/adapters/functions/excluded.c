@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/map.h"
 #include "base/pages.h"
+#include "base/signals.h"
 #include "record/reader.h"
 #include "runtime/load.h"
 #include "runtime/process.h"
@@ -78,12 +79,10 @@ static int stand_between(void *context)
 static bool run_command(struct question *question)
 {
     /* No handler of the program's may run in a child that shares its memory. */
-    uint64_t all = UINT64_MAX;
-    uint64_t before = 0;
-    syscall(SYS_rt_sigprocmask, SIG_SETMASK, &all, &before, sizeof all);
+    uint64_t mask = sonde_signals_block(SONDE_ALL_SIGNALS);
     question->status = -1;
     run_child(stand_between, question->stacks[0], question);
-    syscall(SYS_rt_sigprocmask, SIG_SETMASK, &before, NULL, sizeof all);
+    sonde_signals_restore(mask);
     return question->status == 0;
 }
 

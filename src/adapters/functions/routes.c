@@ -1,6 +1,7 @@
 /* Finds the node that a call of an instrumented function belongs to. */
 #include "adapters/functions/calls.h"
 
+#include "runtime/below.h"
 #include "runtime/store.h"
 
 enum {
@@ -123,24 +124,11 @@ const struct sonde_route *sonde_route_find(struct sonde_thread *thread,
     return route;
 }
 
-static struct sonde_path *path_below(struct sonde_thread *thread,
-                                     const struct sonde_instrumented *function)
-{
-    uint32_t parent = thread->scope->node;
-    struct sonde_path *path = (void *)sonde_map_get(&thread->memo, (uintptr_t)function, parent);
-    if (path)
-        return path;
-    uint32_t node = sonde_tree_call(parent, &function->region);
-    path = node ? sonde_path_of_node(thread, node, &function->region) : NULL;
-    if (path)
-        sonde_thread_remember(thread, (uintptr_t)function, parent, (uintptr_t)path);
-    return path;
-}
-
 void sonde_count_without_route(struct sonde_thread *thread, struct sonde_instrumented *function)
 {
     const struct sonde_route *caller = recursion(thread, function);
-    struct sonde_path *path = caller ? caller->path : path_below(thread, function);
+    struct sonde_path *path =
+        caller ? caller->path : sonde_path_below(thread, thread->scope->node, &function->region);
     if (!path) {
         sonde_store_count_loss();
         return;

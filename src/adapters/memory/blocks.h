@@ -6,16 +6,10 @@
 #include "base/compiler.h"
 #include "base/hash.h"
 #include "base/lock.h"
+#include "base/only_thread.h"
 
 #include <stddef.h>
 #include <stdint.h>
-
-#if __has_include(<sys/single_threaded.h>)
-#include <sys/single_threaded.h>
-#define SONDE_IS_ONLY_THREAD __libc_single_threaded /* which needs no atomic instructions */
-#else
-#define SONDE_IS_ONLY_THREAD false
-#endif
 
 struct sonde_block {
     uint64_t key; /* 0 for no block */
@@ -57,7 +51,7 @@ bool sonde_blocks_resize(struct sonde_blocks *blocks, size_t capacity);
 /* Exchanges `*block` for the one that had its key, or for none. False for want of memory. */
 SONDE_HOT bool sonde_blocks_put(struct sonde_blocks *blocks, struct sonde_block *block)
 {
-    if (!SONDE_IS_ONLY_THREAD)
+    if (!sonde_is_only_thread())
         sonde_lock(&blocks->lock);
     bool has_room = SONDE_LIKELY(2 * blocks->count < blocks->capacity) ||
                     sonde_blocks_resize(blocks, blocks->capacity ? 2 * blocks->capacity
@@ -96,7 +90,7 @@ SONDE_HOT void sonde_blocks_vacate(struct sonde_blocks *blocks, size_t hole)
 SONDE_HOT bool sonde_blocks_take(struct sonde_blocks *blocks, uint64_t key,
                                  struct sonde_block *block)
 {
-    if (!SONDE_IS_ONLY_THREAD)
+    if (!sonde_is_only_thread())
         sonde_lock(&blocks->lock);
     size_t index = blocks->count ? sonde_blocks_find(blocks, key) : 0;
     bool found = blocks->count && blocks->slots[index].key;

@@ -68,7 +68,7 @@ SONDE_HOT union level read_level(void)
 
 SONDE_HOT bool change_level(union level from, uint64_t below_peak, uint64_t peak)
 {
-    if (SONDE_IS_ONLY_THREAD) {
+    if (sonde_is_only_thread()) {
         ledger->level.below_peak = below_peak;
         ledger->level.peak = peak;
         return true;

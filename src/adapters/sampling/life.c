@@ -1,12 +1,12 @@
 #include "adapters/sampling/life.h"
 
 #include "base/lock.h"
+#include "base/nanoseconds.h"
 #include "runtime/control.h"
 #include "runtime/store.h"
 
 #include <pthread.h>
 #include <string.h>
-#include <time.h>
 
 struct life {
     struct sonde_lock lock;
@@ -43,12 +43,11 @@ static struct life *add_life(struct sonde_thread *thread)
 /* The CPU time since the last reading. */
 static uint64_t read_clock(struct life *life)
 {
-    struct timespec now;
-    if (clock_gettime(life->clock, &now) != 0)
-        return 0;
+    uint64_t now = sonde_ns_of_clock(life->clock);
     uint64_t before = life->last_reading_ns;
-    life->last_reading_ns = (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-    return life->last_reading_ns > before ? life->last_reading_ns - before : 0;
+    if (now)
+        life->last_reading_ns = now;
+    return now > before ? now - before : 0;
 }
 
 static void count_cpu_time(struct life *life)

@@ -2,6 +2,7 @@
 
 #include "adapters/sampling/action.h"
 #include "base/hash.h"
+#include "base/nanoseconds.h"
 #include "runtime/clock.h"
 #include "runtime/process.h"
 #include "runtime/store.h"
@@ -19,7 +20,7 @@
 #include <unistd.h>
 
 enum {
-    NS_PER_S = 1000 * 1000 * 1000,
+
     TIMER_MARK = 0x736f6e64,
 #ifdef __x86_64__
     FIRST_QUIET_KERNEL = 510,
@@ -57,7 +58,7 @@ static uint64_t kernel_tick_ns(void)
 void sonde_sources_start(void)
 {
     const struct sonde_options *options = sonde_process_options();
-    plan.period_ns = NS_PER_S / options->sample_rate;
+    plan.period_ns = SONDE_NS_PER_S / options->sample_rate;
     plan.tick_ns = kernel_tick_ns();
     bool timer_is_safe = !sonde_timers_interrupt_calls();
     bool timer_first = options->sample_source == SONDE_SAMPLE_SOURCE_AUTO
@@ -77,11 +78,6 @@ void sonde_sources_start(void)
     sonde_store_commit();
 }
 
-static struct timespec timespec_of(uint64_t ns)
-{
-    return (struct timespec){(time_t)(ns / NS_PER_S), (long)(ns % NS_PER_S)};
-}
-
 /* Each opener returns 0 or an errno. */
 static int open_timer(struct sonde_source *source)
 {
@@ -93,7 +89,7 @@ static int open_timer(struct sonde_source *source)
         return errno;
     /* A first interval of random length gives short threads their share of the samples. */
     uint64_t first = 1 + (sonde_hash_spread(sonde_clock_ticks()) >> 16) % plan.period_ns;
-    struct itimerspec times = {timespec_of(plan.period_ns), timespec_of(first)};
+    struct itimerspec times = {sonde_timespec_of(plan.period_ns), sonde_timespec_of(first)};
     if (syscall(SYS_timer_settime, (long)source->timer, 0L, &times, NULL) == 0)
         return 0;
     int error = errno;
@@ -180,7 +176,7 @@ enum sonde_rec_source sonde_source_open(struct sonde_source *source, int *next_t
         fall_back(source, error, next_tag);
     if (source->kind == SONDE_SOURCE_TIMER && plan.period_ns < plan.tick_ns)
         sonde_store_note("A CPU timer gives at most %d samples per second on this kernel.",
-                         (int)(NS_PER_S / plan.tick_ns));
+                         (int)(SONDE_NS_PER_S / plan.tick_ns));
     return source->kind;
 }
 

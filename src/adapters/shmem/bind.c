@@ -1,14 +1,13 @@
 /* Gives each gate its target, at its first call. */
 #include "adapters/shmem/gates.h"
 #include "runtime/adapter.h"
-#include "runtime/imports.h"
 #include "runtime/load.h"
 #include "runtime/next.h"
 #include "runtime/process.h"
 #include "runtime/store.h"
+#include "runtime/visit.h"
 
 #include <dlfcn.h>
-#include <errno.h>
 #include <string.h>
 
 static const struct sonde_shmem_module *load_module(void)
@@ -48,39 +47,19 @@ void *sonde_shmem_bind(void **gate, const uintptr_t *registers, const uintptr_t 
 {
     (void)registers;
     size_t index = (size_t)(gate - sonde_shmem_gates);
-    int saved_errno = errno;
-    enum sonde_guard guard = sonde_guard_enter();
+    struct sonde_visit visit = sonde_visit_begin();
     void *target = sonde_need_definition(sonde_shmem_names[index], record[1]);
     if (!is_of_openshmem(target)) {
         /* One in a local scope may differ from caller to caller. */
         if (target == sonde_dlsym(RTLD_NEXT, sonde_shmem_names[index]))
             __atomic_store_n(gate, target, __ATOMIC_RELEASE);
         dlerror();
-    } else if (guard != SONDE_GUARD_BUSY) {
+    } else if (visit.guard != SONDE_GUARD_BUSY) {
         target = choose_target(index, target);
         __atomic_store_n(gate, target, __ATOMIC_RELEASE);
     }
-    sonde_guard_set(guard);
-    errno = saved_errno;
+    sonde_visit_end(visit);
     return target;
 }
 
-/* A program that tests a weak reference to see whether it has OpenSHMEM must get the truth. */
-static void clear_if_undefined(void *context, const struct dl_phdr_info *module,
-                               const struct sonde_import *import)
-{
-    (void)context;
-    uintptr_t offset = (uintptr_t)*import->slot - (uintptr_t)sonde_shmem_gate_code;
-    if (import->weak && offset / sizeof *sonde_shmem_gate_code < sonde_shmem_gate_count &&
-        !sonde_find_definition(import->name, 0))
-        sonde_import_redirect(module, import, NULL);
-}
-
-static void start(void)
-{
-    struct dl_phdr_info module;
-    for (size_t place = 0; sonde_module_in_place(place, &module); place++)
-        sonde_imports_visit(&module, clear_if_undefined, NULL);
-}
-
-const struct sonde_adapter sonde_shmem_adapter = {.start = start};
+const struct sonde_adapter sonde_shmem_adapter = {0};

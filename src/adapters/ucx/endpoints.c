@@ -170,7 +170,7 @@ static void begin(ucp_ep_h handle, ucp_worker_h worker, const ucp_ep_params_t *p
 /* One way of closing may call another; the second finds nothing to do. */
 static void end_endpoint(ucp_ep_h handle, uintptr_t caller)
 {
-    struct sonde_ucx_visit visit;
+    struct sonde_visit visit;
     if (!sonde_ucx_enter(&visit, caller))
         return;
     sonde_lock(&state.lock);
@@ -179,7 +179,7 @@ static void end_endpoint(ucp_ep_h handle, uintptr_t caller)
     if (endpoint)
         describe(endpoint, caller);
     free(endpoint);
-    sonde_ucx_leave(&visit);
+    sonde_visit_end(visit);
 }
 
 static struct endpoint *take_endpoints_of(ucp_worker_h worker)
@@ -206,10 +206,10 @@ SONDE_EXPORT ucs_status_t ucp_worker_create(ucp_context_h context,
     uintptr_t caller = SONDE_UCX_CALLER();
     __typeof__(&ucp_worker_create) real = SONDE_UCX_REAL(ucp_worker_create, caller);
     ucs_status_t status = real ? real(context, params, worker_p) : UCS_ERR_UNSUPPORTED;
-    struct sonde_ucx_visit visit;
+    struct sonde_visit visit;
     if (status == UCS_OK && sonde_ucx_enter(&visit, caller)) {
         record_worker(*worker_p, caller);
-        sonde_ucx_leave(&visit);
+        sonde_visit_end(visit);
     }
     return status;
 }
@@ -218,7 +218,7 @@ SONDE_EXPORT void ucp_worker_destroy(ucp_worker_h worker)
 {
     uintptr_t caller = SONDE_UCX_CALLER();
     __typeof__(&ucp_worker_destroy) real = SONDE_UCX_REAL(ucp_worker_destroy, caller);
-    struct sonde_ucx_visit visit;
+    struct sonde_visit visit;
     if (sonde_ucx_enter(&visit, caller)) {
         for (struct endpoint *endpoint = take_endpoints_of(worker), *next; endpoint;
              endpoint = next) {
@@ -226,7 +226,7 @@ SONDE_EXPORT void ucp_worker_destroy(ucp_worker_h worker)
             describe(endpoint, caller);
             free(endpoint);
         }
-        sonde_ucx_leave(&visit);
+        sonde_visit_end(visit);
     }
     if (real)
         real(worker);
@@ -238,10 +238,10 @@ SONDE_EXPORT ucs_status_t ucp_ep_create(ucp_worker_h worker, const ucp_ep_params
     uintptr_t caller = SONDE_UCX_CALLER();
     __typeof__(&ucp_ep_create) real = SONDE_UCX_REAL(ucp_ep_create, caller);
     ucs_status_t status = real ? real(worker, params, ep_p) : UCS_ERR_UNSUPPORTED;
-    struct sonde_ucx_visit visit;
+    struct sonde_visit visit;
     if (status == UCS_OK && sonde_ucx_enter(&visit, caller)) {
         begin(*ep_p, worker, params, caller);
-        sonde_ucx_leave(&visit);
+        sonde_visit_end(visit);
     }
     return status;
 }

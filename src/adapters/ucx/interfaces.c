@@ -292,11 +292,11 @@ SONDE_EXPORT ucs_status_t uct_iface_open(uct_md_h md, uct_worker_h worker,
     uintptr_t caller = SONDE_UCX_CALLER();
     __typeof__(&uct_iface_open) real = SONDE_UCX_REAL(uct_iface_open, caller);
     ucs_status_t status = real ? real(md, worker, params, config, iface_p) : UCS_ERR_UNSUPPORTED;
-    struct sonde_ucx_visit visit;
+    struct sonde_visit visit;
     if (status == UCS_OK && sonde_ucx_enter(&visit, caller)) {
         if (opens_device(params))
             watch(*iface_p, params->mode.device.tl_name, params->mode.device.dev_name);
-        sonde_ucx_leave(&visit);
+        sonde_visit_end(visit);
     }
     return status;
 }
@@ -304,10 +304,10 @@ SONDE_EXPORT ucs_status_t uct_iface_open(uct_md_h md, uct_worker_h worker,
 /* The table of an unknown UCX must not even be read. */
 static bool is_watched(uct_iface_h iface, uintptr_t caller)
 {
-    struct sonde_ucx_visit visit;
+    struct sonde_visit visit;
     if (!sonde_ucx_enter(&visit, caller))
         return false;
-    sonde_ucx_leave(&visit);
+    sonde_visit_end(visit);
     return iface->ops.iface_close == close_interface;
 }
 

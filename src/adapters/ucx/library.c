@@ -6,7 +6,6 @@
 #include "runtime/process.h"
 #include "runtime/store.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <ucp/api/ucp.h>
 
@@ -41,27 +40,16 @@ static void remember(const char *name, uintptr_t caller, void *definition)
     bindings[place].definition = definition;
 }
 
-static struct sonde_ucx_visit begin_visit(void)
-{
-    return (struct sonde_ucx_visit){sonde_guard_enter(), errno};
-}
-
-void sonde_ucx_leave(const struct sonde_ucx_visit *visit)
-{
-    errno = visit->saved_errno;
-    sonde_guard_set(visit->guard);
-}
-
 void *sonde_ucx_definition(const char *name, uintptr_t caller)
 {
     void *definition = recall(name, caller);
     if (definition)
         return definition;
-    struct sonde_ucx_visit visit = begin_visit();
+    struct sonde_visit visit = sonde_visit_begin();
     definition = sonde_find_definition(name, caller);
     if (definition)
         remember(name, caller, definition);
-    sonde_ucx_leave(&visit);
+    sonde_visit_end(visit);
     return definition;
 }
 
@@ -86,13 +74,13 @@ static bool version_is_known(uintptr_t caller)
     return false;
 }
 
-bool sonde_ucx_enter(struct sonde_ucx_visit *visit, uintptr_t caller)
+bool sonde_ucx_enter(struct sonde_visit *visit, uintptr_t caller)
 {
-    *visit = begin_visit();
+    *visit = sonde_visit_begin();
     if (sonde_process_options()->features & SONDE_FEATURE_UCX && sonde_process_start() &&
         version_is_known(caller))
         return true;
-    sonde_ucx_leave(visit);
+    sonde_visit_end(*visit);
     return false;
 }
 

@@ -3,7 +3,7 @@
 #ifndef SONDE_ADAPTERS_UCX_LIBRARY_H
 #define SONDE_ADAPTERS_UCX_LIBRARY_H
 
-#include "runtime/local.h"
+#include "runtime/visit.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -18,15 +18,9 @@
  * scope of its own. `name` must stay put. Keeps errno. */
 void *sonde_ucx_definition(const char *name, uintptr_t caller);
 
-struct sonde_ucx_visit {
-    enum sonde_guard guard;
-    int saved_errno;
-};
-
 /* False if nothing is to be measured: the feature is off, the process has no record, or the
- * caller's UCX is not a known one. Otherwise the guard is busy until sonde_ucx_leave. */
-bool sonde_ucx_enter(struct sonde_ucx_visit *visit, uintptr_t caller);
-void sonde_ucx_leave(const struct sonde_ucx_visit *visit);
+ * caller's UCX is not a known one. Otherwise the guard is busy until sonde_visit_end. */
+bool sonde_ucx_enter(struct sonde_visit *visit, uintptr_t caller);
 
 /* Whether the user's limit allows the counter with this place, from 0, in the order of all. */
 bool sonde_ucx_within_limit(uint64_t place);

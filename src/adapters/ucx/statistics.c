@@ -97,7 +97,7 @@ ucs_status_t ucs_stats_node_alloc(ucs_stats_node_t **node, ucs_stats_class_t *cl
 
     uintptr_t caller = SONDE_UCX_CALLER();
     __typeof__(&ucs_stats_node_alloc) real = SONDE_UCX_REAL(ucs_stats_node_alloc, caller);
-    struct sonde_ucx_visit visit;
+    struct sonde_visit visit;
     bool measured = real && sonde_ucx_enter(&visit, caller);
     if (measured)
         start(caller);
@@ -111,7 +111,7 @@ ucs_status_t ucs_stats_node_alloc(ucs_stats_node_t **node, ucs_stats_class_t *cl
             knows_every_node = false;
     }
     if (measured)
-        sonde_ucx_leave(&visit);
+        sonde_visit_end(visit);
     return status;
 }
 

@@ -4,8 +4,8 @@
 #include "adapters/ucx/library.h"
 #include "base/lock.h"
 #include "runtime/store.h"
+#include "runtime/visit.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -108,13 +108,11 @@ static void count(struct sonde_thread *thread, uint32_t channel_flow, uint64_t b
  * the program's can arrive in such a call, so these count too. */
 void sonde_ucx_count_slowly(uint32_t channel_flow, uint64_t bytes)
 {
-    int saved_errno = errno;
-    enum sonde_guard guard = sonde_guard_enter();
+    struct sonde_visit visit = sonde_visit_begin();
     struct sonde_thread *thread = sonde_thread_attend();
     if (thread && !thread->paused)
         count(thread, channel_flow, bytes);
-    sonde_guard_set(guard);
-    errno = saved_errno;
+    sonde_visit_end(visit);
 }
 
 /* The channels stay, since the child inherits the interfaces that name them. */

@@ -6,12 +6,11 @@
 #include "base/filter.h"
 #include "base/wrap_pattern.h"
 #include "runtime/load.h"
-#include "runtime/local.h"
 #include "runtime/process.h"
 #include "runtime/store.h"
 #include "runtime/unwind/image.h"
+#include "runtime/visit.h"
 
-#include <errno.h>
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
@@ -207,11 +206,9 @@ void __gmon_start__(void)
 {
     if (!wrap.started)
         return;
-    int saved_errno = errno;
-    enum sonde_guard guard = sonde_guard_enter();
+    struct sonde_visit visit = sonde_visit_begin();
     scan_new_modules();
-    sonde_guard_set(guard);
-    errno = saved_errno;
+    sonde_visit_end(visit);
 }
 
 static void start(void)

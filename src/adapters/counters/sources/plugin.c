@@ -3,12 +3,10 @@
 #include "adapters/counters/sources/plugin_location.h"
 #include "base/lock.h"
 #include "base/pages.h"
+#include "base/signals.h"
 
-#include <signal.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 enum {
     MAX_PLUGINS = 16
@@ -38,27 +36,17 @@ static bool is_forked;
 extern const struct sonde_counter_source sonde_plugin_source;
 
 /* Threads that a plugin starts inherit this mask, and so take none of the program's signals. */
-static sigset_t block_signals(void)
+static uint64_t lock_plugins(void)
 {
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    sigemptyset(&before);
-    syscall(SYS_rt_sigprocmask, SIG_SETMASK, &all, &before, _NSIG / 8);
-    return before;
-}
-
-static sigset_t lock_plugins(void)
-{
-    sigset_t before = block_signals();
+    uint64_t mask = sonde_signals_block_program();
     sonde_lock(&plugins.lock);
-    return before;
+    return mask;
 }
 
-static void unlock_plugins(const sigset_t *signals)
+static void unlock_plugins(uint64_t mask)
 {
     sonde_unlock(&plugins.lock);
-    syscall(SYS_rt_sigprocmask, SIG_SETMASK, signals, NULL, _NSIG / 8);
+    sonde_signals_restore(mask);
 }
 
 static enum sonde_open_result load(const char *name, struct sonde_error *error)
@@ -93,9 +81,9 @@ static enum sonde_open_result open_plugin(const char *name, struct sonde_error *
         if (!strcmp(plugins.all[i].name, name))
             return SONDE_OPENED;
     }
-    sigset_t signals = lock_plugins();
+    uint64_t mask = lock_plugins();
     enum sonde_open_result result = load(name, error);
-    unlock_plugins(&signals);
+    unlock_plugins(mask);
     return result;
 }
 
@@ -182,7 +170,7 @@ static struct site *take_site(void)
 static void *open_thread(void)
 {
     struct site *site = NULL;
-    sigset_t signals = lock_plugins();
+    uint64_t mask = lock_plugins();
     unsigned number = plugins.thread_count++;
     for (size_t i = 0; i < plugins.count; i++) {
         if (runs_per(i, SCOREP_METRIC_PER_THREAD) && (site || (site = take_site())))
@@ -191,18 +179,18 @@ static void *open_thread(void)
     /* A program with MPI begins once its ranks are known. */
     if (!number && plugins.count && !sonde_counters_symbol("PMPI_Finalized"))
         begin(false);
-    unlock_plugins(&signals);
+    unlock_plugins(mask);
     return site;
 }
 
 static void close_thread(void *state)
 {
     struct site *site = state;
-    sigset_t signals = lock_plugins();
+    uint64_t mask = lock_plugins();
     for (size_t i = 0; i < plugins.count; i++)
         sonde_plugin_location_close(&site->locations[i], true);
     site->is_free = true;
-    unlock_plugins(&signals);
+    unlock_plugins(mask);
 }
 
 static void poll_process(struct sonde_counter_reading *reading)
@@ -227,7 +215,7 @@ static void on_moment(enum sonde_moment moment)
 {
     if (!plugins.count)
         return;
-    sigset_t signals = lock_plugins();
+    uint64_t mask = lock_plugins();
     if (moment == SONDE_MOMENT_PARALLEL_STARTED) {
         begin(true);
         sonde_counters_finish_at_exit(&sonde_plugin_source); /* before what they have just made */
@@ -239,7 +227,7 @@ static void on_moment(enum sonde_moment moment)
         end_plugins(moment == SONDE_MOMENT_FINISH);
     if (moment == SONDE_MOMENT_FINISH)
         sonde_plugin_release_host();
-    unlock_plugins(&signals);
+    unlock_plugins(mask);
 }
 
 static void forget(void)

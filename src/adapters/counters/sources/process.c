@@ -2,10 +2,10 @@
  * and needs no thread. */
 #include "adapters/counters/source.h"
 #include "base/file.h"
+#include "base/nanoseconds.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 enum {
     CPU_TIME,
@@ -56,10 +56,9 @@ static enum sonde_open_result open_counters(const char *name, struct sonde_error
 /* The peak is not taken from getrusage, which carries it over from the program before an exec. */
 static void poll_counters(struct sonde_counter_reading *reading)
 {
-    struct timespec cpu;
-    if (clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &cpu) == 0)
-        sonde_counter_put(reading, counters[CPU_TIME],
-                          (uint64_t)cpu.tv_sec * 1000000000 + (uint64_t)cpu.tv_nsec);
+    uint64_t cpu_ns = sonde_ns_of_clock(CLOCK_PROCESS_CPUTIME_ID);
+    if (cpu_ns)
+        sonde_counter_put(reading, counters[CPU_TIME], cpu_ns);
 
     static char status[8192]; /* a signal's stack may be small */
     if (sonde_file_text("/proc/self/status", status, sizeof status) <= 0)
