@@ -126,6 +126,12 @@ def test_hip_and_roctx(sonde, build):
     assert calls(run, "device_api")["hipMemcpy"] == 3
 
 
+def test_hip_address_that_is_reused_at_once(sonde, build):
+    runtime = build("accelerators/hip_runtime.c", *LIBRARY, name="libamdhip64.so.5")
+    run = sonde.run([build("accelerators/hip_reuse.c", "-O1", runtime)])
+    assert run.row("kernels", name="allocation")["space_peak_bytes"] == 2000
+
+
 def test_real_hip_runtime(sonde, build):
     run = sonde.run_unchanged([build("accelerators/hip.c", "-DPROBE", "-lamdhip64")])
     assert calls(run, "device_api") == {"hipGetDeviceCount": 1, "hipMalloc": 1}

@@ -64,7 +64,7 @@ SONDE_HOT bool sonde_io_begin_usual(struct sonde_call *call, const struct sonde_
     return path;
 }
 
-/* NOLINTBEGIN(readability-redundant-declaration) */
+/* NOLINTBEGIN(bugprone-macro-parentheses,readability-redundant-declaration) */
 /* A whole wrapper of a frequent transfer, with the usual case inline. `bytes` may use `result`.
  * The exported function only jumps on, so a call that is not measured saves no register. */
 #define SONDE_IO_FREQUENT(interface, direction, type, symbol, shown, parameters, arguments, fd,    \
@@ -103,6 +103,6 @@ SONDE_HOT bool sonde_io_begin_usual(struct sonde_call *call, const struct sonde_
         __typeof__(&sonde_wrap_##symbol) real = SONDE_IO_FOUND(symbol);                            \
         return SONDE_LIKELY(real) ? real arguments : pass_##symbol arguments;                      \
     }
-/* NOLINTEND(readability-redundant-declaration) */
+/* NOLINTEND(bugprone-macro-parentheses,readability-redundant-declaration) */
 
 #endif

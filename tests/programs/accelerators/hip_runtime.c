@@ -3,11 +3,21 @@
 #include <hip/hip_runtime_api.h>
 #include <stdio.h>
 
+static uintptr_t next = 4096;
+void (*while_freeing)(void); /* the program's */
+
 hipError_t hipMalloc(void **ptr, size_t size)
 {
-    static uintptr_t next = 4096;
     *ptr = (void *)next;
     next += size;
+    return hipSuccess;
+}
+
+hipError_t hipFree(void *ptr)
+{
+    next = (uintptr_t)ptr;
+    if (while_freeing)
+        while_freeing();
     return hipSuccess;
 }
 
@@ -29,7 +39,6 @@ static int succeed(void)
 }
 
 #define SUCCEEDS(name) __typeof__(name) name __attribute__((alias("succeed")))
-SUCCEEDS(hipFree);
 SUCCEEDS(hipMemset);
 SUCCEEDS(hipMemcpy2DAsync);
 SUCCEEDS(hipDeviceSynchronize);

@@ -13,7 +13,8 @@ static void ask(int times)
 static void check(int times)
 {
     for (int i = 0; i < times; i++)
-        access("data", R_OK);
+        if (access("data", R_OK) != 0)
+            _exit(1);
 }
 
 int main(void)
