@@ -31,7 +31,7 @@ static const struct sonde_node *place_of(const struct sonde_run *run, uint32_t i
     return is_call ? sonde_call_site(run, id) : &run->nodes[id];
 }
 
-static struct sonde_key by_path_and_line(const struct sonde_groups *groups, uint32_t id)
+struct sonde_key sonde_key_by_path_and_line(const struct sonde_groups *groups, uint32_t id)
 {
     const struct sonde_run *run = groups->totals.request->run;
     const struct sonde_node *place = place_of(run, id);
@@ -114,7 +114,7 @@ bool sonde_html_lines(struct sonde_data *data, const struct sonde_request *reque
                       const bool *shown, struct sonde_error *error)
 {
     struct sonde_run *run = request->run;
-    struct sonde_groups groups = {.totals.request = request, .key = by_path_and_line};
+    struct sonde_groups groups = {.totals.request = request, .key = sonde_key_by_path_and_line};
     struct sources sources = {0};
     bool read = sonde_groups_collect(&groups, error);
     size_t count = 0;

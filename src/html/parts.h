@@ -5,8 +5,7 @@
 
 #include "analysis/rank_list.h"
 #include "html/data.h"
-
-struct sonde_request;
+#include "views/calls.h"
 
 /* How many consecutive ranks share a bar of a chart, or a row of the heat map. */
 uint32_t sonde_html_group_size(const struct sonde_run *run);
@@ -19,6 +18,8 @@ struct sonde_rank_list sonde_html_some_ranks(const struct sonde_request *request
 typedef bool sonde_html_part(struct sonde_data *data, const struct sonde_request *request,
                              const struct sonde_table *table, struct sonde_error *error);
 sonde_html_part sonde_html_tree, sonde_html_matrix, sonde_html_series;
+
+struct sonde_key sonde_key_by_path_and_line(const struct sonde_groups *groups, uint32_t id);
 
 /* The source lines of the paths that are marked in `shown`. */
 bool sonde_html_lines(struct sonde_data *data, const struct sonde_request *request,

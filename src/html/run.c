@@ -141,11 +141,9 @@ static void write_setting(struct sonde_data *data, const struct sonde_view *open
     free(ranks);
 }
 
-static bool write_all(struct sonde_data *data, struct sonde_request request,
-                      struct sonde_error *error)
+static bool write_views(struct sonde_data *data, struct sonde_request request,
+                        struct sonde_error *error)
 {
-    struct sonde_run *run = request.run;
-    request.series = false;
     sonde_data_open(sonde_data_key(data, "tables"), '[');
     for (const struct sonde_view *view = sonde_views; view->name; view++) {
         if (is_on_page(view) && !write_view(data, view, request, treatment_of(view), error))
@@ -154,9 +152,28 @@ static bool write_all(struct sonde_data *data, struct sonde_request request,
             return false;
     }
     sonde_data_close(data, ']');
-    if (sonde_trace_size(run))
-        write_timeline(data, &request);
     return true;
+}
+
+static bool write_all(struct sonde_data *data, struct sonde_request request,
+                      struct sonde_error *error)
+{
+    struct sonde_groups ahead[] = {{.key = sonde_key_by_function, .with_devices = true},
+                                   {.key = sonde_key_by_site, .with_devices = true},
+                                   {.key = sonde_key_by_path, .with_devices = true},
+                                   {.key = sonde_key_by_line},
+                                   {.key = sonde_key_by_object},
+                                   {.key = sonde_key_by_path_and_line},
+                                   {.key = NULL}};
+    request.series = false;
+    request.ahead = ahead;
+    bool written =
+        sonde_groups_collect_ahead(&request, ahead, error) && write_views(data, request, error);
+    for (struct sonde_groups *groups = ahead; groups->key; groups++)
+        sonde_groups_free(groups);
+    if (written && sonde_trace_size(request.run))
+        write_timeline(data, &request);
+    return written;
 }
 
 static bool write_whole(const struct sonde_view *view, const struct sonde_request *request,

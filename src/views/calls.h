@@ -1,4 +1,4 @@
-/* Keys that add up the profile by function, call site or path. */
+/* Keys that add up the profile by function, call site, path, source line or binary. */
 #ifndef SONDE_VIEWS_CALLS_H
 #define SONDE_VIEWS_CALLS_H
 
@@ -11,6 +11,8 @@ struct sonde_key sonde_key_by_function(const struct sonde_groups *groups, uint32
 struct sonde_key sonde_key_by_site(const struct sonde_groups *groups,
                                    uint32_t node); /* of a call */
 struct sonde_key sonde_key_by_path(const struct sonde_groups *groups, uint32_t node);
+struct sonde_key sonde_key_by_line(const struct sonde_groups *groups, uint32_t id);
+struct sonde_key sonde_key_by_object(const struct sonde_groups *groups, uint32_t id);
 
 /* The view paths in text. */
 sonde_view_builder sonde_build_tree;

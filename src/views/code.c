@@ -1,11 +1,11 @@
 /* The views lines and objects. */
 #include "base/alloc.h"
-#include "views/groups.h"
+#include "views/calls.h"
 
 #include <string.h>
 
 /* Code without lines has one row for each function. */
-static struct sonde_key by_line(const struct sonde_groups *groups, uint32_t id)
+struct sonde_key sonde_key_by_line(const struct sonde_groups *groups, uint32_t id)
 {
     const struct sonde_run *run = groups->totals.request->run;
     const struct sonde_location *location = &run->nodes[id].location;
@@ -27,7 +27,7 @@ static bool put_line(struct sonde_table *table, const struct sonde_total *row)
 }
 
 /* Measured calls have a row for each kind, and each mark has one, so that the rows add up. */
-static struct sonde_key by_object(const struct sonde_groups *groups, uint32_t id)
+struct sonde_key sonde_key_by_object(const struct sonde_groups *groups, uint32_t id)
 {
     const struct sonde_run *run = groups->totals.request->run;
     const struct sonde_function *function = sonde_node_function(run, id);
@@ -108,7 +108,8 @@ bool sonde_build_lines(const struct sonde_request *request, struct sonde_table *
     static const struct sonde_column columns[] = {{"file", "file", SONDE_FILE, false},
                                                   {"line", "line", SONDE_ID, false},
                                                   {"name", "function", SONDE_CODE, false}};
-    static const struct listing listing = {by_line, columns, SONDE_COUNT_OF(columns), put_line};
+    static const struct listing listing = {sonde_key_by_line, columns, SONDE_COUNT_OF(columns),
+                                           put_line};
     return build(request, table, &listing, error);
 }
 
@@ -117,6 +118,7 @@ bool sonde_build_objects(const struct sonde_request *request, struct sonde_table
 {
     static const struct sonde_column columns[] = {{"name", "object", SONDE_TEXT, false},
                                                   {"file", NULL, SONDE_FILE, false}};
-    static const struct listing listing = {by_object, columns, SONDE_COUNT_OF(columns), put_object};
+    static const struct listing listing = {sonde_key_by_object, columns, SONDE_COUNT_OF(columns),
+                                           put_object};
     return build(request, table, &listing, error);
 }

@@ -16,6 +16,7 @@ enum {
 struct sonde_grouped {
     struct sonde_key key;
     bool repeated; /* a node above has the same key */
+    uint32_t row;  /* plus 1, once it is known; without --by, a node has only one */
 };
 
 static void give_keys(struct sonde_groups *groups)
@@ -55,26 +56,33 @@ static void take_device_work(struct sonde_groups *groups, const struct sonde_ran
     }
 }
 
-static void take_step(struct sonde_groups *groups, struct sonde_step *step)
+static void take_step(struct sonde_groups *groups, const struct sonde_step *step)
 {
-    const struct sonde_grouped *node = &groups->nodes[step->at.node];
+    struct sonde_totals *totals = &groups->totals;
+    struct sonde_grouped *node = &groups->nodes[step->at.node];
     if (!step->at.node)
         add_whole(groups, step);
+    if (!node->key.a && !node->key.b)
+        return;
+    if (!node->row || totals->request->by)
+        node->row = (uint32_t)sonde_totals_row(totals, &step->at, node->key.a, node->key.b) + 1;
+    struct sonde_calls sum = step->sum;
     if (node->repeated)
-        step->sum.time = 0;
-    if (node->key.a || node->key.b)
-        sonde_totals_add(&groups->totals, &step->at, node->key.a, node->key.b, &step->sum);
+        sum.time = 0;
+    sonde_total_add(&totals->rows[node->row - 1], step->at.process->rank->number, &sum);
 }
 
-static void take_rank(struct sonde_totals *totals, const struct sonde_rank_data *data)
+static void take_rank(void *context, const struct sonde_rank_data *data)
 {
-    struct sonde_groups *groups = totals->context;
-    struct sonde_profile profile = sonde_profile_of(totals->request->run, data);
-    for (size_t i = 0; i < profile.count; i++)
-        take_step(groups, &profile.steps[i]);
+    struct sonde_groups *list = context;
+    struct sonde_profile profile = sonde_profile_of(list->totals.request->run, data);
+    for (struct sonde_groups *groups = list; groups->key; groups++) {
+        for (size_t i = 0; i < profile.count; i++)
+            take_step(groups, &profile.steps[i]);
+        if (groups->with_devices)
+            take_device_work(groups, data);
+    }
     free(profile.steps);
-    if (groups->with_devices)
-        take_device_work(groups, data);
 }
 
 /* Takes the sums over all ranks as if they were the first rank's. */
@@ -83,6 +91,7 @@ static void take_overview(struct sonde_groups *groups)
     struct sonde_totals *totals = &groups->totals;
     const struct sonde_run *run = totals->request->run;
     const struct sonde_overview *overview = sonde_run_overview(run);
+    give_keys(groups);
     for (uint32_t node = 0; node < overview->node_count; node++) {
         struct sonde_step step = {.at = {.process = run->ranks[0].process, .node = node},
                                   .sum = overview->nodes[node].sum};
@@ -98,25 +107,52 @@ static void take_overview(struct sonde_groups *groups)
     }
 }
 
+bool sonde_groups_collect_ahead(const struct sonde_request *request, struct sonde_groups *list,
+                                struct sonde_error *error)
+{
+    for (struct sonde_groups *groups = list; groups->key; groups++) {
+        groups->totals.request = request;
+        groups->totals.rank_count = sonde_request_rank_count(request);
+        give_keys(groups);
+    }
+    return sonde_request_visit(request, true, take_rank, list, error);
+}
+
+static struct sonde_groups *collected_ahead(const struct sonde_groups *wanted)
+{
+    for (struct sonde_groups *it = wanted->totals.request->ahead; it && it->key; it++) {
+        if (it->nodes && it->key == wanted->key && it->with_devices == wanted->with_devices)
+            return it;
+    }
+    return NULL;
+}
+
 bool sonde_groups_collect(struct sonde_groups *groups, struct sonde_error *error)
 {
     const struct sonde_request *request = groups->totals.request;
-    give_keys(groups);
     if (groups->with_devices && !sonde_devices_warn(request->run, error))
         return false;
     if (groups->sums_only && !groups->with_devices && !request->by && !request->ranks.count) {
         take_overview(groups);
         return true;
     }
-    groups->totals.wants_profiles = true;
-    groups->totals.take_rank = take_rank;
-    groups->totals.context = groups;
-    return sonde_totals_collect(&groups->totals, error);
+    struct sonde_groups alone[] = {*groups, {.key = NULL}};
+    struct sonde_groups *ahead = collected_ahead(groups);
+    bool read = ahead || sonde_groups_collect_ahead(request, alone, error);
+    *groups = ahead ? *ahead : alone[0];
+    if (ahead)
+        *ahead = (struct sonde_groups){.key = ahead->key};
+    groups->totals.request = request;
+    groups->totals.by_self = alone->totals.by_self;
+    sonde_totals_finish(&groups->totals);
+    return read;
 }
 
 void sonde_groups_free(struct sonde_groups *groups)
 {
     free(groups->totals.rows);
+    sonde_map_free(&groups->totals.keys);
+    sonde_map_free(&groups->totals.numbers);
     free(groups->nodes);
     free(groups->wholes);
     sonde_map_free(&groups->parts);

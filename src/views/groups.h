@@ -26,6 +26,12 @@ struct sonde_groups {
 bool sonde_groups_collect(struct sonde_groups *groups, struct sonde_error *error);
 void sonde_groups_free(struct sonde_groups *groups);
 
+/* Lets one visit serve several views. `list` ends with a zeroed element; of the others, set `key`
+ * and `with_devices`. With the list as a request's `ahead`, sonde_groups_collect takes over the one
+ * that is set alike. Free each element, whatever the result. */
+bool sonde_groups_collect_ahead(const struct sonde_request *request, struct sonde_groups *list,
+                                struct sonde_error *error);
+
 /* The time of all threads in the rank or thread of this row, or without --by in the run. */
 double sonde_groups_whole(const struct sonde_groups *groups, const struct sonde_total *row);
 

@@ -29,8 +29,8 @@ static void close_rank(struct sonde_total *row)
 }
 
 /* Without --by, the key alone tells the rows apart. */
-static struct sonde_total *row_at(struct sonde_totals *totals, const struct sonde_tally *tally,
-                                  uint64_t a, uint64_t b)
+size_t sonde_totals_row(struct sonde_totals *totals, const struct sonde_tally *tally, uint64_t a,
+                        uint64_t b)
 {
     unsigned by = totals->request->by;
     uint32_t number = tally->process->rank->number;
@@ -48,20 +48,24 @@ static struct sonde_total *row_at(struct sonde_totals *totals, const struct sond
                                                    .node = tally->node,
                                                    .pending_rank = number};
     }
-    return &totals->rows[index];
+    return index;
+}
+
+void sonde_total_add(struct sonde_total *row, uint32_t rank, const struct sonde_calls *calls)
+{
+    if (row->pending_rank != rank)
+        close_rank(row);
+    row->pending_rank = rank;
+    sonde_calls_add(&row->pending, calls);
+    sonde_calls_add(&row->sum, calls);
 }
 
 struct sonde_total *sonde_totals_add(struct sonde_totals *totals, const struct sonde_tally *tally,
                                      uint64_t a, uint64_t b, const struct sonde_calls *calls)
 {
-    uint32_t number = tally->process->rank->number;
-    struct sonde_total *row = row_at(totals, tally, a, b);
-    if (row->pending_rank != number)
-        close_rank(row);
-    row->pending_rank = number;
-    sonde_calls_add(&row->pending, calls);
-    sonde_calls_add(&row->sum, calls);
-    return row;
+    size_t index = sonde_totals_row(totals, tally, a, b);
+    sonde_total_add(&totals->rows[index], tally->process->rank->number, calls);
+    return &totals->rows[index];
 }
 
 static void take_rank(void *context, const struct sonde_rank_data *data)
@@ -104,7 +108,7 @@ bool sonde_totals_collect(struct sonde_totals *totals, struct sonde_error *error
     const struct sonde_request *request = totals->request;
     totals->rank_count = sonde_request_rank_count(request);
     bool read = (totals->type && !sonde_run_has(request->run, totals->type)) ||
-                sonde_request_visit(request, totals->wants_profiles, take_rank, totals, error);
+                sonde_request_visit(request, false, take_rank, totals, error);
     sonde_totals_finish(totals);
     return read;
 }

@@ -22,8 +22,7 @@ struct sonde_totals {
     void (*take_rank)(struct sonde_totals *totals, const struct sonde_rank_data *data);
     void *context;
     unsigned type; /* if set, the only type of tally that matters; a run without it is not read */
-    bool wants_profiles;      /* `take_rank` calls sonde_profile_of */
-    bool by_self;             /* sort by self time */
+    bool by_self;  /* sort by self time */
     struct sonde_total *rows; /* by rank, thread and falling time; free with free */
     size_t count;
     size_t rank_count;
@@ -39,6 +38,11 @@ void sonde_totals_finish(struct sonde_totals *totals);
 /* For `take`. Returns the row, for use until the next call. */
 struct sonde_total *sonde_totals_add(struct sonde_totals *totals, const struct sonde_tally *tally,
                                      uint64_t a, uint64_t b, const struct sonde_calls *calls);
+
+/* The same in two steps, for a caller that remembers the row's index. */
+size_t sonde_totals_row(struct sonde_totals *totals, const struct sonde_tally *tally, uint64_t a,
+                        uint64_t b);
+void sonde_total_add(struct sonde_total *row, uint32_t rank, const struct sonde_calls *calls);
 
 /* The columns that --by adds, and their cells. */
 void sonde_part_columns(const struct sonde_request *request, struct sonde_table *table);

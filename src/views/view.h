@@ -24,8 +24,9 @@ struct sonde_request {
     struct sonde_rank_list ranks; /* empty for all */
     size_t top;                   /* SIZE_MAX for all */
     bool for_text;
-    const char *function; /* --function NAME, or NULL */
-    bool series;          /* --series */
+    const char *function;       /* --function NAME, or NULL */
+    bool series;                /* --series */
+    struct sonde_groups *ahead; /* or NULL; see sonde_groups_collect_ahead */
 };
 
 /* Adds the columns and the rows, the most important first. */
