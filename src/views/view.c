@@ -68,7 +68,8 @@ const struct sonde_view sonde_views[] = {
     {"fpe", "Where floating-point exceptions arose, in order of time", BY_PART,
      .build = sonde_build_fpe},
     {"files", "Bytes, calls and time by file", SONDE_BY_RANK, .build = sonde_build_files,
-     .if_empty = "no I/O was recorded; see --enable and --pcontrol of 'sonde run'"},
+     .if_empty =
+         "no I/O was recorded: the program did none, or --disable io or --pcontrol left it out"},
     {"waits", "Who waited for whom, and why", SONDE_BY_RANK, .build = sonde_build_waits,
      .print = sonde_print_waits_view},
     {"estimated-waits", "The same from the profile, without reading a trace", SONDE_BY_RANK,
@@ -79,17 +80,20 @@ const struct sonde_view sonde_views[] = {
      .build = sonde_build_critical_path, .print = sonde_print_critical_path},
     {"openmp", "Work, waiting and imbalance of parallel regions", BY_PART,
      .build = sonde_build_openmp,
-     .if_empty = "no parallel region of OpenMP was recorded; see --enable openmp of 'sonde run'"},
+     .if_empty = "no parallel region of OpenMP was recorded: the program had none, or --disable "
+                 "openmp left it out"},
     {"metadata", "What the program said about its run", .build = sonde_build_metadata,
      .if_empty = "the program gave no metadata; see sonde_metadata in sonde/annotate.h"},
     {"topologies", "Ranks and threads in the program's grids", .build = sonde_build_topologies,
      .if_empty = "the program defined no topology; see sonde_topology in sonde/annotate.h"},
     {"kernels", "Kernels, transfers and allocations of accelerators", BY_PART,
      .build = sonde_build_kernels,
-     .if_empty = "no work of an accelerator was recorded; see --enable gpu of 'sonde run'"},
+     .if_empty = "no work of an accelerator was recorded: the program had none, or --disable gpu "
+                 "left it out"},
     {"devices", "Each rank's accelerators and their busy time", SONDE_BY_RANK,
      .build = sonde_build_devices,
-     .if_empty = "no accelerator was recorded; see --enable gpu of 'sonde run'"},
+     .if_empty =
+         "no accelerator was recorded: the program used none, or --disable gpu left it out"},
     {"counters", "Counters of the processor, the network and MPI", BY_PART | SONDE_BY_HOST,
      .build = sonde_build_counters, .options = SONDE_TAKES_SERIES},
     {"counter-paths", "Counters by call path", BY_PART | SONDE_BY_HOST,
