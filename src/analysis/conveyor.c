@@ -153,8 +153,8 @@ void sonde_conveyor_add(struct sonde_conveyor *conveyor, const void *item, size_
     conveyor->bytes += bytes;
     pthread_mutex_lock(&conveyor->lock);
     conveyor->added++;
-    pthread_mutex_unlock(&conveyor->lock);
     pthread_cond_signal(&conveyor->has_work);
+    pthread_mutex_unlock(&conveyor->lock);
     add_helper_if_worth_it(conveyor);
     while (conveyor->added - conveyor->finished == conveyor->capacity ||
            conveyor->bytes > MOST_BYTES)
@@ -172,8 +172,8 @@ void sonde_conveyor_close(struct sonde_conveyor *conveyor)
     sonde_conveyor_drain(conveyor);
     pthread_mutex_lock(&conveyor->lock);
     conveyor->closed = true;
-    pthread_mutex_unlock(&conveyor->lock);
     pthread_cond_broadcast(&conveyor->has_work);
+    pthread_mutex_unlock(&conveyor->lock);
     while (conveyor->helper_count)
         pthread_join(conveyor->helpers[--conveyor->helper_count], NULL);
     pthread_cond_destroy(&conveyor->has_result);

@@ -235,6 +235,11 @@ struct sonde_openmp_rank sonde_openmp_account(const struct sonde_rank_data *data
     account->work = sonde_calloc(rank->thread_count + 1, sizeof *account->work);
     for (uint32_t thread = 0; thread < rank->thread_count; thread++)
         account->work[thread] = -1;
+    /* A summary without OpenMP asks this for every rank, and a map would cost two system calls. */
+    if (!data->tally_count && !data->open_call_count) {
+        account->work[0] = rank->times.compute;
+        return ledger.account;
+    }
 
     ledger.primary = find_primary(&ledger);
     share_of(&ledger, 0, ledger.primary)->elapsed = rank->times.span;

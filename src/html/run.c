@@ -102,10 +102,11 @@ static bool write_series(struct sonde_data *data, const struct sonde_view *view,
                          struct sonde_request request, struct sonde_error *error)
 {
     static const struct treatment series = {"series", SIZE_MAX, sonde_html_series};
+    struct sonde_rank_list some = sonde_html_some_ranks(&request, SERIES_RANKS, true);
     request.series = true;
-    request.ranks = sonde_html_some_ranks(&request, SERIES_RANKS, true);
+    request.ranks = some;
     bool written = write_view(data, view, request, &series, error);
-    free(request.ranks.ranges);
+    free(some.ranges);
     return written;
 }
 
