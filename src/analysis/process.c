@@ -133,6 +133,9 @@ struct sonde_process *sonde_read_process(struct sonde_loader *loader,
             read_entry(&reading, entry);
     }
     free(reading.regions);
+    /* Killed at its very start, or on a full disk, a process leaves no entry for its thread. */
+    if (!process->thread_count)
+        process->lives = sonde_grow(NULL, process->thread_count++, sizeof *process->lives);
 
     const char *host = sonde_process_property(process, "host");
     process->host = sonde_pool_text(pool, host ? host : "unknown");

@@ -9,7 +9,8 @@ import pytest
 from support.processes import execute
 from support.run_files import STORED, host_file, host_records
 
-SIZE_AT = 16  # In a record's header.
+SIZE_AT, STATE_AT = 16, 40  # In a record's header.
+RUNNING = 1
 NODE, THREAD, REGION, CALLS = 6, 7, 5, 128
 
 
@@ -99,3 +100,15 @@ def test_gigabytes_after_a_files_end(sonde, tmp_path, name):
     result = capped(sonde, "report", tmp_path / "run", status=None)
     assert result.returncode in (0, 1)
     assert name in result.stdout + result.stderr
+
+
+@pytest.mark.command
+def test_a_record_that_ends_after_its_header(sonde, run, tmp_path_factory):
+    """As after a kill at a process's very start. It has a thread all the same."""
+    died = bytearray(record())
+    struct.pack_into("I", died, STATE_AT, RUNNING)
+    (run / "host.0000000000000001.live").write_bytes(died)
+    assert "rank" in sonde("report", run, "--view", "hang").stdout
+    cube = tmp_path_factory.mktemp("exports") / "profile.cubex"
+    sonde("export", run, "--to", "cubex", "-o", cube)
+    assert cube.read_bytes().count(b"<location Id=") == 1

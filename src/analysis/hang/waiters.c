@@ -202,7 +202,7 @@ static void read_threads(const struct reading *reading)
     struct sonde_waiter main_thread = {.rank = reading->process->rank, .time = NAN};
     bool concurrent = false;
     bool others_go_on = false;
-    for (uint32_t i = 0; i < reading->process->thread_count; i++) {
+    for (uint32_t i = 0; i < reading->process->thread_count && reading->threads[i].entry; i++) {
         const struct thread *thread = &reading->threads[i];
         struct sonde_waiter waiter = read_thread(reading, thread);
         concurrent |= thread->stall && thread->stall->flags & SONDE_STALL_CONCURRENT;
