@@ -114,8 +114,7 @@ SONDE_HOT bool begin_by_cache(struct sonde_thread *thread, struct sonde_function
 SONDE_HOT bool is_exit_of(const struct sonde_function_call *call, struct sonde_hook hook)
 {
     if (!hook.function)
-        return SONDE_LIKELY(call->sp == hook.from.sp) &&
-               SONDE_LIKELY(call->scope->return_address == hook.return_address);
+        return call->sp == hook.from.sp && call->scope->return_address == hook.return_address;
     bool jumped = hook.from.record[1] == hook.return_address;
     return call->key == hook.function &&
            hook.from.sp == call->sp + (jumped ? call->route->frame_size : 0);
