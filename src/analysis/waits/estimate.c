@@ -26,20 +26,30 @@ struct requests {
     bool receives;
 };
 
-struct estimator {
-    const struct sonde_wait_query *query;
-    struct sonde_wait_profile profile;
-    struct sonde_role *roles;
-    const struct sonde_overview_path *paths;
-    const struct sonde_rank *busiest;
-    struct sonde_activity suspect; /* what that rank does more of than the others */
-};
-
 /* What calls may wait for. */
 struct guess {
     bool waits;
     enum sonde_pattern pattern;
     bool of_all; /* one rank comes last each time, and does not wait */
+};
+
+/* What the name of a function says. */
+struct habit {
+    bool is_team_barrier;
+    bool only_begins; /* requests */
+    bool receives;
+    struct guess as_p2p;
+};
+
+struct estimator {
+    const struct sonde_wait_query *query;
+    struct sonde_waits *waits;
+    struct sonde_wait_profile profile; /* of one rank at a time */
+    struct habit *habits;              /* by function, as are the roles */
+    struct sonde_role *roles;
+    const struct sonde_overview_path *paths;
+    const struct sonde_rank *busiest;
+    struct sonde_activity suspect; /* what that rank does more of than the others */
 };
 
 static uint32_t function_at(const struct estimator *estimator, const struct sonde_usage *usage)
@@ -68,6 +78,18 @@ static struct guess guess_p2p(const struct sonde_function *function)
             return (struct guess){true, SONDE_LATE_SENDER, false};
     }
     return (struct guess){0};
+}
+
+static struct habit *habits_of(const struct sonde_run *run)
+{
+    struct habit *habits = sonde_calloc(run->function_count + 1, sizeof *habits);
+    for (size_t id = 1; id < run->function_count; id++) {
+        const struct sonde_function *function = &run->functions[id];
+        habits[id] =
+            (struct habit){sonde_traits(function) & SONDE_IS_TEAM_BARRIER, only_begins(function),
+                           strstr(function->name, "recv") != NULL, guess_p2p(function)};
+    }
+    return habits;
 }
 
 static struct guess guess_collective(const struct sonde_role *role, const struct sonde_usage *usage)
@@ -102,9 +124,10 @@ static struct guess guess_pattern(const struct estimator *estimator,
     const struct sonde_function *function =
         &estimator->query->run->functions[function_at(estimator, usage)];
     const struct sonde_role *role = &estimator->roles[function_at(estimator, usage)];
-    if (sonde_traits(function) & SONDE_IS_TEAM_BARRIER)
+    const struct habit *habit = &estimator->habits[function_at(estimator, usage)];
+    if (habit->is_team_barrier)
         return (struct guess){true, SONDE_WAIT_AT_TEAM_BARRIER, false};
-    if (!sonde_kind_communicates(function->kind) || only_begins(function))
+    if (!sonde_kind_communicates(function->kind) || habit->only_begins)
         return (struct guess){0};
     if (role->window)
         return guess_window(role->window);
@@ -117,7 +140,7 @@ static struct guess guess_pattern(const struct estimator *estimator,
     if (usage->completed[SONDE_CLASS_P2P])
         return (struct guess){true, requests->receives ? SONDE_LATE_SENDER : SONDE_LATE_RECEIVER,
                               false};
-    return guess_p2p(function);
+    return habit->as_p2p;
 }
 
 static double completed_by(const struct sonde_usage *usage)
@@ -153,11 +176,10 @@ static struct requests requests_of(const struct estimator *estimator,
 {
     struct requests requests = {0};
     for (const struct sonde_usage *usage = usages; usage < usages + count; usage++) {
-        const struct sonde_function *function =
-            &estimator->query->run->functions[function_at(estimator, usage)];
-        if (only_begins(function)) {
+        const struct habit *habit = &estimator->habits[function_at(estimator, usage)];
+        if (habit->only_begins) {
             requests.bytes += bytes_of(usage);
-            requests.receives |= usage->calls.bytes_received || strstr(function->name, "recv");
+            requests.receives |= usage->calls.bytes_received || habit->receives;
         } else {
             requests.completed += completed_by(usage);
         }
@@ -183,9 +205,15 @@ static void guess_causes(const struct estimator *estimator, struct sonde_waits *
     }
 }
 
-static void estimate_rank(const struct estimator *estimator, const struct sonde_usage *usages,
-                          size_t count, struct sonde_waits *waits)
+static void estimate_rank(void *context, const struct sonde_rank_data *data)
 {
+    struct estimator *estimator = context;
+    struct sonde_waits *waits = estimator->waits;
+    sonde_wait_profile_take(&estimator->profile, data);
+    const struct sonde_usage *usages = estimator->profile.usages;
+    size_t count = estimator->profile.count;
+    if (!count)
+        return;
     struct requests requests = requests_of(estimator, usages, count);
     size_t first = waits->wait_count;
     for (const struct sonde_usage *usage = usages; usage < usages + count; usage++) {
@@ -209,22 +237,11 @@ static const struct sonde_rank *busiest_rank(const struct sonde_run *run)
     return busiest;
 }
 
-/* Of the selected ranks and the busiest. */
-static bool read_profile(struct estimator *estimator, struct sonde_error *error)
-{
-    struct sonde_run *run = estimator->query->run;
-    bool *wanted = sonde_calloc(run->rank_count, sizeof *wanted);
-    for (size_t i = 0; i < run->rank_count; i++)
-        wanted[i] = sonde_query_has(estimator->query, run->ranks[i].number);
-    wanted[estimator->busiest - run->ranks] = true;
-    bool read = sonde_wait_profile_read(run, wanted, &estimator->profile, error);
-    free(wanted);
-    return read;
-}
-
 /* Finds the sampled path that explains the busiest rank's lead over the mean, if one does. */
-static void find_suspect(struct estimator *estimator)
+static void find_suspect(void *context, const struct sonde_rank_data *busiest)
 {
+    struct estimator *estimator = context;
+    sonde_wait_profile_take(&estimator->profile, busiest);
     const struct sonde_run *run = estimator->query->run;
     double ranks = (double)run->rank_count;
     double mean = 0;
@@ -234,30 +251,38 @@ static void find_suspect(struct estimator *estimator)
     for (size_t i = 0; i < estimator->profile.count; i++) {
         const struct sonde_usage *usage = &estimator->profile.usages[i];
         double extra = usage->sampled - estimator->paths[usage->path].sampled / ranks;
-        if (usage->rank == estimator->busiest->number && extra > most) {
+        if (extra > most) {
             estimator->suspect = (struct sonde_activity){SONDE_DOING_WORK, usage->path};
             most = extra;
         }
     }
 }
 
+static bool visit_ranks(struct estimator *estimator, struct sonde_error *error)
+{
+    struct sonde_run *run = estimator->query->run;
+    bool *wanted = sonde_calloc(run->rank_count, sizeof *wanted);
+    wanted[estimator->busiest - run->ranks] = true;
+    bool read = sonde_run_visit_some(run, wanted, find_suspect, estimator, error);
+    for (size_t i = 0; i < run->rank_count; i++)
+        wanted[i] = sonde_query_has(estimator->query, run->ranks[i].number);
+    read = read && sonde_run_visit_some(run, wanted, estimate_rank, estimator, error);
+    free(wanted);
+    return read;
+}
+
 bool sonde_waits_estimate(const struct sonde_wait_query *query, struct sonde_waits *waits,
                           struct sonde_error *error)
 {
     struct estimator estimator = {.query = query,
+                                  .waits = waits,
+                                  .habits = habits_of(query->run),
+                                  .roles = sonde_roles_of(query->run),
                                   .paths = sonde_run_overview(query->run)->paths,
                                   .busiest = busiest_rank(query->run)};
-    bool read = read_profile(&estimator, error);
-    const struct sonde_usage *usages = estimator.profile.usages;
-    estimator.roles = sonde_roles_of(query->run);
-    find_suspect(&estimator);
     waits->estimated = true;
-    for (size_t first = 0, end = 0; first < estimator.profile.count; first = end) {
-        while (end < estimator.profile.count && usages[end].rank == usages[first].rank)
-            end++;
-        if (sonde_query_has(query, usages[first].rank))
-            estimate_rank(&estimator, &usages[first], end - first, waits);
-    }
+    bool read = visit_ranks(&estimator, error);
+    free(estimator.habits);
     free(estimator.roles);
     sonde_wait_profile_free(&estimator.profile);
     return read;

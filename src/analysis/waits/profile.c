@@ -47,10 +47,18 @@ static void add_rank(void *profile, const struct sonde_rank_data *data)
     }
 }
 
-bool sonde_wait_profile_read(struct sonde_run *run, const bool *wanted,
-                             struct sonde_wait_profile *profile, struct sonde_error *error)
+bool sonde_wait_profile_read(struct sonde_run *run, struct sonde_wait_profile *profile,
+                             struct sonde_error *error)
 {
-    return sonde_run_visit_some(run, wanted, add_rank, profile, error);
+    return sonde_run_visit(run, add_rank, profile, error);
+}
+
+void sonde_wait_profile_take(struct sonde_wait_profile *profile, const struct sonde_rank_data *data)
+{
+    for (size_t i = 0; i < profile->count; i++)
+        sonde_map_remove(&profile->keys, profile->usages[i].rank, profile->usages[i].path);
+    profile->count = 0;
+    add_rank(profile, data);
 }
 
 void sonde_wait_profile_free(struct sonde_wait_profile *profile)

@@ -22,9 +22,14 @@ struct sonde_wait_profile {
     struct sonde_map keys;
 };
 
-/* `wanted` is as in sonde_run_visit_some, or NULL for all ranks. */
-bool sonde_wait_profile_read(struct sonde_run *run, const bool *wanted,
-                             struct sonde_wait_profile *profile, struct sonde_error *error);
+/* Of all ranks. */
+bool sonde_wait_profile_read(struct sonde_run *run, struct sonde_wait_profile *profile,
+                             struct sonde_error *error);
+
+/* Makes it the profile of this one rank. */
+void sonde_wait_profile_take(struct sonde_wait_profile *profile,
+                             const struct sonde_rank_data *data);
+
 void sonde_wait_profile_free(struct sonde_wait_profile *profile);
 
 /* NULL if the rank has nothing there. */

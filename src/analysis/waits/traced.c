@@ -25,7 +25,7 @@ static bool start_books(struct bookkeeper *keeper, const struct sonde_replay *re
                         struct sonde_error *error)
 {
     *keeper = (struct bookkeeper){.trace = sonde_replay_trace(replay)};
-    if (!sonde_wait_profile_read(query->run, NULL, &keeper->profile, error)) {
+    if (!sonde_wait_profile_read(query->run, &keeper->profile, error)) {
         sonde_wait_profile_free(&keeper->profile);
         return false;
     }
