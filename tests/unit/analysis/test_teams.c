@@ -37,8 +37,9 @@ static pid_t start_assistant(int member, int size, rlim_t file_limit)
     if (child)
         return child;
     struct sonde_error error;
+    struct sonde_team *team = join(member, size);
     struct sonde_run *run = sonde_run_open(script.files.path, &error);
-    struct sonde_team *team = run->team = join(member, size);
+    run->team = team;
     if (file_limit)
         setrlimit(RLIMIT_FSIZE, &(struct rlimit){file_limit, file_limit});
     bool done = team && sonde_waits_assist(run, &error);
@@ -94,13 +95,14 @@ static char *find_in_team(int size, struct sonde_wait_query query, rlim_t file_l
     pid_t children[MOST_MEMBERS];
     for (int member = 1; member < size; member++)
         children[member] = start_assistant(member, size, member == size - 1 ? file_limit : 0);
+    struct sonde_team *team = join(0, size);
+    assert_int_equal(team != NULL, size > 1);
     struct sonde_error error;
     sonde_waits_free(&script.waits);
     sonde_run_close(script.run);
     query.run = script.run = sonde_run_open(script.files.path, &error);
     assert_non_null(script.run);
-    struct sonde_team *team = script.run->team = join(0, size);
-    assert_int_equal(team != NULL, size > 1);
+    script.run->team = team;
     bool found = sonde_waits_replay(&query, &script.waits, &error);
     sonde_team_leave(team);
     for (int member = 1; member < size; member++)
