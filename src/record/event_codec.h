@@ -24,9 +24,18 @@ enum {
     SONDE_SHORT_NUMBERS = 1 << 14 /* those below take one byte or two */
 };
 
-/* The same bytes for a short number, and perhaps a spare one after them. Nodes, and times between
- * frequent calls, lie on both sides of the limit of one byte, where a branch would be mispredicted.
- */
+/* The same bytes, quicker for a number that takes two. */
+SONDE_HOT uint8_t *sonde_put_wide(uint8_t *place, uint64_t number)
+{
+    if (SONDE_UNLIKELY(number - 0x80 >= SONDE_SHORT_NUMBERS - 0x80))
+        return sonde_put_number(place, number);
+    place[0] = (uint8_t)(number | 0x80);
+    place[1] = (uint8_t)(number >> 7);
+    return place + 2;
+}
+
+/* The same bytes for a short number, and perhaps a spare one after them. Times between frequent
+ * calls lie on both sides of the limit of one byte, where a branch would often be mispredicted. */
 SONDE_HOT uint8_t *sonde_put_short(uint8_t *place, uint64_t number)
 {
     uint64_t is_long = (number + 0x3f80) >> 14;
@@ -60,11 +69,13 @@ SONDE_HOT void sonde_event_encode(struct sonde_event_coder *coder, const struct 
     /* A copy, which stores of bytes cannot alias. */
     struct sonde_event_coder at = {coder->shape, coder->times, coder->ticks, coder->id};
     uint64_t head = node << SONDE_EVENT_TYPE_BITS | event->type;
-    at.shape = event->type == SONDE_EVENT_ENTER && SONDE_LIKELY(head < SONDE_SHORT_NUMBERS)
-                   ? sonde_put_short(at.shape, head)
-                   : sonde_put_number(at.shape, head);
+    at.shape = event->type == SONDE_EVENT_ENTER ? sonde_put_wide(at.shape, head)
+                                                : sonde_put_number(at.shape, head);
     if (fields & SONDE_FIELD_ID) {
-        at.shape = sonde_put_number(at.shape, sonde_zigzag((int64_t)(event->id - at.id)));
+        if (event->id == at.id) /* blocking calls have none */
+            *at.shape++ = 0;
+        else
+            at.shape = sonde_put_number(at.shape, sonde_zigzag((int64_t)(event->id - at.id)));
         at.id = event->id;
     }
     if (fields & SONDE_FIELD_COMM)
