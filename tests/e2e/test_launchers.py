@@ -98,6 +98,7 @@ def test_a_rank_without_sonde_is_named_and_does_not_hang_sync_time(sonde, mpi):
     assert run.calls()["MPI_Allreduce"] == 10
     assert "rank 1 left no usable record" in said and "put 'sonde run' inside" in said
     assert "--sync-time was turned off" in said
+    assert not list(run.directory.glob(".*"))
 
 
 def test_a_summary_from_inside_hydra_when_a_rank_dies(sonde, mpich, tmp_path):
@@ -106,6 +107,16 @@ def test_a_summary_from_inside_hydra_when_a_rank_dies(sonde, mpich, tmp_path):
     assert result.returncode != 0
     assert result.stderr.count("Read more with") == 1
     assert sonde.open(tmp_path / "run").row("summary")["complete"] is False
+
+
+def test_mpi_abort_inside_hydra_says_where_the_summary_is(sonde, mpich, tmp_path):
+    """Hydra may drop a rank's last words, so they go to a file."""
+    measured = [sonde.path, "run", "-o", "run", mpich.build("endings.c"), "abort"]
+    execute(mpich.launch(1, "sh", "-c", '"$@" 2>said', "sh", *measured), cwd=tmp_path, status=None)
+    assert f"read it with 'sonde report {tmp_path}/run'" in (tmp_path / "said").read_text()
+    assert sonde.open(tmp_path / "run").calls()["MPI_Barrier"] == 100
+    outside = sonde.run(mpich.launch(1, *measured[-2:]), status=None)
+    assert "read it with" not in outside.result.stderr
 
 
 def test_an_end_by_exit_without_handlers_is_no_death(sonde):

@@ -4,6 +4,7 @@
 #define SONDE_ADAPTERS_MPI_ABI_LIFECYCLE_H
 
 #include "adapters/mpi/abi/library.h"
+#include "runtime/abort.h"
 
 void sonde_mpi_starting(void);
 void sonde_mpi_world_started(void);
