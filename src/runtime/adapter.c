@@ -1,7 +1,7 @@
 #include "runtime/adapter.h"
 
-#include "runtime/local.h"
 #include "runtime/process.h"
+#include "runtime/visit.h"
 
 #include <errno.h>
 #include <stddef.h>
@@ -28,14 +28,12 @@ void sonde_adapters_start(void)
 
 void sonde_adapters_tell(enum sonde_moment moment)
 {
-    int saved_errno = errno;
-    enum sonde_guard guard = sonde_guard_enter();
+    struct sonde_visit visit = sonde_visit_begin();
     for (size_t i = 0; i < enabled_count; i++) {
         if (enabled[i]->moment)
             enabled[i]->moment(moment);
     }
-    sonde_guard_set(guard);
-    errno = saved_errno;
+    sonde_visit_end(visit);
 }
 
 void sonde_adapters_forget(void)

@@ -3,10 +3,10 @@
 #include "base/file.h"
 #include "record/snapshot.h"
 #include "runtime/clock.h"
-#include "runtime/local.h"
 #include "runtime/process_record.h"
 #include "runtime/runtime.h"
 #include "runtime/store.h"
+#include "runtime/visit.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -83,12 +83,10 @@ bool sonde_process_start(void)
 {
     enum phase idle = IDLE;
     if (atomic_compare_exchange_strong(&process.phase, &idle, STARTING)) {
-        int saved_errno = errno;
-        enum sonde_guard guard = sonde_guard_enter();
+        struct sonde_visit visit = sonde_visit_begin();
         process.starter = pthread_self();
         process.phase = start_recording() ? RECORDING : FAILED;
-        sonde_guard_set(guard);
-        errno = saved_errno;
+        sonde_visit_end(visit);
     }
     /* Starting may itself reach a wrapper, which must not wait for its own thread. */
     while (process.phase == STARTING && !pthread_equal(process.starter, pthread_self()))
@@ -118,8 +116,7 @@ void sonde_process_snapshot(bool concise)
     struct sonde_rec_header *header = sonde_process_own_header();
     if (!header)
         return;
-    int saved_errno = errno;
-    enum sonde_guard guard = sonde_guard_enter();
+    struct sonde_visit visit = sonde_visit_begin();
     sonde_clock_refresh(header);
     const char *spool = process.record.spool.path;
     struct sonde_snapshot snapshot = {++process.snapshots, concise, header->last_ticks,
@@ -127,8 +124,7 @@ void sonde_process_snapshot(bool concise)
     struct sonde_error error;
     if (!sonde_snapshot_save(process.record.run, process.record.host, header, &snapshot, &error))
         sonde_store_note("A snapshot was not saved: %s.", error.text);
-    sonde_guard_set(guard);
-    errno = saved_errno;
+    sonde_visit_end(visit);
 }
 
 void sonde_process_finish(void *unused)

@@ -2,9 +2,9 @@
 
 #include "base/pages.h"
 #include "runtime/adapter.h"
+#include "runtime/below.h"
 #include "runtime/store.h"
-
-#include <errno.h>
+#include "runtime/visit.h"
 
 enum {
     MAX_STRETCHES = 1024, /* those without a scope included */
@@ -13,13 +13,6 @@ enum {
 
 static const struct sonde_region whole_thread = {.name = ""};
 static const struct sonde_region ended = {.name = ""};
-
-/* What a slow path has to put back. `thread` is NULL if nothing is to be recorded. */
-struct visit {
-    struct sonde_thread *thread;
-    enum sonde_guard guard;
-    int saved_errno;
-};
 
 static struct sonde_stretch *top_of(const struct sonde_thread *thread)
 {
@@ -100,24 +93,17 @@ static void tidy(struct sonde_thread *thread)
     }
 }
 
-static struct visit arrive(uintptr_t sp)
+/* The thread's state, brought up to date for code at `sp`; NULL if nothing is to be recorded. */
+static struct sonde_thread *arrive(struct sonde_visit visit, uintptr_t sp)
 {
-    struct visit visit = {.guard = sonde_guard_enter(), .saved_errno = errno};
     struct sonde_thread *thread = visit.guard == SONDE_GUARD_BUSY ? NULL : sonde_thread_attend();
-    if (thread && (top_of(thread) || make_stack(thread))) {
-        sonde_thread_drop_left_scopes(thread, sp);
-        tidy(thread);
-        if (top_of(thread)->dormant && !thread->paused)
-            sonde_stretches_wake(thread);
-        visit.thread = thread;
-    }
-    return visit;
-}
-
-static void depart(struct visit visit)
-{
-    errno = visit.saved_errno;
-    sonde_guard_set(visit.guard);
+    if (!thread || (!top_of(thread) && !make_stack(thread)))
+        return NULL;
+    sonde_thread_drop_left_scopes(thread, sp);
+    tidy(thread);
+    if (top_of(thread)->dormant && !thread->paused)
+        sonde_stretches_wake(thread);
+    return thread;
 }
 
 /* The present as the starts of the thread's scopes reckon it: in a pause it stands still. */
@@ -185,8 +171,8 @@ static void open_or_skip(struct sonde_thread *thread, const struct sonde_region 
 
 void sonde_stretch_begin_slowly(const struct sonde_region *region, struct sonde_frame from)
 {
-    struct visit visit = arrive(from.sp);
-    struct sonde_thread *thread = visit.thread;
+    struct sonde_visit visit = sonde_visit_begin();
+    struct sonde_thread *thread = arrive(visit, from.sp);
     if (thread) {
         /* It needs a path even in a pause, for what it holds when the pause is over. */
         bool paused = thread->paused;
@@ -195,7 +181,7 @@ void sonde_stretch_begin_slowly(const struct sonde_region *region, struct sonde_
         thread->paused = paused;
         open_or_skip(thread, region, path);
     }
-    depart(visit);
+    sonde_visit_end(visit);
 }
 
 void sonde_stretch_begin(const struct sonde_region *region, struct sonde_frame from)
@@ -274,19 +260,20 @@ static void end_one(struct sonde_thread *thread, struct sonde_stretch *stretch)
 static void end_innermost(const struct sonde_region *region, enum sonde_region_kind kind)
 {
     static const struct sonde_region nameless = {.name = "(a region)"};
-    struct visit visit = arrive((uintptr_t)__builtin_dwarf_cfa());
-    if (visit.thread) {
-        struct sonde_stretch *stretch = top_of(visit.thread);
+    struct sonde_visit visit = sonde_visit_begin();
+    struct sonde_thread *thread = arrive(visit, (uintptr_t)__builtin_dwarf_cfa());
+    if (thread) {
+        struct sonde_stretch *stretch = top_of(thread);
         while (stretch->region != &whole_thread &&
                (region ? stretch->region != region : stretch->region->kind != kind))
             stretch--;
         if (stretch->region != &whole_thread)
-            end_one(visit.thread, stretch);
+            end_one(thread, stretch);
         else if (!(sonde_store_header()->flags & SONDE_PROCESS_FORKED)) /* or the parent began it */
             warn_of_nesting(region ? region : &nameless, "ended without being open on its thread",
                             NULL);
     }
-    depart(visit);
+    sonde_visit_end(visit);
 }
 
 void sonde_stretch_end_slowly(const struct sonde_region *region)
@@ -331,25 +318,16 @@ void sonde_stretch_values_end(struct sonde_thread *thread, const struct sonde_sc
 
 static struct sonde_path *path_below(struct sonde_thread *thread, const struct sonde_region *region)
 {
-    uint32_t parent = thread->scope->node;
-    struct sonde_path *path =
-        (void *)sonde_map_get(&thread->memo, (uintptr_t)region, ~(uint64_t)parent);
-    if (path)
-        return path;
-    uint32_t node = sonde_tree_call(parent, region);
-    path = node ? sonde_path_of_node(thread, node, region) : NULL;
-    if (path)
-        sonde_thread_remember(thread, (uintptr_t)region, ~(uint64_t)parent, (uintptr_t)path);
-    return path;
+    return sonde_path_below(thread, thread->scope->node, region);
 }
 
 void sonde_stretch_begin_below(const struct sonde_region *region)
 {
-    struct visit visit = arrive((uintptr_t)__builtin_dwarf_cfa());
-    struct sonde_thread *thread = visit.thread;
+    struct sonde_visit visit = sonde_visit_begin();
+    struct sonde_thread *thread = arrive(visit, (uintptr_t)__builtin_dwarf_cfa());
     if (thread)
         open_or_skip(thread, region, has_room(thread) ? path_below(thread, region) : NULL);
-    depart(visit);
+    sonde_visit_end(visit);
 }
 
 bool sonde_stretch_is_open(const struct sonde_region *region)
@@ -390,8 +368,9 @@ static void split(struct sonde_thread *thread, const struct sonde_region *parame
 void sonde_stretch_split(const struct sonde_region *parameter, const struct sonde_scope *function,
                          sonde_value_chooser *choose, void *context)
 {
-    struct visit visit = arrive((uintptr_t)__builtin_dwarf_cfa());
-    if (visit.thread && parameter)
-        split(visit.thread, parameter, function, choose, context);
-    depart(visit);
+    struct sonde_visit visit = sonde_visit_begin();
+    struct sonde_thread *thread = arrive(visit, (uintptr_t)__builtin_dwarf_cfa());
+    if (thread && parameter)
+        split(thread, parameter, function, choose, context);
+    sonde_visit_end(visit);
 }

@@ -5,8 +5,8 @@
 #include "adapters/mpi/front/linkage.h"
 #include "runtime/load.h"
 #include "runtime/process.h"
+#include "runtime/visit.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -101,12 +101,11 @@ void *sonde_mpi_bind(struct sonde_mpi_gate *gate, const uintptr_t *registers,
 {
     (void)registers;
     const struct sonde_mpi_symbol *symbol = &sonde_mpi_symbols[gate - sonde_mpi_gates];
-    int saved_errno = errno;
-    enum sonde_guard guard = sonde_guard_enter();
+    struct sonde_visit visit = sonde_visit_begin();
 
     void *target = sonde_need_definition(symbol->name, record[1]);
     /* A call that the library makes while sonde is asking it something binds nothing yet. */
-    if (guard != SONDE_GUARD_BUSY) {
+    if (visit.guard != SONDE_GUARD_BUSY) {
         gate->link = (struct sonde_mpi_link){target, &sonde_mpi_functions[symbol->function]};
         gate->arguments = symbol->arguments;
         sonde_process_start();
@@ -115,7 +114,6 @@ void *sonde_mpi_bind(struct sonde_mpi_gate *gate, const uintptr_t *registers,
             target = choose_target(gate, symbol, module);
         __atomic_store_n(&gate->target, target, __ATOMIC_RELEASE);
     }
-    sonde_guard_set(guard);
-    errno = saved_errno;
+    sonde_visit_end(visit);
     return target;
 }

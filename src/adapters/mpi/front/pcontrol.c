@@ -4,8 +4,7 @@
 #include "runtime/control.h"
 #include "runtime/process.h"
 #include "runtime/store.h"
-
-#include <errno.h>
+#include "runtime/visit.h"
 
 enum level {
     PAUSE,
@@ -44,13 +43,11 @@ static void apply(int level)
         sonde_store_flag(SONDE_PROCESS_IGNORED_PCONTROL);
         return;
     }
-    int saved_errno = errno;
-    enum sonde_guard guard = sonde_guard_enter();
+    struct sonde_visit visit = sonde_visit_begin();
     const char *effect = obey(level, options);
     if (options->pcontrol_log)
         sonde_say("rank %d: MPI_Pcontrol(%d): %s", sonde_store_header()->rank, level, effect);
-    sonde_guard_set(guard);
-    errno = saved_errno;
+    sonde_visit_end(visit);
 }
 
 uintptr_t sonde_mpi_forward_pcontrol(const struct sonde_mpi_gate *gate, const uintptr_t *registers,
