@@ -97,17 +97,21 @@ def small_run(folder, source=SMALL, events=0):
 
 
 @pytest.mark.parametrize(
-    ("target", "events", "trials"),
-    [("entries", 0, 400), ("views", 0, 400), ("replay", 400, 150), ("exports", 400, 100)],
+    ("target", "ways", "events", "trials"),
+    [
+        ("entries", 1, 0, 300),
+        ("views", 48, 0, 400),
+        ("exports", 4, 0, 100),
+        ("replay", 4, 400, 100),
+        ("timelines", 2, 400, 60),
+        ("documents", 2, 100, 20),
+    ],
 )
-def test_whole_run(runs, target, events, trials, tmp_path):
-    fuzz(
-        target,
-        [sketch(run, events) for run in runs.values()],
-        tmp_path,
-        trials,
-        empty_run(tmp_path),
-    )
+def test_whole_run(runs, target, ways, events, trials, tmp_path):
+    """Each run is a seed for each of the target's views or exports, which its first byte picks."""
+    sketches = [sketch(run, events) for run in runs.values()]
+    seeds = [bytes([way]) + each[1:] for each in sketches for way in range(ways)]
+    fuzz(target, seeds, tmp_path, trials, empty_run(tmp_path))
 
 
 @pytest.mark.parametrize("name", ["manifest", "symbols"])

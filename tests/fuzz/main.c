@@ -36,6 +36,8 @@ static const struct target {
     {"views", sonde_fuzz_views, SKETCH},
     {"replay", sonde_fuzz_replay, SKETCH},
     {"exports", sonde_fuzz_exports, SKETCH},
+    {"timelines", sonde_fuzz_timelines, SKETCH},
+    {"documents", sonde_fuzz_documents, SKETCH},
     {"filter", sonde_fuzz_filter, TEXT},
     {"selection", sonde_fuzz_selection, TEXT},
     {"options", sonde_fuzz_options, TEXT},

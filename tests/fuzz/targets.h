@@ -14,7 +14,8 @@ typedef void sonde_fuzz_target(char *data, size_t size);
 sonde_fuzz_target sonde_fuzz_file, sonde_fuzz_host_file, sonde_fuzz_trace_file, sonde_fuzz_symbols;
 
 /* These take a sketch, and write its run to the folder FUZZ_PATH, which has a manifest. */
-sonde_fuzz_target sonde_fuzz_entries, sonde_fuzz_views, sonde_fuzz_replay, sonde_fuzz_exports;
+sonde_fuzz_target sonde_fuzz_entries, sonde_fuzz_views, sonde_fuzz_replay, sonde_fuzz_exports,
+    sonde_fuzz_timelines, sonde_fuzz_documents;
 
 sonde_fuzz_target sonde_fuzz_filter, sonde_fuzz_selection, sonde_fuzz_options, sonde_fuzz_mpip,
     sonde_fuzz_ranks, sonde_fuzz_ucx;

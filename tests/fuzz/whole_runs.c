@@ -47,8 +47,9 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
     return remove(path);
 }
 
-static void export(struct trial *trial, const struct sonde_export_format *format)
+static void export_to(struct trial *trial, const char *name)
 {
+    const struct sonde_export_format *format = sonde_export_format_named(name);
     static const char *const mpip[] = {NULL, "-c", "-v -k 4 -y -p", "-k 0 -e -l"};
     struct sonde_export_job job = {.run = trial->request.run,
                                    .options.mpip = mpip[trial->choices.by % SONDE_COUNT_OF(mpip)]};
@@ -62,12 +63,6 @@ static void export(struct trial *trial, const struct sonde_export_format *format
     sonde_export(format, job, path, &trial->error);
     nftw(path, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
     free(path);
-}
-
-static void write_page(struct trial *trial)
-{
-    struct sonde_request whole = {.run = trial->request.run, .top = SIZE_MAX};
-    sonde_html_write_run(sonde_views, &whole, trial->page.out, &trial->error);
 }
 
 static void score(struct trial *trial)
@@ -120,16 +115,25 @@ static void replaying_view(struct trial *trial)
     show(trial, view);
 }
 
-static void any_export(struct trial *trial)
+static void profile_export(struct trial *trial)
 {
-    size_t count = 0;
-    while (sonde_export_formats[count].name)
-        count++;
-    size_t way = trial->choices.way % (count + 1);
-    if (way < count)
-        export(trial, &sonde_export_formats[way]);
+    static const char *const names[] = {"mpip", "darshan", "cubex", "folded"};
+    export_to(trial, names[trial->choices.way % SONDE_COUNT_OF(names)]);
+}
+
+static void timeline_export(struct trial *trial)
+{
+    export_to(trial, trial->choices.way % 2 ? "otf2" : "perfetto");
+}
+
+/* Each has all the views, and takes as long as they do together. */
+static void page_or_database(struct trial *trial)
+{
+    struct sonde_request whole = {.run = trial->request.run, .top = SIZE_MAX};
+    if (trial->choices.way % 2)
+        export_to(trial, "sqlite");
     else
-        write_page(trial);
+        sonde_html_write_run(sonde_views, &whole, trial->page.out, &trial->error);
 }
 
 static void try(char *data, size_t size, void (*use)(struct trial *trial))
@@ -171,5 +175,15 @@ void sonde_fuzz_replay(char *data, size_t size)
 
 void sonde_fuzz_exports(char *data, size_t size)
 {
-    try(data, size, any_export);
+    try(data, size, profile_export);
+}
+
+void sonde_fuzz_timelines(char *data, size_t size)
+{
+    try(data, size, timeline_export);
+}
+
+void sonde_fuzz_documents(char *data, size_t size)
+{
+    try(data, size, page_or_database);
 }
