@@ -237,13 +237,14 @@ static void add_series(struct maker *maker, double cpu_s, double bytes)
 {
     struct sonde_rec_series *series[2];
     for (uint32_t i = 0; i < 2; i++) {
-        series[i] = add(maker, SONDE_REC_SERIES,
-                        sizeof **series + SONDE_SERIES_POINTS * sizeof(struct sonde_rec_point));
+        series[i] =
+            add(maker, SONDE_REC_SERIES,
+                sizeof **series + SONDE_DEFAULT_SERIES_POINTS * sizeof(struct sonde_rec_point));
         series[i]->counter = i + 1;
-        series[i]->count = SONDE_SERIES_POINTS;
+        series[i]->count = SONDE_DEFAULT_SERIES_POINTS;
     }
-    for (size_t i = SONDE_SERIES_POINTS; i-- > 0;) {
-        double part = ((double)i + noise(maker, 0.02)) / (SONDE_SERIES_POINTS + 1);
+    for (size_t i = SONDE_DEFAULT_SERIES_POINTS; i-- > 0;) {
+        double part = ((double)i + noise(maker, 0.02)) / (SONDE_DEFAULT_SERIES_POINTS + 1);
         uint64_t now = maker->header->start_ticks + ticks(part * span_s);
         double cpu_ns = (double)(uint64_t)(part * cpu_s * noise(maker, 1e-5) * 1e9);
         series[0]->points[i] = (struct sonde_rec_point){now, cpu_ns * 1e-9};

@@ -74,7 +74,8 @@ struct sonde_rec_point {
 };
 
 enum {
-    SONDE_SERIES_POINTS = 256
+    SONDE_SERIES_POINTS = 256,
+    SONDE_DEFAULT_SERIES_POINTS = 64 /* in a run that asks for neither counters nor a trace */
 };
 
 /* A counter's values over time. When it is full, every other point is dropped, in place: a reader

@@ -13,7 +13,7 @@
 
 /* Beside those of enum sonde_process_flag: the process has used annotations or an accelerator, and
  * is kept however briefly it lived. */
-#define SONDE_PROCESS_ANNOTATED (1U << 16)
+#define SONDE_PROCESS_WORTH_KEEPING (1U << 16)
 
 #define SONDE_REC_TOPOLOGY ((enum sonde_rec_type)SONDE_REC_USER_TYPES)
 #define SONDE_REC_POSITION ((enum sonde_rec_type)(SONDE_REC_USER_TYPES + 1))

@@ -17,7 +17,7 @@ bool sonde_record_is_trivial(const struct sonde_rec_header *header)
 {
     uint64_t life =
         header->last_ticks > header->start_ticks ? header->last_ticks - header->start_ticks : 0;
-    return !(header->flags & (SONDE_PROCESS_USES_MPI | SONDE_PROCESS_ANNOTATED)) &&
+    return !(header->flags & (SONDE_PROCESS_USES_MPI | SONDE_PROCESS_WORTH_KEEPING)) &&
            (double)life * header->seconds_per_tick < brief_seconds;
 }
 

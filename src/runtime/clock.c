@@ -1,8 +1,7 @@
 #include "runtime/clock.h"
 
+#include "base/nanoseconds.h"
 #include "runtime/process.h"
-
-#include <time.h>
 
 enum {
     PAIR_ATTEMPTS = 5,
@@ -11,16 +10,9 @@ enum {
 
 struct sonde_clock sonde_clock;
 
-static uint64_t read_ns(clockid_t clock)
-{
-    struct timespec now;
-    clock_gettime(clock, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-}
-
 uint64_t sonde_clock_monotonic_ns(void)
 {
-    return read_ns(CLOCK_MONOTONIC);
+    return sonde_ns_of_clock(CLOCK_MONOTONIC);
 }
 
 struct reading {
@@ -53,7 +45,7 @@ void sonde_clock_start(struct sonde_rec_header *header)
     struct reading start = read_both();
     header->start_ticks = start.ticks;
     header->start_monotonic_ns = start.ns;
-    header->start_realtime_ns = read_ns(CLOCK_REALTIME);
+    header->start_realtime_ns = sonde_ns_of_clock(CLOCK_REALTIME);
     header->seconds_per_tick = 1e-9;
 
     while (sonde_clock.uses_counter && sonde_clock_monotonic_ns() - start.ns < FIRST_BASELINE_NS)

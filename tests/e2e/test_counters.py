@@ -81,6 +81,15 @@ def test_a_series_is_bounded_and_spans_the_run(busy):
     assert all(point["rate"] >= 0 for point in points[1:])
 
 
+@pytest.mark.parametrize(
+    ("options", "least", "most"), [("", 32, 64), ("--counters=process", 65, 256)]
+)
+def test_a_series_that_nobody_asked_for_is_coarser(sonde, workload, options, least, most):
+    often = ("--counter-interval", "1", "--sample-rate", "1000")
+    run = sonde.run(workload(1, "compute=600 finalize"), *often, *options.split())
+    assert least <= len(run.rows("counters", "--series", name="cpu_time")) <= most
+
+
 def test_a_ratio_is_that_of_the_sums(busy):
     by_rank = busy.rows("counters", by="rank", name="instructions_per_cycle")
     assert [row["value"] for row in by_rank] == [3, 1]

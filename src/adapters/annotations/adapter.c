@@ -30,8 +30,8 @@ bool sonde_user_is_ready(void)
     if (sonde_local.guard == SONDE_GUARD_BUSY ||
         (!sonde_thread_is_known() && !sonde_process_start()))
         return false;
-    if (!(sonde_store_header()->flags & SONDE_PROCESS_ANNOTATED))
-        sonde_store_flag(SONDE_PROCESS_ANNOTATED);
+    if (!(sonde_store_header()->flags & SONDE_PROCESS_WORTH_KEEPING))
+        sonde_store_flag(SONDE_PROCESS_WORTH_KEEPING);
     return true;
 }
 

@@ -244,7 +244,7 @@ void sonde_user_regions_finish(void)
     /* Any other process may be some tool that the program started. */
     uint32_t flags = sonde_store_header()->flags;
     uint32_t of_program =
-        SONDE_PROCESS_ANNOTATED | SONDE_PROCESS_USES_MPI | SONDE_PROCESS_IS_COMMAND;
+        SONDE_PROCESS_WORTH_KEEPING | SONDE_PROCESS_USES_MPI | SONDE_PROCESS_IS_COMMAND;
     if (regions.selection.count && !selecting.was_ever_held && (flags & of_program) &&
         !(flags & SONDE_PROCESS_FORKED))
         sonde_store_note("A process entered none of the instances that --selection names.");

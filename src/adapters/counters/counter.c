@@ -3,6 +3,7 @@
 
 #include "adapters/counters/series.h"
 #include "base/lock.h"
+#include "runtime/process.h"
 #include "runtime/store.h"
 #include "runtime/tally.h"
 
@@ -134,12 +135,22 @@ static double as_real(const struct sonde_counter *counter, union sonde_counter_r
     return counter->entry->flags & SONDE_COUNTER_REAL ? raw.real : (double)raw.integer;
 }
 
+/* Every rank of every job has the built-in series, which at full length would be a fifth of it. */
+static size_t series_room(const struct sonde_counter *counter)
+{
+    const struct sonde_options *options = sonde_process_options();
+    bool by_default =
+        counter->entry->flags & SONDE_COUNTER_BUILT_IN && !options->counters && !options->trace;
+    return by_default ? SONDE_DEFAULT_SERIES_POINTS : SONDE_SERIES_POINTS;
+}
+
 static void add_point(struct sonde_counter *counter, uint64_t ticks, double value)
 {
+    size_t room = series_room(counter);
     if (!counter->series && !counter->lacks_room) {
         counter->series = sonde_store_begin(
-            SONDE_REC_SERIES,
-            sizeof *counter->series + SONDE_SERIES_POINTS * sizeof(struct sonde_rec_point), NULL);
+            SONDE_REC_SERIES, sizeof *counter->series + room * sizeof(struct sonde_rec_point),
+            NULL);
         counter->lacks_room = !counter->series;
         if (counter->series) {
             counter->series->counter = counter->entry->id;
@@ -147,7 +158,7 @@ static void add_point(struct sonde_counter *counter, uint64_t ticks, double valu
         }
     }
     if (counter->series)
-        sonde_series_add(counter->series, &counter->spacing,
+        sonde_series_add(counter->series, room, &counter->spacing,
                          (struct sonde_rec_point){ticks, value});
 }
 

@@ -22,17 +22,15 @@ static void set_point(struct sonde_rec_point *place, struct sonde_rec_point poin
 
 static void halve(struct sonde_rec_series *series, uint64_t *spacing)
 {
-    enum {
-        HALF = SONDE_SERIES_POINTS / 2
-    };
+    uint64_t half = series->count / 2;
     struct sonde_rec_point *points = series->points;
-    *spacing = (points[SONDE_SERIES_POINTS - 1].ticks - points[0].ticks) / HALF;
-    for (uint64_t i = 1; i < HALF; i++)
+    *spacing = (points[series->count - 1].ticks - points[0].ticks) / half;
+    for (uint64_t i = 1; i < half; i++)
         set_point(&points[i], points[2 * i]);
-    series->count = HALF;
+    series->count = half;
 }
 
-void sonde_series_add(struct sonde_rec_series *series, uint64_t *spacing,
+void sonde_series_add(struct sonde_rec_series *series, size_t room, uint64_t *spacing,
                       struct sonde_rec_point point)
 {
     struct sonde_rec_point *end = series->points + series->count;
@@ -42,7 +40,7 @@ void sonde_series_add(struct sonde_rec_series *series, uint64_t *spacing,
         set_point(&end[-1], point);
         return;
     }
-    if (series->count == SONDE_SERIES_POINTS)
+    if (series->count == room)
         halve(series, spacing);
     set_point(&series->points[series->count], point);
     series->count++;

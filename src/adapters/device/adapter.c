@@ -30,8 +30,8 @@ void sonde_device_drop(enum sonde_device_model model, uint64_t records)
 
 void sonde_device_keep_process(void)
 {
-    if (!(sonde_store_header()->flags & SONDE_PROCESS_ANNOTATED))
-        sonde_store_flag(SONDE_PROCESS_ANNOTATED);
+    if (!(sonde_store_header()->flags & SONDE_PROCESS_WORTH_KEEPING))
+        sonde_store_flag(SONDE_PROCESS_WORTH_KEEPING);
 }
 
 static void forget(void)

@@ -43,8 +43,10 @@ static void test_a_series_stays_bounded_and_even(void **state)
     uint64_t spacing = 0;
     uint64_t ticks = 1;
     for (size_t added = 1; added <= 20000; added++) {
-        sonde_series_add(series, &spacing, (struct sonde_rec_point){ticks, (double)ticks * 3});
-        sonde_series_add(series, &spacing, (struct sonde_rec_point){ticks - 1, -1});
+        sonde_series_add(series, SONDE_SERIES_POINTS, &spacing,
+                         (struct sonde_rec_point){ticks, (double)ticks * 3});
+        sonde_series_add(series, SONDE_SERIES_POINTS, &spacing,
+                         (struct sonde_rec_point){ticks - 1, -1});
         check_series(series, ticks, added);
         ticks += 50 + sonde_random_below(&random, 100);
     }

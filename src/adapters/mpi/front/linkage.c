@@ -108,6 +108,8 @@ static void clear_if_undefined(void *context, const struct dl_phdr_info *module,
     }
 }
 
+/* runtime/weak.c has seen to the modules that the program began with. Later ones can come and go on
+ * other threads, so they are read under the loader's lock, where no symbol may be looked up. */
 static void clear_weak_references(void)
 {
     struct weak_references weak = {0};
