@@ -11,6 +11,7 @@ struct sonde_key {
 /* A node within another of the same key adds its self time and calls, but not its time again. */
 struct sonde_groups {
     struct sonde_totals totals; /* set `request` and `by_self`; its rows are the result */
+    /* It may get a copy of this struct, so it finds further data through `totals.context`. */
     struct sonde_key (*key)(const struct sonde_groups *groups, uint32_t node);
     const bool *chosen; /* for `key`: by function */
     bool with_devices;  /* also adds device work, which has a time but no self time */

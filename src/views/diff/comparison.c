@@ -10,7 +10,6 @@
 #include <string.h>
 
 struct collection {
-    struct sonde_groups groups; /* first, so that a key can find the rest */
     struct sonde_name_ids ids;
     enum sonde_grouping grouping;
 };
@@ -26,7 +25,7 @@ static uint32_t blamed(const struct sonde_run *run, uint32_t node)
 
 static struct sonde_key shared_key(const struct sonde_groups *groups, uint32_t id)
 {
-    const struct collection *collection = (const struct collection *)groups;
+    const struct collection *collection = groups->totals.context;
     const struct sonde_run *run = groups->totals.request->run;
     const struct sonde_node *node = &run->nodes[blamed(run, id)];
     return (struct sonde_key){collection->grouping == SONDE_PATHS
@@ -35,12 +34,15 @@ static struct sonde_key shared_key(const struct sonde_groups *groups, uint32_t i
                               0};
 }
 
-static bool collect(struct collection collection, struct sonde_amount *amounts,
-                    struct sonde_error *error)
+static bool collect(const struct sonde_request *request, struct collection *collection,
+                    struct sonde_amount *amounts, struct sonde_error *error)
 {
-    const struct sonde_totals *totals = &collection.groups.totals;
-    const struct sonde_run *run = totals->request->run;
-    bool read = sonde_groups_collect(&collection.groups, error);
+    struct sonde_groups groups = {.totals = {.request = request, .context = collection},
+                                  .key = shared_key,
+                                  .with_devices = true};
+    const struct sonde_totals *totals = &groups.totals;
+    const struct sonde_run *run = request->run;
+    bool read = sonde_groups_collect(&groups, error);
     for (size_t i = 0; i < totals->count; i++) {
         const struct sonde_total *row = &totals->rows[i];
         const struct sonde_function *function = sonde_node_function(run, row->node);
@@ -52,23 +54,21 @@ static bool collect(struct collection collection, struct sonde_amount *amounts,
             .lower_bound = function->calls_missed,
             .estimated = row->sum.estimated};
     }
-    sonde_groups_free(&collection.groups);
+    sonde_groups_free(&groups);
     return read;
 }
 
 static bool read_amounts(struct sonde_names *names, const struct sonde_request *request,
                          struct sonde_compared_run *compared, struct sonde_error *error)
 {
-    struct collection collection = {
-        .groups = {.totals.request = request, .key = shared_key, .with_devices = true},
-        .ids = sonde_names_add(names, request->run)};
+    struct collection collection = {.ids = sonde_names_add(names, request->run)};
     compared->amount_counts[SONDE_FUNCTIONS] = names->run.function_count;
     compared->amount_counts[SONDE_PATHS] = names->run.path_count;
     bool read = true;
     for (size_t i = 0; read && i < SONDE_GROUPINGS; i++) {
         compared->amounts[i] = sonde_calloc(compared->amount_counts[i], sizeof **compared->amounts);
         collection.grouping = (enum sonde_grouping)i;
-        read = collect(collection, compared->amounts[i], error);
+        read = collect(request, &collection, compared->amounts[i], error);
     }
     free(collection.ids.functions);
     free(collection.ids.paths);
