@@ -58,3 +58,7 @@ def test_the_commands_shown_are_known(sonde, command):
         if word not in known
     ]
     assert list(shown(command)) and unknown == []
+
+
+def test_reports_are_shown_with_their_run():
+    assert [page.name for page in PAGES if "\n    sonde report --" in prose(page)] == []
