@@ -1,6 +1,7 @@
 /* The page of a run holds the table of every view, so a new view appears on it by itself. */
 #include "analysis/waits/waits.h"
 #include "base/alloc.h"
+#include "base/draft.h"
 #include "html/html.h"
 #include "html/parts.h"
 
@@ -182,15 +183,12 @@ static bool write_whole(const struct sonde_view *view, const struct sonde_reques
 {
     char *text = NULL;
     size_t size = 0;
-    FILE *draft = open_memstream(&text, &size);
-    if (!draft)
-        sonde_out_of_memory();
+    FILE *draft = sonde_draft_open(&text, &size);
     struct sonde_data data = sonde_data_begin(draft);
     write_setting(&data, view, request);
     bool written = write_all(&data, *request, error);
     sonde_data_end(&data);
-    if (fclose(draft) != 0)
-        sonde_out_of_memory();
+    sonde_draft_close(draft);
     if (written)
         fputs(text, out);
     free(text);
@@ -201,14 +199,11 @@ static bool write_one(const struct sonde_view *view, struct sonde_request reques
                       struct sonde_error *error)
 {
     struct sonde_run *run = request.run;
-    struct sonde_table table = {.view = view->name, .run = run};
     request.for_text = true;
     request.top = request.top == SIZE_MAX ? ROWS_ALONE : request.top;
-    bool built = view->build(&request, &table, error);
+    struct sonde_table table;
+    bool built = sonde_view_build(view, &request, &table, error);
     if (built) {
-        if (!table.cell_count && view->if_empty)
-            sonde_run_warn(run, "%s", view->if_empty);
-        sonde_table_cut(&table, request.top);
         const char *program = sonde_process_property(run->ranks[0].process, "program");
         char *title = sonde_format("%s: %s", program ? basename(program) : "sonde", view->name);
         struct sonde_html_section section = {request.function ? request.function : view->help,

@@ -112,12 +112,6 @@ void sonde_activity_columns(const struct sonde_request *request, struct sonde_ta
         sonde_table_columns(table, for_data, SONDE_COUNT_OF(for_data));
 }
 
-static void put_and_free(struct sonde_table *table, char *text)
-{
-    sonde_put_text(table, text);
-    free(text);
-}
-
 void sonde_put_activity_row(const struct sonde_request *request, struct sonde_table *table,
                             const struct sonde_share *row, double total, size_t room)
 {
@@ -126,8 +120,8 @@ void sonde_put_activity_row(const struct sonde_request *request, struct sonde_ta
     if (request->for_text) {
         if (activity.kind == SONDE_DOING_WORK_BEFORE)
             table->note = sonde_unsampled_note;
-        put_and_free(table, request->by ? NULL : sonde_rank_list_text(&row->notables, 3));
-        put_and_free(table, sonde_activity_text(request->run, activity, room));
+        sonde_put_owned(table, request->by ? NULL : sonde_rank_list_text(&row->notables, 3));
+        sonde_put_owned(table, sonde_activity_text(request->run, activity, room));
     } else {
         sonde_put_integer(table, row->rank);
         sonde_put_text(table, sonde_path_end(request->run, path_of(request->run, activity)));

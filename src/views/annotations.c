@@ -16,12 +16,6 @@ static bool says_the_same(const struct sonde_metadatum *a, const struct sonde_me
     return strcmp(a->name, b->name) == 0 && strcmp(a->value, b->value) == 0;
 }
 
-static void put_owned(struct sonde_table *table, char *text)
-{
-    sonde_put_text(table, text);
-    free(text);
-}
-
 bool sonde_build_metadata(const struct sonde_request *request, struct sonde_table *table,
                           struct sonde_error *error)
 {
@@ -42,8 +36,7 @@ bool sonde_build_metadata(const struct sonde_request *request, struct sonde_tabl
         if (ranks.count) {
             sonde_put_text(table, list[first].name);
             sonde_put_text(table, list[first].value);
-            put_owned(table,
-                      sonde_rank_list_text(&ranks, request->for_text ? TEXT_RANGES : SIZE_MAX));
+            sonde_put_ranks(table, &ranks, request->for_text ? TEXT_RANGES : SIZE_MAX);
         }
         free(ranks.ranges);
     }
@@ -69,17 +62,6 @@ bool sonde_print_metadata(const struct sonde_summary *summary, const struct sond
     return built;
 }
 
-/* Appends `item` to a list that starts as NULL, and frees both. */
-static char *joined(char *list, const char *separator, char *item)
-{
-    if (!list)
-        return item;
-    char *longer = sonde_format("%s%s%s", list, separator, item);
-    free(list);
-    free(item);
-    return longer;
-}
-
 static void put_position(struct sonde_table *table, const struct sonde_topology *topology,
                          const struct sonde_position *position)
 {
@@ -87,16 +69,16 @@ static void put_position(struct sonde_table *table, const struct sonde_topology 
     char *coordinates = NULL;
     for (size_t i = 0; i < topology->axis_count; i++) {
         const struct sonde_rec_axis *axis = &topology->axes[i];
-        axes = joined(
-            axes, ", ",
+        sonde_join(
+            &axes, ", ",
             sonde_format("%s: %u%s", axis->name, axis->size, axis->periodic ? " (periodic)" : ""));
-        coordinates = joined(coordinates, ",", sonde_format("%u", position->coordinates[i]));
+        sonde_join(&coordinates, ",", sonde_format("%u", position->coordinates[i]));
     }
     sonde_put_text(table, topology->name);
-    put_owned(table, axes);
+    sonde_put_owned(table, axes);
     sonde_put_integer(table, position->rank->number);
     sonde_put_integer(table, position->thread);
-    put_owned(table, coordinates);
+    sonde_put_owned(table, coordinates);
 }
 
 bool sonde_build_topologies(const struct sonde_request *request, struct sonde_table *table,

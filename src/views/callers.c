@@ -1,6 +1,7 @@
 /* The butterfly: who calls a function, the function itself, and what it calls. Its calls of itself
  * are part of its own row. */
 #include "base/alloc.h"
+#include "views/choose.h"
 #include "views/groups.h"
 
 #include <math.h>
@@ -84,14 +85,12 @@ bool sonde_build_callers(const struct sonde_request *request, struct sonde_table
     bool *chosen = sonde_choose_functions(request->run, request->function, error);
     if (!chosen)
         return false;
-    struct sonde_groups wings[RELATIONS] = {
-        {.key = by_caller}, {.key = by_self}, {.key = by_callee}};
-    bool read = true;
-    for (size_t i = 0; read && i < RELATIONS; i++) {
-        wings[i].totals.request = request;
-        wings[i].chosen = chosen;
-        read = sonde_groups_collect(&wings[i], error);
-    }
+    struct sonde_groups wings[RELATIONS + 1] = {{.key = by_caller, .chosen = chosen},
+                                                {.key = by_self, .chosen = chosen},
+                                                {.key = by_callee, .chosen = chosen}};
+    bool read = sonde_groups_collect_ahead(request, wings, error);
+    for (size_t i = 0; i < RELATIONS; i++)
+        sonde_totals_finish(&wings[i].totals);
     sonde_part_columns(request, table);
     sonde_table_columns(table, columns, SONDE_COUNT_OF(columns));
     sonde_spread_columns(request, table);

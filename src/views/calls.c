@@ -3,6 +3,7 @@
 
 #include "analysis/devices.h"
 #include "base/alloc.h"
+#include "views/places.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -137,20 +138,18 @@ static void put_site(struct sonde_table *table, const struct sonde_node *caller)
 {
     const struct sonde_location *location = &caller->location;
     sonde_put_text(table, location->function);
-    sonde_put_text(table, location->file);
-    sonde_put_integer(table, location->line)->set = location->file && location->line;
+    sonde_put_line(table, location);
     char address[24];
     (void)snprintf(address, sizeof address, "%#llx", (unsigned long long)caller->address);
     sonde_put_text(table, caller->address && !location->named && !location->file ? address : NULL);
 }
 
-static void put_name(const struct sonde_request *request, struct sonde_table *table,
-                     const struct sonde_function *function)
+void sonde_put_function(struct sonde_table *table, const struct sonde_function *function,
+                        bool for_text)
 {
-    bool is_marked = request->for_text && function->kind == SONDE_KIND_DEVICE;
-    char *name = sonde_format("%s%s", is_marked ? SONDE_DEVICE_MARK : "", function->name);
-    sonde_put_text(table, name);
-    free(name);
+    bool is_marked = for_text && function->kind == SONDE_KIND_DEVICE;
+    sonde_put_owned(table,
+                    sonde_format("%s%s", is_marked ? SONDE_DEVICE_MARK : "", function->name));
 }
 
 static void put_row(const struct sonde_groups *groups, struct sonde_table *table,
@@ -163,7 +162,7 @@ static void put_row(const struct sonde_groups *groups, struct sonde_table *table
     bool counts_bytes = !request->for_text && (sonde_kind_communicates(function->kind) ||
                                                function->kind == SONDE_KIND_IO);
     sonde_put_part(request, table, row);
-    put_name(request, table, function);
+    sonde_put_function(table, function, request->for_text);
     if (groups->key == sonde_key_by_path)
         sonde_put_integer(table, node->path);
     if (groups->key == sonde_key_by_site)

@@ -1,7 +1,9 @@
-/* Finds the function that --function means. */
+#include "views/choose.h"
+
+#include "analysis/demangle.h"
+#include "analysis/store.h"
 #include "base/alloc.h"
 #include "base/suggest.h"
-#include "views/groups.h"
 
 #include <stdlib.h>
 #include <string.h>

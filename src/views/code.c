@@ -1,6 +1,7 @@
 /* The views lines and objects. */
 #include "base/alloc.h"
 #include "views/calls.h"
+#include "views/places.h"
 
 #include <string.h>
 
@@ -20,8 +21,7 @@ struct sonde_key sonde_key_by_line(const struct sonde_groups *groups, uint32_t i
 static bool put_line(struct sonde_table *table, const struct sonde_total *row)
 {
     const struct sonde_location *location = &table->run->nodes[row->node].location;
-    sonde_put_text(table, location->file);
-    sonde_put_integer(table, location->line)->set = location->file;
+    sonde_put_line(table, location);
     sonde_put_text(table, location->function);
     return location->file;
 }

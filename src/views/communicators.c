@@ -17,15 +17,11 @@ static void take(struct sonde_totals *totals, const struct sonde_tally *tally)
 static void put_topology(struct sonde_table *table, const struct sonde_comm *comm)
 {
     char *text = NULL;
-    for (uint32_t i = 0; i < comm->dimension_count; i++) {
-        char *longer =
-            sonde_format("%s%s%d%s", text ? text : "", i ? "x" : "", comm->dimensions[i].size,
-                         comm->dimensions[i].periodic ? "p" : "");
-        free(text);
-        text = longer;
-    }
-    sonde_put_text(table, text);
-    free(text);
+    for (uint32_t i = 0; i < comm->dimension_count; i++)
+        sonde_join(&text, "x",
+                   sonde_format("%d%s", comm->dimensions[i].size,
+                                comm->dimensions[i].periodic ? "p" : ""));
+    sonde_put_owned(table, text);
 }
 
 static void put_row(const struct sonde_request *request, struct sonde_table *table,

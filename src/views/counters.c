@@ -3,6 +3,7 @@
 
 #include "analysis/ucx.h"
 #include "views/counters_rows.h"
+#include "views/places.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -206,13 +207,7 @@ static void put_path(const struct sonde_counter_rows *rows, struct sonde_table *
     sonde_put_integer(table, row->sampled || (rows->counters->counters[row->counter].flags &
                                               SONDE_COUNTER_ESTIMATED));
     sonde_put_text(table, path ? run->functions[run->paths[path].function].name : NULL);
-    if (!rows->request->for_text) {
-        sonde_put_integer(table, path)->set = path;
-        return;
-    }
-    char *text = sonde_path_text(run, path);
-    sonde_put_text(table, path ? text : "(no known path)");
-    free(text);
+    sonde_put_whole_path(rows->request, table, path);
 }
 
 static bool is_same_group(const struct sonde_counter_row *a, const struct sonde_counter_row *b)

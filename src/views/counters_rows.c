@@ -264,8 +264,7 @@ void sonde_put_amount(const struct sonde_counter_rows *rows, struct sonde_table 
         return;
     }
     const char *mark = row->sampled || (counter->flags & SONDE_COUNTER_ESTIMATED) ? "~" : "";
-    char *text = sonde_format("%s%s", row->saturated ? ">= " : mark,
-                              sonde_read_amount(row->ratio ? &plain : counter, amount).text);
-    sonde_put_text(table, text);
-    free(text);
+    sonde_put_owned(table,
+                    sonde_format("%s%s", row->saturated ? ">= " : mark,
+                                 sonde_read_amount(row->ratio ? &plain : counter, amount).text));
 }

@@ -6,13 +6,6 @@
 
 #include <stdlib.h>
 
-static void put_ranks(struct sonde_table *table, const struct sonde_rank_list *ranks)
-{
-    char *text = sonde_rank_list_text(ranks, SIZE_MAX);
-    sonde_put_text(table, ranks->count ? text : NULL);
-    free(text);
-}
-
 /* `ranks` are the peers of one rank, or else the ranks that have such endpoints. */
 static void put_group(const struct sonde_request *request, struct sonde_table *table,
                       const struct sonde_ucx_group *group, const struct sonde_rank_list *ranks)
@@ -22,7 +15,7 @@ static void put_group(const struct sonde_request *request, struct sonde_table *t
                                           [SONDE_UCX_SAME_RANK] = "self",
                                           [SONDE_UCX_UNKNOWN_PEER] = NULL};
     const struct sonde_ucx_setup *setup = group->setup;
-    put_ranks(table, ranks);
+    sonde_put_ranks(table, ranks, SIZE_MAX);
     sonde_put_text(table, reaches[group->reach]);
     sonde_put_integer(table, group->count);
     sonde_put_text(table, setup->transport);

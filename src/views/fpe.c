@@ -105,14 +105,11 @@ static void put_row(const struct sonde_request *request, struct sonde_table *tab
     sonde_put_part(request, table, row);
     sonde_put_real(table, row->sum.min);
     sonde_put_text(table, kinds[row->a >> 32].name);
-    if (request->for_text) {
-        char *count = sonde_format("%s%s", sonde_read_count(row->sum.calls).text,
-                                   row->sum.estimated ? "+" : "");
-        sonde_put_text(table, count);
-        free(count);
-    } else {
+    if (request->for_text)
+        sonde_put_owned(table, sonde_format("%s%s", sonde_read_count(row->sum.calls).text,
+                                            row->sum.estimated ? "+" : ""));
+    else
         sonde_put_integer(table, row->sum.calls);
-    }
     sonde_put_integer(table, row->sum.estimated);
     sonde_put_text(table, row->node ? run->functions[node->function].name : NULL);
     sonde_put_line(table, &place->location);

@@ -29,7 +29,8 @@ void sonde_groups_free(struct sonde_groups *groups);
 
 /* Lets one visit serve several views. `list` ends with a zeroed element; of the others, set `key`
  * and `with_devices`. With the list as a request's `ahead`, sonde_groups_collect takes over the one
- * that is set alike. Free each element, whatever the result. */
+ * that is set alike. Or use the elements themselves, after sonde_totals_finish. Free each, whatever
+ * the result. */
 bool sonde_groups_collect_ahead(const struct sonde_request *request, struct sonde_groups *list,
                                 struct sonde_error *error);
 
@@ -56,10 +57,5 @@ void sonde_note_sums(const struct sonde_groups *groups, struct sonde_table *tabl
 
 /* As in the field `kind`. */
 const char *sonde_kind_name(const struct sonde_function *function);
-
-/* Marks the functions that `name` means: in full, as text shortens it, or without its namespaces.
- * Returns a flag for each function, to be freed, or NULL with a suggestion in `error`. */
-bool *sonde_choose_functions(const struct sonde_run *run, const char *name,
-                             struct sonde_error *error);
 
 #endif

@@ -53,15 +53,15 @@ static void put_need(const struct sonde_hang *hang, struct sonde_table *table,
     sonde_put_text(table, need ? actions[need->action] : NULL);
     need = need ? need : &none;
     bool is_message = need->action == SONDE_ACTION_SEND || need->action == SONDE_ACTION_RECEIVE;
-    const struct sonde_rank_list *ranks = need->awaited ? &hang->parties[need->party].ranks : NULL;
-    char *list = ranks && ranks->count ? sonde_rank_list_text(ranks, SIZE_MAX) : NULL;
-    sonde_put_text(table, list);
+    if (need->awaited)
+        sonde_put_ranks(table, &hang->parties[need->party].ranks, SIZE_MAX);
+    else
+        sonde_put_null(table);
     sonde_put_integer(table, (uint64_t)need->peer)->set = need->peer >= 0;
     sonde_put_integer(table, (uint64_t)need->tag)->set = is_message && need->tag >= 0;
     sonde_put_integer(table, need->comm)->set = need->comm;
     sonde_put_text(table, hang->run->comms[need->comm].name);
     sonde_put_integer(table, need->matched)->set = need->comm;
-    free(list);
 }
 
 static void put_row(const struct sonde_hang *hang, struct sonde_table *table,

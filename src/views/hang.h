@@ -13,7 +13,7 @@ sonde_section_fields sonde_add_hang_fields;
 /* Takes the request's `top` for the lines that it should fit into. */
 sonde_view_printer sonde_print_top;
 
-/* The parts of the text. Each prints nothing if it has nothing to say, and at most `most` items. */
+/* The parts of the text. Each prints at most `most` items. */
 void sonde_print_knots(const struct sonde_hang *hang, const struct sonde_page *page, size_t most);
 void sonde_print_places(const struct sonde_hang *hang, const struct sonde_request *request,
                         const struct sonde_page *page, size_t most);

@@ -14,13 +14,10 @@ enum {
 
 static const double long_silence = 1;
 
-/* Replaces `*text` by it and `more`, and frees `more`. */
+/* Frees `more`. */
 static void append(char **text, char *more)
 {
-    char *longer = sonde_format("%s%s", *text, more);
-    free(*text);
-    free(more);
-    *text = longer;
+    sonde_join(text, "", more);
 }
 
 static char *comm_text(const struct sonde_run *run, uint32_t comm)

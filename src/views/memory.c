@@ -1,6 +1,5 @@
 #include "views/memory.h"
 
-#include "record/format_memory.h"
 #include "views/groups.h"
 #include "views/memory_rows.h"
 #include "views/places.h"
@@ -97,17 +96,6 @@ bool sonde_build_memory_sites(const struct sonde_request *request, struct sonde_
     return build((struct sonde_memory_rows){.request = request, .by_site = true}, table, error);
 }
 
-/* Spares the summary of most runs a reading of all tallies. */
-static bool collect_if_any(struct sonde_memory_rows *rows, struct sonde_error *error)
-{
-    const struct sonde_run *run = rows->request->run;
-    for (size_t i = 0; i < run->rank_count; i++) {
-        if (sonde_process_property(run->ranks[i].process, SONDE_MEMORY_PROPERTY))
-            return sonde_memory_collect(rows, error);
-    }
-    return true;
-}
-
 static uint64_t amount_of(const struct sonde_memory_row *row, bool leaks)
 {
     return leaks ? row->sum.bytes_leaked : row->sum.bytes_at_peak;
@@ -169,7 +157,7 @@ bool sonde_print_memory(const struct sonde_summary *summary, const struct sonde_
                         struct sonde_error *error)
 {
     struct sonde_memory_rows rows = {.request = summary->request, .by_site = true};
-    bool read = collect_if_any(&rows, error);
+    bool read = sonde_memory_collect(&rows, error);
     if (read && rows.count)
         print_section(&rows, page);
     free(rows.rows);
@@ -180,7 +168,7 @@ void sonde_add_memory_fields(const struct sonde_summary *summary, struct sonde_t
 {
     struct sonde_memory_rows rows = {.request = summary->request, .by_site = true};
     struct sonde_error error;
-    if (!collect_if_any(&rows, &error)) {
+    if (!sonde_memory_collect(&rows, &error)) {
         sonde_run_warn(summary->request->run, "%s", error.text);
         rows.count = 0;
     }

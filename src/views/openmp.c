@@ -2,6 +2,7 @@
 
 #include "analysis/openmp_binding.h"
 #include "base/alloc.h"
+#include "views/places.h"
 #include "views/totals.h"
 
 #include <math.h>
@@ -138,8 +139,7 @@ static void put_name(struct sonde_table *table, const struct row *row)
     const struct sonde_node *node = &run->nodes[row->node];
     sonde_put_text(table, row->function ? run->functions[row->function].name : "[serial code]");
     sonde_put_text(table, node->parent ? run->nodes[node->parent].location.function : NULL);
-    sonde_put_text(table, node->location.file);
-    sonde_put_integer(table, node->location.line)->set = node->location.file;
+    sonde_put_line(table, &node->location);
     sonde_put_integer(table, row->calls)->set = row->function;
     for (size_t use = 0; use < SONDE_OPENMP_USES; use++) {
         bool applies =
@@ -151,9 +151,7 @@ static void put_name(struct sonde_table *table, const struct row *row)
 static void put_cpus(struct sonde_table *table, const struct row *row)
 {
     const uint64_t *cpus = sonde_thread_cpus(row->rank, row->thread);
-    char *text = cpus ? sonde_cpus_text(cpus) : NULL;
-    sonde_put_text(table, text);
-    free(text);
+    sonde_put_owned(table, cpus ? sonde_cpus_text(cpus) : NULL);
 }
 
 static void put_team(struct sonde_table *table, const struct row *row)

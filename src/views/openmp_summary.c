@@ -212,14 +212,9 @@ static char *rank_binding(const struct sonde_bound_thread *threads, size_t count
                               count == 1       ? ""
                               : alike == count ? "s, all"
                                                : "s");
-    for (size_t i = 0; i < shown && i <= THREADS_SHOWN; i++) {
-        char *cpus = sonde_cpus_text(threads[i].cpus);
-        char *longer =
-            sonde_format("%s%s %s", text, i ? " |" : "", i < THREADS_SHOWN ? cpus : "...");
-        free(cpus);
-        free(text);
-        text = longer;
-    }
+    for (size_t i = 0; i < shown && i <= THREADS_SHOWN; i++)
+        sonde_join(&text, i ? " | " : " ",
+                   i < THREADS_SHOWN ? sonde_cpus_text(threads[i].cpus) : sonde_strdup("..."));
     return text;
 }
 

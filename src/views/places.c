@@ -16,6 +16,17 @@ void sonde_put_line(struct sonde_table *table, const struct sonde_location *loca
     sonde_put_integer(table, known ? location->line : 0)->set = known && location->line;
 }
 
+void sonde_put_whole_path(const struct sonde_request *request, struct sonde_table *table,
+                          uint32_t path)
+{
+    if (!request->for_text)
+        sonde_put_integer(table, path)->set = path;
+    else if (path)
+        sonde_put_owned(table, sonde_path_text(request->run, path));
+    else
+        sonde_put_text(table, SONDE_NO_PATH);
+}
+
 char *sonde_place_text(const struct sonde_location *location)
 {
     char *name = sonde_short_name(location->function ? location->function : "unknown code");
@@ -43,13 +54,9 @@ void sonde_put_callers(const struct sonde_request *request, struct sonde_table *
     }
     char *text = NULL;
     for (size_t count = 0; shown_in_text && count < CALLERS_IN_TEXT; count++) {
-        char *name = sonde_short_name(run->functions[run->paths[shown_in_text].function].name);
-        char *longer = sonde_format("%s%s%s", text ? text : "", text ? " < " : "", name);
-        free(name);
-        free(text);
-        text = longer;
+        sonde_join(&text, " < ",
+                   sonde_short_name(run->functions[run->paths[shown_in_text].function].name));
         shown_in_text = run->paths[shown_in_text].parent;
     }
-    sonde_put_text(table, text);
-    free(text);
+    sonde_put_owned(table, text);
 }

@@ -8,6 +8,12 @@
 /* The cells of the columns `file` and `line`. NULL makes both null. */
 void sonde_put_line(struct sonde_table *table, const struct sonde_location *location);
 
+#define SONDE_NO_PATH "(no known path)"
+
+/* The cell of a column that is SONDE_CODE in text, and otherwise SONDE_PATH. */
+void sonde_put_whole_path(const struct sonde_request *request, struct sonde_table *table,
+                          uint32_t path);
+
 /* "function (file.c:12)". Free the result with free. */
 char *sonde_place_text(const struct sonde_location *location);
 

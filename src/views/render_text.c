@@ -1,79 +1,16 @@
-/* Text that fits the terminal. */
+/* A table as text that fits the page. */
 #include "base/alloc.h"
 #include "views/render.h"
 
 #include <inttypes.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
 enum {
     GAP = 2,
-    DEFAULT_WIDTH = 100,
-    NARROWEST_PAGE = 40,
     COMFORTABLE_NAME = 40,
     NARROWEST_NAME = 8
 };
-
-struct sonde_page sonde_page_for(FILE *out)
-{
-    const char *columns = getenv("COLUMNS");
-    const char *no_colour = getenv("NO_COLOR");
-    const char *terminal = getenv("TERM");
-    long width = columns ? strtol(columns, NULL, 10) : 0;
-    struct winsize window;
-    if (width <= 0)
-        width = ioctl(fileno(out), TIOCGWINSZ, &window) == 0 && window.ws_col ? window.ws_col
-                                                                              : DEFAULT_WIDTH;
-    bool plain = (no_colour && *no_colour) || (terminal && strcmp(terminal, "dumb") == 0);
-    return (struct sonde_page){out, width < NARROWEST_PAGE ? NARROWEST_PAGE : (size_t)width,
-                               !plain && isatty(fileno(out))};
-}
-
-static size_t width_of(const char *text)
-{
-    size_t width = 0;
-    for (; *text; text++)
-        width += (*text & 0xc0) != 0x80;
-    return width;
-}
-
-static const char *skip(const char *text, size_t characters)
-{
-    for (; characters && *text; characters--)
-        text += sonde_utf8_length(text);
-    return text;
-}
-
-static void set_style(const struct sonde_page *page, enum sonde_style style)
-{
-    if (page->colour)
-        fprintf(page->out, "\033[%dm", style);
-}
-
-void sonde_page_line(const struct sonde_page *page, enum sonde_style style, const char *format, ...)
-{
-    char text[4096];
-    va_list arguments;
-    va_start(arguments, format);
-    (void)vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
-    char *clean = sonde_printable(text);
-    set_style(page, style);
-    for (const char *rest = clean; *rest;) {
-        int indent = rest == clean ? 0 : 2 * GAP;
-        const char *end = skip(rest, page->width - (size_t)indent);
-        const char *blank = *end ? memrchr(rest + 1, ' ', (size_t)(end - rest)) : NULL;
-        end = blank ? blank : end;
-        fprintf(page->out, "%s%*s%.*s", indent ? "\n" : "", indent, "", (int)(end - rest), rest);
-        rest = end + strspn(end, " ");
-    }
-    set_style(page, SONDE_PLAIN);
-    fputc('\n', page->out);
-    free(clean);
-}
 
 static char *raw_text(const struct sonde_table *table, enum sonde_type type,
                       const struct sonde_cell *cell)
@@ -143,8 +80,8 @@ static char *cell_text(const struct sonde_table *table, const struct sonde_map *
         return sonde_strdup("");
     size_t column = index % table->column_count;
     char *raw = raw_text(table, table->columns[column].type, cell);
-    bool in_full =
-        sonde_map_get(namesakes, column, hash_of(raw)) && width_of(cell->text) <= COMFORTABLE_NAME;
+    bool in_full = sonde_map_get(namesakes, column, hash_of(raw)) &&
+                   sonde_text_width(cell->text) <= COMFORTABLE_NAME;
     char *clean = sonde_printable(in_full ? cell->text : raw);
     free(raw);
     return clean;
@@ -190,7 +127,7 @@ static void choose_widths(const struct sonde_table *table, const struct sonde_ma
         if (!table->columns[c].title || !table->cells[i].set)
             continue;
         char *text = cell_text(table, namesakes, i);
-        size_t width = width_of(text) + table->cells[i].indent;
+        size_t width = sonde_text_width(text) + table->cells[i].indent;
         size_t title = strlen(table->columns[c].title);
         width = width > title ? width : title;
         widths[c] = width > widths[c] ? width : widths[c];
@@ -217,7 +154,7 @@ static void choose_widths(const struct sonde_table *table, const struct sonde_ma
 static void print_cell(FILE *out, const char *text, size_t indent, size_t width, bool left,
                        size_t *owed)
 {
-    size_t length = width_of(text);
+    size_t length = sonde_text_width(text);
     if (indent + length > width && indent > width / 2)
         indent = width / 2;
     width -= indent;
@@ -225,7 +162,7 @@ static void print_cell(FILE *out, const char *text, size_t indent, size_t width,
     *owed += GAP + indent + (left ? 0 : spare);
     if (length) {
         fprintf(out, "%*s%s%s", (int)*owed, "", length > width ? ".." : "",
-                length > width ? skip(text, length - width + 2) : text);
+                length > width ? sonde_text_after(text, length - width + 2) : text);
         *owed = 0;
     }
     *owed += left ? spare : 0;
@@ -233,8 +170,8 @@ static void print_cell(FILE *out, const char *text, size_t indent, size_t width,
 
 static void keep_start(char *text, size_t width)
 {
-    if (width_of(text) > width)
-        memcpy(text + (skip(text, width - 2) - text), "..", sizeof "..");
+    if (sonde_text_width(text) > width)
+        memcpy(text + (sonde_text_after(text, width - 2) - text), "..", sizeof "..");
 }
 
 /* Keeps the class and the function. */
@@ -284,7 +221,7 @@ void sonde_render_text(const struct sonde_table *table, const struct sonde_page 
     bool estimated = false;
     for (size_t row = 0; row <= sonde_table_rows(table); row++) {
         size_t owed = 0;
-        set_style(page, row ? SONDE_PLAIN : SONDE_FAINT);
+        sonde_page_style(page, row ? SONDE_PLAIN : SONDE_FAINT);
         for (size_t c = 0; c < count; c++) {
             if (!widths[c])
                 continue;
@@ -300,7 +237,7 @@ void sonde_render_text(const struct sonde_table *table, const struct sonde_page 
             estimated |= row && table->cells[index].estimated;
             free(text);
         }
-        set_style(page, SONDE_PLAIN);
+        sonde_page_style(page, SONDE_PLAIN);
         fputc('\n', page->out);
     }
     free(widths);

@@ -2,6 +2,7 @@
 #include "views/source.h"
 
 #include "base/alloc.h"
+#include "views/choose.h"
 #include "views/groups.h"
 
 #include <errno.h>
@@ -104,18 +105,11 @@ char *sonde_source_without_tabs(const char *text)
     return spaced;
 }
 
-static void put_code(struct sonde_table *table, const char *text, bool for_text)
-{
-    char *spaced = text && for_text ? sonde_source_without_tabs(text) : NULL;
-    sonde_put_text(table, spaced ? spaced : text);
-    free(spaced);
-}
-
 /* Without `row`, a line that took no time. */
 static void put_line(struct listing *listing, uint64_t line, const struct sonde_total *row)
 {
     struct sonde_table *table = listing->table;
-    bool has_text = line && read_up_to(listing, line);
+    bool has_text = read_up_to(listing, line);
     if (!has_text && !row)
         return;
     bool for_text = listing->groups->totals.request->for_text;
@@ -124,7 +118,10 @@ static void put_line(struct listing *listing, uint64_t line, const struct sonde_
     sonde_put_real(table, row || !for_text ? sum.time : NAN)->estimated = sum.estimated;
     sonde_put_text(table, listing->path);
     sonde_put_integer(table, line);
-    put_code(table, has_text ? listing->text : NULL, for_text);
+    if (has_text && for_text)
+        sonde_put_owned(table, sonde_source_without_tabs(listing->text));
+    else
+        sonde_put_text(table, has_text ? listing->text : NULL);
     sonde_put_integer(table, sum.estimated);
 }
 

@@ -1,9 +1,7 @@
-/* The sections of the summary that describe an MPI run. */
+/* The summary's heading, and its sections on ranks and their time in MPI. */
 #include "analysis/shmem.h"
 #include "base/alloc.h"
 #include "views/calls.h"
-#include "views/files.h"
-#include "views/places.h"
 #include "views/summary.h"
 
 #include <math.h>
@@ -11,22 +9,8 @@
 #include <string.h>
 
 enum {
-    LABEL_WIDTH = 26,
-    BAR_WIDTH = 24,
-    FEWEST_ROWS = 3,
-    MOST_ROWS = 5,
-    MOST_PLACES = 6,
-    WIDE_PAGE = 76
+    MOST_PLACES = 6
 };
-
-static const double least_share = 0.0005; /* would be shown as 0.0% */
-static const double minor_share = 0.03;
-
-void sonde_print_title(const struct sonde_page *page, const char *title)
-{
-    fputc('\n', page->out);
-    sonde_page_line(page, SONDE_BOLD, "%s", title);
-}
 
 bool sonde_print_heading(const struct sonde_summary *summary, const struct sonde_page *page,
                          struct sonde_error *error)
@@ -42,11 +26,6 @@ bool sonde_print_heading(const struct sonde_summary *summary, const struct sonde
                     sonde_read_count(summary->hosts).text, summary->hosts == 1 ? "" : "s",
                     sonde_read_seconds(summary->most.wall).text);
     return true;
-}
-
-char *sonde_caller_text(const struct sonde_run *run, uint32_t node)
-{
-    return sonde_place_text(&sonde_call_site(run, node)->location);
 }
 
 static void print_place(const struct sonde_run *run, const struct sonde_page *page, uint32_t node,
@@ -96,22 +75,6 @@ bool sonde_print_inside(const struct sonde_summary *summary, const struct sonde_
     return true;
 }
 
-void sonde_print_bar(const struct sonde_page *page, const char *label, double time, double share)
-{
-    static const char bar[BAR_WIDTH + 1] = "########################";
-    if (!(share >= least_share))
-        return;
-    int length = page->width < WIDE_PAGE ? 0 : (int)lround(fmin(share, 1) * BAR_WIDTH);
-    sonde_page_line(page, SONDE_PLAIN, "  %-*s %8s %5.1f%%%s%.*s", LABEL_WIDTH, label,
-                    sonde_read_seconds(time).text, 100 * share, length ? "  " : "", length, bar);
-}
-
-void sonde_print_share(const struct sonde_summary *summary, const struct sonde_page *page,
-                       const char *label, double time)
-{
-    sonde_print_bar(page, label, time / (double)summary->ranks, time / summary->sum.wall);
-}
-
 bool sonde_print_times(const struct sonde_summary *summary, const struct sonde_page *page,
                        struct sonde_error *error)
 {
@@ -154,13 +117,6 @@ bool sonde_print_times(const struct sonde_summary *summary, const struct sonde_p
     return true;
 }
 
-void sonde_print_ratio(const struct sonde_page *page, const char *label, double ratio,
-                       const char *meaning)
-{
-    sonde_page_line(page, SONDE_PLAIN, "  %-*s %7.1f%%%s", LABEL_WIDTH, label, 100 * ratio,
-                    page->width < WIDE_PAGE ? "" : meaning);
-}
-
 bool sonde_print_efficiency(const struct sonde_summary *summary, const struct sonde_page *page,
                             struct sonde_error *error)
 {
@@ -180,15 +136,6 @@ bool sonde_print_efficiency(const struct sonde_summary *summary, const struct so
     return true;
 }
 
-bool sonde_is_minor(const struct sonde_summary *summary, const struct sonde_table *ranking,
-                    double share)
-{
-    size_t rows = sonde_table_rows(ranking);
-    if (summary->request->top != SIZE_MAX)
-        return false;
-    return (rows && share < least_share) || rows >= (share < minor_share ? FEWEST_ROWS : MOST_ROWS);
-}
-
 static bool is_mpi_work(const struct sonde_function *function)
 {
     return sonde_kind_communicates(function->kind) && function->call_class != SONDE_CLASS_LIFECYCLE;
@@ -198,12 +145,13 @@ static bool is_mpi_work(const struct sonde_function *function)
 static bool has_parallel_calls(const struct sonde_summary *summary,
                                const struct sonde_totals *sites)
 {
+    static const double margin = 1.03;
     double time = 0;
     for (size_t i = 0; i < sites->count; i++) {
         if (is_mpi_work(sonde_node_function(summary->request->run, sites->rows[i].node)))
             time += sites->rows[i].sum.self;
     }
-    return summary->threads.count > summary->ranks && time > (1 + minor_share) * summary->sum.mpi;
+    return summary->threads.count > summary->ranks && time > margin * summary->sum.mpi;
 }
 
 bool sonde_print_costliest(const struct sonde_summary *summary, const struct sonde_page *page,
@@ -226,13 +174,11 @@ bool sonde_print_costliest(const struct sonde_summary *summary, const struct son
         if (!is_mpi_work(function) || !row->sum.calls ||
             sonde_is_minor(summary, &table, row->sum.time / summary->sum.wall))
             continue;
-        char *caller = sonde_caller_text(run, row->node);
         sonde_put_text(&table, function->name);
         sonde_put_real(&table, row->sum.time / (double)summary->ranks)->estimated =
             row->sum.estimated;
         sonde_put_integer(&table, row->sum.calls);
-        sonde_put_text(&table, caller);
-        free(caller);
+        sonde_put_owned(&table, sonde_caller_text(run, row->node));
     }
     if (read && table.cell_count) {
         char title[96];

@@ -51,6 +51,19 @@ struct sonde_cell *sonde_put_real(struct sonde_table *table, double value)
     return put(table, (struct sonde_cell){.set = isfinite(value), .real = value});
 }
 
+struct sonde_cell *sonde_put_owned(struct sonde_table *table, char *text)
+{
+    struct sonde_cell *cell = sonde_put_text(table, text);
+    free(text);
+    return cell;
+}
+
+struct sonde_cell *sonde_put_ranks(struct sonde_table *table, const struct sonde_rank_list *ranks,
+                                   size_t most)
+{
+    return sonde_put_owned(table, ranks->count ? sonde_rank_list_text(ranks, most) : NULL);
+}
+
 struct sonde_cell *sonde_put_calls(struct sonde_table *table, const struct sonde_function *function,
                                    uint64_t calls)
 {

@@ -2,6 +2,7 @@
 #ifndef SONDE_VIEWS_TABLE_H
 #define SONDE_VIEWS_TABLE_H
 
+#include "analysis/rank_list.h"
 #include "analysis/run.h"
 #include "analysis/store.h"
 
@@ -68,6 +69,13 @@ struct sonde_cell *sonde_put_null(struct sonde_table *table);
 struct sonde_cell *sonde_put_text(struct sonde_table *table, const char *text);
 struct sonde_cell *sonde_put_integer(struct sonde_table *table, uint64_t value);
 struct sonde_cell *sonde_put_real(struct sonde_table *table, double value);
+
+/* As sonde_put_text, and frees `text`. */
+struct sonde_cell *sonde_put_owned(struct sonde_table *table, char *text);
+
+/* At most `most` of the list's ranges, as in "0-3,8". An empty list is null. */
+struct sonde_cell *sonde_put_ranks(struct sonde_table *table, const struct sonde_rank_list *ranks,
+                                   size_t most);
 
 /* A count of the function's calls, marked if it is a lower bound. */
 struct sonde_cell *sonde_put_calls(struct sonde_table *table, const struct sonde_function *function,

@@ -2,6 +2,7 @@
 #include "views/hang.h"
 
 #include "base/alloc.h"
+#include "base/draft.h"
 #include "views/ranks.h"
 
 #include <math.h>
@@ -59,9 +60,7 @@ static void put_awaited(const struct sonde_hang *hang, struct sonde_table *table
         sonde_rank_list_add(&merged, range.first > next ? range.first : next, range.last);
         next = range.last + 1;
     }
-    char *text = merged.count ? sonde_rank_list_text(&merged, most) : NULL;
-    sonde_put_text(table, text);
-    free(text);
+    sonde_put_ranks(table, &merged, most);
     free(merged.ranges);
     free(all.ranges);
 }
@@ -219,12 +218,9 @@ static size_t lines_for(const struct sonde_request *request, const struct sonde_
 {
     char *text = NULL;
     size_t size = 0;
-    draft.out = open_memstream(&text, &size);
-    if (!draft.out)
-        sonde_out_of_memory();
+    draft.out = sonde_draft_open(&text, &size);
     print_page(*request, hang, &draft, rows);
-    if (fclose(draft.out) != 0)
-        sonde_out_of_memory();
+    sonde_draft_close(draft.out);
     size_t lines = count_lines(text);
     free(text);
     return lines;

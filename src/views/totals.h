@@ -18,7 +18,7 @@ struct sonde_total {
 struct sonde_totals {
     const struct sonde_request *request;
     void (*take)(struct sonde_totals *totals, const struct sonde_tally *tally);
-    /* If set, it gets whole ranks in place of `take`. */
+    /* It gets whole ranks. Either of the two may be NULL. */
     void (*take_rank)(struct sonde_totals *totals, const struct sonde_rank_data *data);
     void *context;
     unsigned type; /* if set, the only type of tally that matters; a run without it is not read */
@@ -29,7 +29,7 @@ struct sonde_totals {
     struct sonde_map keys, numbers;
 };
 
-/* Calls `take` for each tally of the selected ranks. */
+/* Calls `take_rank` for each selected rank, and `take` for each of its tallies. */
 bool sonde_totals_collect(struct sonde_totals *totals, struct sonde_error *error);
 
 /* Sorts the rows, for a caller that has added them itself and set `rank_count`. */

@@ -139,15 +139,11 @@ void sonde_add_transport_fields(const struct sonde_summary *summary, struct sond
     if (!read_traffic(summary->request, &counters, &list, &error))
         sonde_run_warn(run, "UCX's transports are unknown: %s", error.text);
     char *names = NULL;
-    for (size_t i = 0; i < list.count; i++) {
-        char *longer = sonde_format("%s%s%s/%s", names ? names : "", i ? " " : "",
-                                    list.items[i].transport, list.items[i].device);
-        free(names);
-        names = longer;
-    }
+    for (size_t i = 0; i < list.count; i++)
+        sonde_join(&names, " ",
+                   sonde_format("%s/%s", list.items[i].transport, list.items[i].device));
     sonde_put_text(sonde_add_field(table, "ucx_version", SONDE_TEXT), sonde_ucx_version(run));
-    sonde_put_text(sonde_add_field(table, "ucx_transports", SONDE_TEXT), names);
-    free(names);
+    sonde_put_owned(sonde_add_field(table, "ucx_transports", SONDE_TEXT), names);
     free(list.items);
     if (counters)
         sonde_counters_free(counters);

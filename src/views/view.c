@@ -3,6 +3,7 @@
 #include "analysis/profile.h"
 #include "analysis/warnings.h"
 #include "base/alloc.h"
+#include "base/draft.h"
 #include "views/annotations.h"
 #include "views/counters.h"
 #include "views/devices.h"
@@ -166,18 +167,27 @@ static bool print_with_warnings(const struct sonde_view *view, const struct sond
     char *text = NULL;
     size_t size = 0;
     struct sonde_page draft = *page;
-    draft.out = open_memstream(&text, &size);
-    if (!draft.out)
-        sonde_out_of_memory();
+    draft.out = sonde_draft_open(&text, &size);
     bool printed = view->print(request, &draft, error);
-    if (fclose(draft.out) != 0)
-        sonde_out_of_memory();
+    sonde_draft_close(draft.out);
     if (printed) {
         print_warnings(request->run, page);
         fputs(text, page->out);
     }
     free(text);
     return printed;
+}
+
+bool sonde_view_build(const struct sonde_view *view, const struct sonde_request *request,
+                      struct sonde_table *table, struct sonde_error *error)
+{
+    *table = (struct sonde_table){.view = view->name, .run = request->run};
+    if (!view->build(request, table, error))
+        return false;
+    if (!table->cell_count && view->if_empty)
+        sonde_run_warn(request->run, "%s", view->if_empty);
+    sonde_table_cut(table, request->top);
+    return true;
 }
 
 bool sonde_view_show(const struct sonde_view *view, const struct sonde_renderer *renderer,
@@ -190,12 +200,9 @@ bool sonde_view_show(const struct sonde_view *view, const struct sonde_renderer 
     request.for_text = renderer->render == sonde_render_text;
     if (request.for_text && view->print)
         return print_with_warnings(view, &request, page, error);
-    struct sonde_table table = {.view = view->name, .run = run};
-    bool built = view->build(&request, &table, error);
+    struct sonde_table table;
+    bool built = sonde_view_build(view, &request, &table, error);
     if (built) {
-        if (!table.cell_count && view->if_empty)
-            sonde_run_warn(run, "%s", view->if_empty);
-        sonde_table_cut(&table, request.top);
         if (request.for_text)
             print_warnings(run, page);
         if (table.cell_count || !request.for_text)

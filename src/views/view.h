@@ -54,6 +54,11 @@ struct sonde_renderer {
 extern const struct sonde_view sonde_views[];
 extern const struct sonde_renderer sonde_renderers[];
 
+/* Makes the view's table of at most `top` rows, and warns if it is empty. Free the table whatever
+ * the result. */
+bool sonde_view_build(const struct sonde_view *view, const struct sonde_request *request,
+                      struct sonde_table *table, struct sonde_error *error);
+
 /* Prints the view, with the run's warnings. Those of CSV go to standard error. */
 bool sonde_view_show(const struct sonde_view *view, const struct sonde_renderer *renderer,
                      struct sonde_request request, const struct sonde_page *page,

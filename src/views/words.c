@@ -1,8 +1,10 @@
-/* Numbers as people read them. */
-#include "base/compiler.h"
-#include "views/render.h"
+#include "views/words.h"
+
+#include "base/alloc.h"
 
 #include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
 
 static struct sonde_reading with_unit(double value, const char *unit)
 {
@@ -46,4 +48,16 @@ struct sonde_reading sonde_read_count(uint64_t count)
         *end++ = digits[i];
     }
     return reading;
+}
+
+void sonde_join(char **list, const char *separator, char *item)
+{
+    if (!*list) {
+        *list = item;
+        return;
+    }
+    char *longer = sonde_format("%s%s%s", *list, separator, item);
+    free(*list);
+    free(item);
+    *list = longer;
 }

@@ -145,16 +145,10 @@ static void add_columns(const struct listing *listing)
 static void put_short_path(struct sonde_table *table, uint32_t path)
 {
     const char **names = sonde_path_names(table->run, path);
-    char *text = sonde_strdup("");
-    for (size_t i = 0; names[i]; i++) {
-        char *name = sonde_short_name(names[i]);
-        char *longer = sonde_format("%s%s%s", text, i ? " > " : "", name);
-        free(name);
-        free(text);
-        text = longer;
-    }
-    sonde_put_text(table, text);
-    free(text);
+    char *text = NULL;
+    for (size_t i = 0; names[i]; i++)
+        sonde_join(&text, " > ", sonde_short_name(names[i]));
+    sonde_put_owned(table, text);
     free(names);
 }
 
@@ -162,12 +156,9 @@ static void put_names(const struct listing *listing, const struct change *change
 {
     struct sonde_table *table = listing->table;
     bool for_reading = listing->request->for_reading;
-    bool is_marked = for_reading && change->function->kind == SONDE_KIND_DEVICE;
     sonde_put_text(table, listing->run->directory);
     sonde_put_integer(table, listing->run->ranks);
-    char *name = sonde_format("%s%s", is_marked ? SONDE_DEVICE_MARK : "", change->function->name);
-    sonde_put_text(table, name);
-    free(name);
+    sonde_put_function(table, change->function, for_reading);
     if (listing->grouping == SONDE_PATHS && for_reading)
         put_short_path(table, change->id);
     else if (listing->grouping == SONDE_PATHS)
@@ -181,10 +172,8 @@ static void put_seconds(const struct listing *listing, double seconds)
         sonde_put_real(listing->table, seconds);
         return;
     }
-    char *text =
-        sonde_format("%c%s", seconds < 0 ? '-' : '+', sonde_read_seconds(fabs(seconds)).text);
-    sonde_put_text(listing->table, text);
-    free(text);
+    sonde_put_owned(listing->table, sonde_format("%c%s", seconds < 0 ? '-' : '+',
+                                                 sonde_read_seconds(fabs(seconds)).text));
 }
 
 static void put_calls(struct sonde_table *table, const struct sonde_amount *amount, bool shown)

@@ -3,7 +3,6 @@
 #include "views/diff/tables.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 struct sonde_column sonde_change_column(const struct sonde_diff_request *request, const char *name,
                                         const char *title)
@@ -19,9 +18,7 @@ void sonde_put_change(const struct sonde_diff_request *request, struct sonde_tab
         sonde_put_real(table, fraction);
         return;
     }
-    char *text = sonde_format("%+.*f%%", fabs(fraction) < 1, 100 * fraction);
-    sonde_put_text(table, text);
-    free(text);
+    sonde_put_owned(table, sonde_format("%+.*f%%", fabs(fraction) < 1, 100 * fraction));
 }
 
 static void add_columns(const struct sonde_diff_request *request, struct sonde_table *table)

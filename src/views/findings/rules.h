@@ -1,6 +1,6 @@
 /* What the rules share. The run is taken to last as long as its busiest rank computes, plus that
  * rank's communication. Each rule in turn takes from these what its remedy would remove, so that no
- * second is claimed twice. rules.c has their order and every threshold. */
+ * second is claimed twice. rules.c has their order and their thresholds. */
 #ifndef SONDE_VIEWS_FINDINGS_RULES_H
 #define SONDE_VIEWS_FINDINGS_RULES_H
 
