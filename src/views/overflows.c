@@ -4,11 +4,10 @@
 #include "base/alloc.h"
 #include "record/format_overflow.h"
 #include "views/groups.h"
+#include "views/places.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-static const char no_path[] = "(no known path)";
 
 enum grouping {
     FUNCTIONS,
@@ -20,7 +19,7 @@ struct overflows {
     enum grouping grouping;
     const char *event;
     struct sonde_map parts; /* the events of each rank and thread that --by tells apart */
-    uint64_t *credited;     /* for each function, the last tally that counted towards it */
+    uint64_t *credited;     /* by function or path: the last tally that counted towards it */
     uint64_t tally_count;
 };
 
@@ -30,25 +29,31 @@ static uint64_t line_key(const struct sonde_node *node)
     return sonde_hash_bytes(node->location.line, file, strlen(file));
 }
 
+/* The node's path, or its function. */
+static uint32_t key_of(const struct overflows *overflows, const struct sonde_node *node)
+{
+    return overflows->grouping == PATHS ? node->path : node->function;
+}
+
 static struct sonde_total *row_at(struct sonde_totals *totals, const struct sonde_tally *tally,
                                   const struct sonde_calls *own)
 {
     const struct overflows *overflows = totals->context;
     const struct sonde_node *node = &totals->request->run->nodes[tally->node];
-    return sonde_totals_add(totals, tally,
-                            overflows->grouping == PATHS ? node->path : node->function,
+    return sonde_totals_add(totals, tally, key_of(overflows, node),
                             overflows->grouping == LINES ? line_key(node) : 0, own);
 }
 
-/* A recursive function counts once for each sample. */
+/* A sample counts once for a recursive function, and once for the path that a measured function
+ * shares with its own frame. */
 static void credit_callers(struct sonde_totals *totals, struct sonde_tally step, double events)
 {
     struct overflows *overflows = totals->context;
     const struct sonde_node *nodes = totals->request->run->nodes;
     uint64_t number = ++overflows->tally_count;
     do {
-        uint64_t *credited = &overflows->credited[nodes[step.node].function];
-        if (overflows->grouping == PATHS || *credited != number)
+        uint64_t *credited = &overflows->credited[key_of(overflows, &nodes[step.node])];
+        if (*credited != number)
             row_at(totals, &step, &(struct sonde_calls){.time = events});
         *credited = number;
     } while ((step.node = nodes[step.node].parent));
@@ -93,17 +98,6 @@ static void add_columns(const struct sonde_request *request, struct sonde_table 
     sonde_table_columns(table, &path, grouping == PATHS);
 }
 
-static void put_path(const struct sonde_request *request, struct sonde_table *table, uint32_t path)
-{
-    if (!request->for_text) {
-        sonde_put_integer(table, path)->set = path;
-        return;
-    }
-    char *text = sonde_path_text(table->run, path);
-    sonde_put_text(table, path ? text : no_path);
-    free(text);
-}
-
 static void put_row(const struct sonde_totals *totals, struct sonde_table *table,
                     const struct sonde_total *row)
 {
@@ -111,13 +105,10 @@ static void put_row(const struct sonde_totals *totals, struct sonde_table *table
     const struct sonde_node *node = &table->run->nodes[row->node];
     uint64_t all = sonde_map_get(&overflows->parts, row->rank, row->thread);
     sonde_put_part(totals->request, table, row);
-    const char *nameless = totals->request->for_text ? no_path : NULL;
+    const char *nameless = totals->request->for_text ? SONDE_NO_PATH : NULL;
     sonde_put_text(table, row->node ? table->run->functions[node->function].name : nameless);
-    if (overflows->grouping == LINES) {
-        sonde_put_text(table, node->location.file);
-        sonde_put_integer(table, node->location.line)->set =
-            node->location.file && node->location.line;
-    }
+    if (overflows->grouping == LINES)
+        sonde_put_line(table, &node->location);
     sonde_put_text(table, overflows->event);
     sonde_put_integer(table, row->sum.calls);
     sonde_put_integer(table, (uint64_t)row->sum.self);
@@ -125,15 +116,15 @@ static void put_row(const struct sonde_totals *totals, struct sonde_table *table
     if (overflows->grouping != LINES)
         sonde_put_integer(table, (uint64_t)row->sum.time);
     if (overflows->grouping == PATHS)
-        put_path(totals->request, table, node->path);
+        sonde_put_whole_path(totals->request, table, node->path);
 }
 
 static bool build(const struct sonde_request *request, struct sonde_table *table,
                   enum grouping grouping, struct sonde_error *error)
 {
+    size_t keys = grouping == PATHS ? request->run->path_count : request->run->function_count;
     struct overflows overflows = {.grouping = grouping,
-                                  .credited =
-                                      sonde_calloc(request->run->function_count, sizeof(uint64_t))};
+                                  .credited = sonde_calloc(keys, sizeof(uint64_t))};
     struct sonde_totals totals = {.request = request,
                                   .type = SONDE_REC_OVERFLOWS,
                                   .take = take,

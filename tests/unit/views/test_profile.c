@@ -1,5 +1,6 @@
 /* How samples and measured calls divide a thread's time, on constructed records. */
 #include "profiles.h"
+#include "record/format_overflow.h"
 #include "support/random.h"
 #include "views/view.h"
 
@@ -149,9 +150,35 @@ static void the_matrix_adds_up_ranks_by_host(void **state)
     test_run_remove(&run);
 }
 
+/* An instrumented function is both a region and a frame, and the two have one path. */
+static void a_counters_events_count_once_for_each_path(void **state)
+{
+    (void)state;
+    struct test_run run = test_run_create();
+    struct test_rank rank = test_rank_begin(&run, 0, 1, "host", 0);
+    add_modules(&rank);
+    add_thread(&rank, 0, 0);
+    uint32_t region =
+        test_rank_region(&rank, 0, "app+0x10", SONDE_KIND_FUNCTION, SONDE_CLASS_OTHER);
+    uint32_t leaf = add_frame(&rank, add_frame(&rank, region, 1, 0x10), 1, 0x20);
+    struct sonde_rec_samples *samples =
+        add_tally(&rank, SONDE_REC_OVERFLOWS, sizeof *samples, leaf, 0);
+    samples->count = 7;
+    samples->cpu_ns = 700;
+    test_rank_end(&rank, second);
+    char *json = show(&run, "overflow-paths", (struct sonde_request){0});
+    assert_non_null(strstr(json, "\"path\": [\"app+0x10\", \"app+0x20\"]"));
+    expect(json, "\"name\": \"app+0x10\"", "\"inclusive\"", 700);
+    expect(json, "\"name\": \"app+0x20\"", "\"inclusive\"", 700);
+    free(json);
+    test_run_remove(&run);
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(times_are_divided_and_damage_is_survived),
-                                       cmocka_unit_test(the_matrix_adds_up_ranks_by_host)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(times_are_divided_and_damage_is_survived),
+        cmocka_unit_test(the_matrix_adds_up_ranks_by_host),
+        cmocka_unit_test(a_counters_events_count_once_for_each_path)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
