@@ -4,7 +4,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum {
     ROWS_IN_TEXT = 25,
@@ -80,10 +79,8 @@ static void put_ranks(const struct sonde_request *request, struct sonde_table *t
     qsort(row->ranks, row->rank_count, sizeof *row->ranks, compare_ranks);
     for (size_t i = 0; i < row->rank_count; i++)
         sonde_rank_list_add(&list, row->ranks[i], row->ranks[i]);
-    char *text = sonde_rank_list_text(&list, request->for_text ? RANGES_IN_TEXT : SIZE_MAX);
-    sonde_put_text(table, text);
+    sonde_put_ranks(table, &list, request->for_text ? RANGES_IN_TEXT : SIZE_MAX);
     sonde_put_integer(table, row->rank_count);
-    free(text);
     free(list.ranges);
 }
 
@@ -178,17 +175,36 @@ static size_t choose_rows(const struct sonde_request *request, struct sonde_file
     return shown;
 }
 
-/* Text leaves out the folders, unless it needs them to tell two files apart. */
-static const char *name_in_text(const struct sonde_file_row *rows, size_t count, size_t index)
+/* The labels, as the pool has them, that stand for several of these files. */
+static struct sonde_map find_namesakes(struct sonde_pool *pool, const struct sonde_file_row *rows,
+                                       size_t count)
 {
-    const struct sonde_file *file = &rows[index].sum.file;
-    const char *label = sonde_file_label(file);
+    struct sonde_map paths = {0}, namesakes = {0};
     for (size_t i = 0; i < count; i++) {
-        const struct sonde_file *other = &rows[i].sum.file;
-        if (other->path != file->path && strcmp(sonde_file_label(other), label) == 0)
-            return file->path;
+        const struct sonde_file *file = &rows[i].sum.file;
+        uintptr_t label = (uintptr_t)sonde_pool_text(pool, sonde_file_label(file));
+        const char *other = sonde_map_get_pointer(&paths, label, 0);
+        if (other && other != file->path)
+            sonde_map_set(&namesakes, label, 0, 1);
+        sonde_map_set_pointer(&paths, label, 0, file->path);
     }
-    return label;
+    sonde_map_free(&paths);
+    return namesakes;
+}
+
+/* Text leaves out the folders, unless it needs them to tell two files apart. */
+static void put_rows(const struct sonde_request *request, struct sonde_table *table,
+                     const struct sonde_file_row *rows, size_t count)
+{
+    size_t all_ranks = sonde_request_rank_count(request);
+    struct sonde_map namesakes = find_namesakes(&table->pool, rows, request->for_text ? count : 0);
+    for (size_t i = 0; i < count; i++) {
+        const struct sonde_file *file = &rows[i].sum.file;
+        const char *label = sonde_pool_text(&table->pool, sonde_file_label(file));
+        bool in_full = !request->for_text || sonde_map_get(&namesakes, (uintptr_t)label, 0);
+        put_row(request, table, &rows[i], in_full ? file->path : label, all_ranks);
+    }
+    sonde_map_free(&namesakes);
 }
 
 bool sonde_build_files(const struct sonde_request *request, struct sonde_table *table,
@@ -196,22 +212,17 @@ bool sonde_build_files(const struct sonde_request *request, struct sonde_table *
 {
     struct sonde_file_rows files;
     bool read = sonde_file_rows_collect(request, &files, error);
-    size_t all_ranks = sonde_request_rank_count(request);
     size_t shown = choose_rows(request, &files);
     shown = shown < request->top ? shown : request->top;
     add_columns(request, table);
+    put_rows(request, table, files.rows, shown);
     for (size_t i = 0; i < files.count; i++) {
-        const struct sonde_file_row *row = &files.rows[i];
-        if (row->sum.file.kind == SONDE_FILE_OTHER)
+        if (files.rows[i].sum.file.kind == SONDE_FILE_OTHER)
             sonde_run_warn(request->run, "some files are summed as \"other\"; see --file-limit and "
                                          "--record-limit of 'sonde run'");
-        if (i < shown)
-            put_row(request, table, row,
-                    request->for_text ? name_in_text(files.rows, shown, i) : row->sum.file.path,
-                    all_ranks);
     }
     table->omitted = files.count - shown;
-    if (all_ranks > 1 && !request->by)
+    if (sonde_request_rank_count(request) > 1 && !request->by)
         table->note = "Times and amounts are sums over ranks.";
     sonde_file_rows_free(&files);
     return read;

@@ -205,3 +205,13 @@ def test_the_parts_of_the_time(parallel):
         assert rank["wall_s"] == pytest.approx(
             rank["compute_s"] + rank["mpi_s"] + rank["outside_s"]
         )
+
+
+def test_text_shows_folders_only_to_tell_files_apart(sonde, build):
+    folder = sonde.new_folder().resolve()
+    (folder / "a").mkdir()
+    (folder / "b").mkdir()
+    run = sonde.run([build("io/create.c"), "a/same", "b/same", "a/lone"], "--quiet", cwd=folder)
+    names = {line.split()[0] for line in run.text("--view", "files").splitlines()}
+    assert "lone" in names and "same" not in names
+    assert {"/a/same", "/b/same"} <= {name[-7:] for name in names}
