@@ -33,6 +33,30 @@ static uint32_t arrivals(const struct sonde_team *team)
     return count;
 }
 
+/* Equal in processes that reach the file through one mount of one kernel. They see each other's
+ * locks on any file system. */
+static uint64_t lock_domain(int fd)
+{
+    char boot[64];
+    struct stat status;
+    ssize_t length = sonde_file_text("/proc/sys/kernel/random/boot_id", boot, sizeof boot);
+    if (length <= 0 || fstat(fd, &status) != 0)
+        return 0;
+    return sonde_hash_bytes(status.st_dev, boot, (size_t)length);
+}
+
+/* 0 if it is not known, or if the member could take no lock. */
+static uint64_t lock_domain_of(const struct sonde_team *team, uint32_t member)
+{
+    uint64_t domain = 0;
+    int fd = sonde_file_open(sonde_team_file(team, "here", member).path, O_RDONLY, 0);
+    if (fd < 0)
+        return 0;
+    bool known = sonde_file_read(fd, &domain, sizeof domain, 0);
+    sonde_file_close(fd);
+    return known ? domain : 0;
+}
+
 /* The file is locked before it gets its name. */
 static bool arrive(struct sonde_team *team)
 {
@@ -45,7 +69,8 @@ static bool arrive(struct sonde_team *team)
     team->lock = sonde_file_open(draft.path, O_RDWR | O_CREAT | O_EXCL, 0600);
     if (team->lock < 0)
         return false;
-    sonde_file_lock(team->lock, LOCK_EX);
+    uint64_t domain = sonde_file_lock(team->lock, LOCK_EX) ? lock_domain(team->lock) : 0;
+    sonde_file_write(team->lock, &domain, sizeof domain, 0);
     bool arrived = link(draft.path, sonde_team_file(team, "here", team->member).path) == 0;
     unlink(draft.path);
     return arrived;
@@ -86,11 +111,13 @@ static bool agree_to_share(const struct sonde_team *team)
     return shares;
 }
 
-/* Members deal only with the leader. Some file systems keep locks to one host. */
+/* Members deal only with the leader. Some file systems keep locks to one host, so only on this host
+ * does a missing lock prove that a member has died already. */
 static bool can_see_locks(const struct sonde_team *team)
 {
+    uint64_t own = lock_domain(team->lock);
     for (uint32_t other = !team->member; other < (team->member ? 1 : team->size); other++) {
-        if (!sonde_member_holds_lock(team, other))
+        if (!sonde_member_holds_lock(team, other) && !(own && lock_domain_of(team, other) == own))
             return false;
     }
     return true;

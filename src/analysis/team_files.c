@@ -63,8 +63,10 @@ bool sonde_post_file(const char *path, const void *bytes, size_t size, struct so
     if (fd >= 0)
         written &= close(fd) == 0;
     written = written && rename(draft, path) == 0;
-    if (!written)
+    if (!written) {
         sonde_fail(error, "cannot write %s: %s", path, strerror(errno));
+        unlink(draft); /* on a full disk, the others need the room */
+    }
     free(draft);
     return written;
 }

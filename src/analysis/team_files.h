@@ -1,7 +1,8 @@
 /* The directory in which a team meets. Shared by team.c and team_mail.c.
  *
- * It holds `here.N` for each member, locked while it lives; `verdict`, a symbolic link that the
- * first to decide makes; the letters, until they have been received; and `left.N`. */
+ * It holds `here.N` for each member, locked while it lives, and saying where that lock can be seen;
+ * `verdict`, a symbolic link that the first to decide makes; the letters, until they have been
+ * received; and `left.N`. */
 #ifndef SONDE_ANALYSIS_TEAM_FILES_H
 #define SONDE_ANALYSIS_TEAM_FILES_H
 

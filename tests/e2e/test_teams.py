@@ -1,13 +1,15 @@
 """`sonde export` and `sonde report` under a launcher, against the same command in one process."""
 
 import functools
+import shutil
+import time
 from collections import Counter, defaultdict
 
 import pytest
 
 from support import traffic
 from support.hosts import hosts  # noqa: F401
-from support.processes import execute
+from support.processes import execute, started
 from support.timelines import Otf2
 
 pytestmark = pytest.mark.command
@@ -145,3 +147,19 @@ def test_a_failure_is_told_once(sonde, grid, mpich):
     result = execute(mpich.launch(3, sonde.path, *words), status=1)
     assert result.stderr == sonde(*words, status=1).stderr
     assert not list(grid.directory.glob(".sonde-team*"))
+
+
+def test_a_member_that_dies_before_the_others_come(sonde, grid):
+    """No launcher ends the others here."""
+    directory = shutil.copytree(grid.directory, sonde.new_folder() / "run.sonde")
+    command = (sonde.path, "report", directory, "--view", "waits")
+    job = {"PMIX_NAMESPACE": directory, "PMIX_SIZE": 2}
+    with started(command, env={**job, "PMIX_RANK": 1}) as member:
+        while not list(directory.glob(".sonde-team*/here.1")):
+            assert member.poll() is None
+            time.sleep(0.01)
+        member.kill()
+        member.wait()
+    leader = execute(command, env={**job, "PMIX_RANK": 0}, status=1)
+    assert "process 1 of the 2 that share this work has failed" in leader.stderr
+    assert not list(directory.glob(".sonde-team*"))

@@ -5,6 +5,7 @@
 #include "base/alloc.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static uint32_t rank_of(const struct sonde_replay *replay, uint32_t party)
 {
@@ -38,15 +39,22 @@ bool sonde_party_is_own(const struct sonde_replay *replay, uint32_t party)
     return !replay->team || sonde_party_owner(replay, party) == replay->team->member;
 }
 
+/* Members name nodes by their ids, so these must mean the same in all. */
+static uint64_t hash_of_tree(const struct sonde_run *run)
+{
+    uint64_t hash = 0;
+    for (size_t id = 1; id < run->function_count; id++)
+        hash = sonde_hash_bytes(hash, run->functions[id].name, strlen(run->functions[id].name));
+    for (size_t id = 1; id < run->node_count; id++)
+        hash = sonde_hash_add(hash, sonde_pair(run->nodes[id].parent, run->nodes[id].function));
+    return hash;
+}
+
 /* Equal in members that read the same run. One that is still being written can differ. */
 static uint64_t fingerprint(const struct sonde_replay *replay)
 {
     const struct sonde_run *run = replay->run;
-    uint64_t facts[] = {run->size,
-                        run->node_count,
-                        run->function_count,
-                        run->comm_count,
-                        replay->trace.stream_count,
+    uint64_t facts[] = {run->size, hash_of_tree(run), run->comm_count, replay->trace.stream_count,
                         replay->stored_bytes};
     uint64_t hash = 0;
     for (size_t i = 0; i < SONDE_COUNT_OF(facts); i++)
@@ -96,7 +104,8 @@ static bool receive_surveys(struct sonde_replay *replay, uint32_t member, struct
     if (received && sonde_letter_take(&letter) != fingerprint(replay))
         received = sonde_fail(error,
                               "%s is not the same for all the processes that read it: "
-                              "while it is being recorded, use one process",
+                              "while it is being recorded, or if its binaries differ between the "
+                              "hosts, use one process",
                               replay->run->directory);
     for (uint32_t party = 0; received && party < replay->party_count; party++) {
         if (sonde_party_owner(replay, party) == member)

@@ -2,10 +2,12 @@
  * forked, and get a launcher's variables. */
 #include "wait_scripts.h"
 
+#include "analysis/team_files.h"
 #include "support/random.h"
 
 #include <inttypes.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -16,6 +18,8 @@ enum {
 };
 
 static const double STEP_MS = 0.001;
+
+static bool assistants_see_another_tree;
 
 static struct sonde_team *join(int member, int size)
 {
@@ -40,9 +44,11 @@ static pid_t start_assistant(int member, int size, rlim_t file_limit)
     struct sonde_team *team = join(member, size);
     struct sonde_run *run = sonde_run_open(script.files.path, &error);
     run->team = team;
+    if (assistants_see_another_tree)
+        run->nodes[1].function = run->nodes[2].function;
     if (file_limit)
         setrlimit(RLIMIT_FSIZE, &(struct rlimit){file_limit, file_limit});
-    bool done = team && sonde_waits_assist(run, &error);
+    bool done = team && (sonde_waits_assist(run, &error) || team->deserted);
     sonde_team_leave(team);
     _exit(done ? 0 : 1);
 }
@@ -320,6 +326,38 @@ static void a_bookkeeper_that_fails_is_an_error(void **state)
     free(result);
 }
 
+/* As in a running job, where a rank has meanwhile reached a path that another had before. */
+static void trees_of_one_size_must_also_agree(void **state)
+{
+    (void)state;
+    struct sonde_random random = sonde_random_seeded(14);
+    write_random_run(&random, 2, false);
+    assistants_see_another_tree = true;
+    char *result = find_in_team(2, (struct sonde_wait_query){.ranks = &all_ranks}, 0);
+    assistants_see_another_tree = false;
+    assert_non_null(strstr(result, "is not the same for all the processes that read it"));
+    free(result);
+}
+
+static void a_letter_that_does_not_fit_leaves_nothing(void **state)
+{
+    (void)state;
+    script_start(1);
+    char *directory = sonde_format("%s/team", script.files.path);
+    char *path = sonde_format("%s/letter", directory);
+    assert_int_equal(mkdir(directory, 0700), 0);
+    struct rlimit before;
+    struct sonde_error error;
+    getrlimit(RLIMIT_FSIZE, &before);
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){4, before.rlim_max});
+    bool posted = sonde_post_file(path, "too long", 8, &error);
+    setrlimit(RLIMIT_FSIZE, &before);
+    assert_false(posted);
+    assert_int_equal(rmdir(directory), 0);
+    free(path);
+    free(directory);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -327,6 +365,8 @@ int main(void)
         cmocka_unit_test_teardown(the_leader_reads_what_comes_too_early_to_be_kept, script_remove),
         cmocka_unit_test_teardown(the_leader_reads_what_a_supplier_fails_to_send, script_remove),
         cmocka_unit_test_teardown(a_bookkeeper_that_fails_is_an_error, script_remove),
+        cmocka_unit_test_teardown(trees_of_one_size_must_also_agree, script_remove),
+        cmocka_unit_test_teardown(a_letter_that_does_not_fit_leaves_nothing, script_remove),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
