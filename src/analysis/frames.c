@@ -81,10 +81,19 @@ static const struct rule {
     {"*", "PMPI::*", SONDE_FRAME_MPI},
 };
 
+/* Every frame is held against every rule, and most of them need no fnmatch. */
+static bool matches(const char *pattern, const char *text)
+{
+    if (pattern[0] == '*' && !pattern[1])
+        return true;
+    size_t plain = strcspn(pattern, "*?[");
+    return strncmp(pattern, text, plain) == 0 && fnmatch(pattern, text, 0) == 0;
+}
+
 /* `patterns` ends with NULL. */
 static bool matches_any(const char *const *patterns, const char *text)
 {
-    while (*patterns && fnmatch(*patterns, text, 0) != 0)
+    while (*patterns && !matches(*patterns, text))
         patterns++;
     return *patterns;
 }
@@ -103,8 +112,7 @@ static const char *qualified_name(const char *function)
 }
 
 /* Kokkos is mostly compiled into the program. Its views' elements and its reducers are the
- * program's work, and stay.
- */
+ * program's work, and stay. */
 static bool dispatches_for_kokkos(const struct sonde_location *location)
 {
     static const char *const functions[] = {"Kokkos::parallel_*",
@@ -143,8 +151,8 @@ enum sonde_frame_role sonde_frame_role(const char *module_path,
     const char *name = slash ? slash + 1 : module_path;
     for (size_t i = 0; i < SONDE_COUNT_OF(rules); i++) {
         const struct rule *rule = &rules[i];
-        if (fnmatch(rule->file, rule->file[0] == '*' ? module_path : name, 0) == 0 &&
-            fnmatch(rule->function, location->function, 0) == 0)
+        if (matches(rule->file, rule->file[0] == '*' ? module_path : name) &&
+            matches(rule->function, location->function))
             return rule->role;
     }
     if (is_static_cuda(location))
