@@ -1,4 +1,5 @@
-#include "analysis/checkpoints.h"
+/* Warns of hosts whose data ends at a checkpoint. */
+#include "analysis/loader.h"
 
 #include "base/alloc.h"
 

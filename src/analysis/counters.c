@@ -1,6 +1,5 @@
-#include "analysis/counters.h"
+#include "analysis/counter_index.h"
 
-#include "analysis/store.h"
 #include "base/alloc.h"
 #include "record/format_user.h"
 #include "record/reader.h"
@@ -8,24 +7,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* A counter's entry in one record. */
-struct local {
-    const struct sonde_rec_counter *entry; /* while its rank is being visited */
-    uint32_t counter; /* run-wide, in the order of arrival; 0 if the entry is damaged */
-    double scale;
-    uint32_t flags;
-};
-
-struct sonde_counter_index {
-    struct sonde_pool pool;
-    struct sonde_map texts;
-    struct sonde_map locals;        /* by process and its id */
-    struct sonde_map totals;        /* by counter and place */
-    struct sonde_map read_by_ranks; /* hosts */
-    uint32_t *final_ids;            /* by order of arrival */
-    struct sonde_run *run;
-};
 
 /* What one total is made of. */
 struct part {
@@ -90,13 +71,8 @@ static uint32_t define(struct sonde_counters *counters, const struct sonde_rec_c
     return id;
 }
 
-static struct local *find_local(const struct sonde_counters *counters,
-                                const struct sonde_process *process, uint64_t id)
-{
-    return sonde_map_get_pointer(&counters->index->locals, (uintptr_t)process, id);
-}
-
-static double charged_amount(const struct local *local, const struct sonde_rec_charge *charge)
+static double charged_amount(const struct sonde_local_counter *local,
+                             const struct sonde_rec_charge *charge)
 {
     double raw =
         local->flags & SONDE_COUNTER_REAL ? charge->amount.real : (double)charge->amount.integer;
@@ -104,7 +80,7 @@ static double charged_amount(const struct local *local, const struct sonde_rec_c
 }
 
 static struct part *part_for(struct reading *reading, const struct sonde_process *process,
-                             const struct local *local)
+                             const struct sonde_local_counter *local)
 {
     struct sonde_counter_index *index = reading->counters->index;
     const struct sonde_rank *rank = process->rank;
@@ -150,7 +126,7 @@ static void add_levels(struct part *part, const struct sonde_rec_counter *entry,
 }
 
 static void add_local(struct reading *reading, const struct sonde_process *process,
-                      const struct local *local, double charged)
+                      const struct sonde_local_counter *local, double charged)
 {
     struct part *part = part_for(reading, process, local);
     part->failed |= (local->flags & SONDE_COUNTER_FAILED) != 0;
@@ -183,8 +159,8 @@ static uint32_t define_all(struct sonde_counters *counters, const struct sonde_p
             sonde_run_warn(index->run, "a damaged counter of %s was left out", process->file);
             continue;
         }
-        struct local *local = sonde_pool_alloc(&index->pool, 1, sizeof *local);
-        *local = (struct local){counter, id, counter->scale, counter->flags};
+        struct sonde_local_counter *local = sonde_pool_alloc(&index->pool, 1, sizeof *local);
+        *local = (struct sonde_local_counter){counter, id, counter->scale, counter->flags};
         sonde_map_set_pointer(&index->locals, (uintptr_t)process, count, local);
     }
     return count;
@@ -198,13 +174,13 @@ static void read_process(struct reading *reading, const struct sonde_process *pr
     for (size_t i = 0; i < tally_count; i++) {
         const struct sonde_rec_charge *charge =
             sonde_tally_as(&tallies[i], SONDE_REC_CHARGE, sizeof *charge);
-        const struct local *local =
-            charge ? find_local(reading->counters, process, charge->tally.key) : NULL;
+        const struct sonde_local_counter *local =
+            charge ? sonde_counter_of(reading->counters, process, charge->tally.key) : NULL;
         if (local)
             charged[charge->tally.key] += charged_amount(local, charge);
     }
     for (uint32_t id = 1; id <= count; id++) {
-        struct local *local = find_local(reading->counters, process, id);
+        struct sonde_local_counter *local = sonde_counter_of(reading->counters, process, id);
         if (local) {
             add_local(reading, process, local, charged[id]);
             local->entry = NULL;
@@ -272,18 +248,13 @@ static int compare_totals(const void *left, const void *right)
     return SONDE_COMPARE(a_place, b_place);
 }
 
-/* See SONDE_COUNTER_OF_RANKS. */
-static bool is_second_reader(const struct sonde_counters *counters, uint32_t host, bool is_of_ranks)
-{
-    return !is_of_ranks && sonde_map_get(&counters->index->read_by_ranks, host, 0);
-}
-
 static void keep_totals(struct sonde_counters *counters, const struct reading *reading)
 {
     counters->totals = sonde_calloc(reading->part_count + 1, sizeof *counters->totals);
     for (size_t i = 0; i < reading->part_count; i++) {
         const struct part *part = &reading->parts[i];
-        if (!part->total.rank && is_second_reader(counters, part->total.host, part->is_of_ranks))
+        if (!part->total.rank &&
+            sonde_is_second_reader(counters, part->total.host, part->is_of_ranks))
             continue;
         struct sonde_counter_total *total = &counters->totals[counters->total_count++];
         *total = part->total;
@@ -342,57 +313,11 @@ bool sonde_tally_charge(const struct sonde_counters *counters, const struct sond
                         struct sonde_charge *charge)
 {
     const struct sonde_rec_charge *entry = sonde_tally_as(tally, SONDE_REC_CHARGE, sizeof *entry);
-    const struct local *local =
-        entry ? find_local(counters, tally->process, entry->tally.key) : NULL;
+    const struct sonde_local_counter *local =
+        entry ? sonde_counter_of(counters, tally->process, entry->tally.key) : NULL;
     if (!local || (local->flags & SONDE_COUNTER_FAILED))
         return false;
     *charge = (struct sonde_charge){counters->index->final_ids[local->counter],
                                     charged_amount(local, entry)};
     return charge->amount != 0;
-}
-
-static void hand_out(const struct sonde_rec_series *entry, struct sonde_series series,
-                     sonde_series_visitor *visit, void *context)
-{
-    size_t room = (sonde_entry_size(&entry->entry) - sizeof *entry) / sizeof *entry->points;
-    size_t count = entry->count < room ? entry->count : room;
-    struct sonde_rec_point *points = sonde_calloc(count + 1, sizeof *points);
-    uint64_t latest = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (entry->points[i].ticks > latest && isfinite(entry->points[i].value)) {
-            points[series.count++] = entry->points[i];
-            latest = entry->points[i].ticks;
-        }
-    }
-    series.points = points;
-    if (series.count)
-        visit(context, &series);
-    free(points);
-}
-
-static void visit_process(const struct sonde_counters *counters,
-                          const struct sonde_process *process, sonde_series_visitor *visit,
-                          void *context)
-{
-    struct sonde_record record = {.header = process->copy};
-    for (const struct sonde_rec_entry *entry = NULL; (entry = sonde_record_next(&record, entry));) {
-        const struct sonde_rec_series *series = (const void *)entry;
-        if (entry->type != SONDE_REC_SERIES || sonde_entry_size(entry) < sizeof *series)
-            continue;
-        const struct local *local = find_local(counters, process, series->counter);
-        if (!local || (local->flags & SONDE_COUNTER_FAILED))
-            continue;
-        uint32_t id = counters->index->final_ids[local->counter];
-        if (counters->counters[id].scope != SONDE_SCOPE_HOST ||
-            !is_second_reader(counters, process->rank->host, local->flags & SONDE_COUNTER_OF_RANKS))
-            hand_out(series, (struct sonde_series){id, process, NULL, 0}, visit, context);
-    }
-}
-
-void sonde_counters_visit_series(const struct sonde_counters *counters,
-                                 const struct sonde_rank_data *data, sonde_series_visitor *visit,
-                                 void *context)
-{
-    for (size_t i = 0; i < data->map_count; i++)
-        visit_process(counters, data->maps[i].process, visit, context);
 }

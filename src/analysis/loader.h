@@ -49,10 +49,7 @@ struct sonde_process *sonde_read_process(struct sonde_loader *loader,
 /* Frees its `copy`, unless that is kept. */
 void sonde_process_release(struct sonde_process *process);
 
-/* Fills in `loader->processes`, in the order of the files. */
-bool sonde_load_records(struct sonde_run *run, struct sonde_error *error);
-
-/* The same, but sorted. Fails if there is none. */
+/* Fills in `loader->processes`. Fails if there is none. */
 bool sonde_load_processes(struct sonde_run *run, struct sonde_error *error);
 
 /* Decides which processes count, and makes the ranks, worlds and hosts. */
@@ -64,6 +61,15 @@ bool sonde_is_rank_by_itself(const struct sonde_process *process);
 /* Makes a stand-in for the rank of such a process: it has no world or host, and its number is that
  * within its world. */
 void sonde_rank_of_one(struct sonde_rank *rank, struct sonde_process *process);
+
+/* Of the hosts that were lost, and of the age of the others' data. */
+void sonde_warn_of_checkpoints(struct sonde_run *run);
+
+/* Sets `complete`, and warns of the ranks that died, still run or are missing. */
+void sonde_judge_completeness(struct sonde_run *run);
+
+/* Passes on what the processes noted and dropped. */
+void sonde_warn_of_losses(struct sonde_run *run);
 
 void sonde_merge_comms(struct sonde_run *run);
 

@@ -1,5 +1,6 @@
 #include "analysis/openmp.h"
 
+#include "analysis/active_time.h"
 #include "analysis/store.h"
 #include "base/alloc.h"
 #include "record/format_openmp.h"
@@ -169,12 +170,9 @@ static double open_share_time(const struct sonde_rank_data *data, uint32_t threa
          tally++) {
         const struct sonde_rec_openmp_share *share =
             sonde_tally_as(tally, SONDE_REC_OPENMP_SHARE, sizeof *share);
-        if (!share || tally->thread != thread)
-            continue;
-        const struct sonde_rec_header *header = &tally->process->header;
-        uint64_t began = share->began > header->reset_at ? share->began : header->reset_at;
-        uint64_t end = sonde_rec_active_ticks(header, tally->process->end_ticks);
-        return end > began ? sonde_tally_seconds(tally, end - began) : 0;
+        if (share && tally->thread == thread)
+            return sonde_active_seconds(tally->process, share->began,
+                                        sonde_active_end(tally->process));
     }
     return 0;
 }

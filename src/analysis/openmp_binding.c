@@ -1,6 +1,7 @@
 #include "analysis/openmp_binding.h"
 
 #include "analysis/rank_list.h"
+#include "analysis/store.h"
 #include "base/alloc.h"
 #include "record/format_openmp.h"
 
@@ -34,7 +35,7 @@ void sonde_binding_restore(const struct sonde_rank_data *data)
         const struct sonde_tally *tally = &data->tallies[i];
         const struct sonde_rec_openmp_share *share =
             sonde_tally_as(tally, SONDE_REC_OPENMP_SHARE, sizeof *share);
-        if (!share || !tally->process->lives || !count_cpus(share->cpus))
+        if (!share || !count_cpus(share->cpus))
             continue;
         uint64_t *last = tally->process->lives[tally->entry->thread - 1].allowed_cpus;
         if (!count_cpus(last) || lies_within(share->cpus, last))
@@ -46,8 +47,7 @@ const uint64_t *sonde_thread_cpus(const struct sonde_rank *rank, uint32_t thread
 {
     for (const struct sonde_process *process = rank->process; process; process = process->next) {
         uint32_t index = thread - process->first_thread;
-        if (process->lives && index < process->thread_count &&
-            count_cpus(process->lives[index].allowed_cpus))
+        if (index < process->thread_count && count_cpus(process->lives[index].allowed_cpus))
             return process->lives[index].allowed_cpus;
     }
     return NULL;
@@ -57,7 +57,7 @@ static int compare_work(const void *a, const void *b, void *work)
 {
     double first = ((const double *)work)[*(const uint32_t *)a];
     double second = ((const double *)work)[*(const uint32_t *)b];
-    return (first < second) - (first > second);
+    return SONDE_COMPARE(second, first);
 }
 
 void sonde_binding_add(struct sonde_binding *binding, const struct sonde_rank *rank,
@@ -81,10 +81,10 @@ static int compare_places(const void *a, const void *b)
 {
     const struct sonde_bound_thread *first = a, *second = b;
     if (first->rank->host != second->rank->host)
-        return first->rank->host < second->rank->host ? -1 : 1;
+        return SONDE_COMPARE(first->rank->host, second->rank->host);
     if (first->rank != second->rank)
-        return first->rank < second->rank ? -1 : 1;
-    return (first->thread > second->thread) - (first->thread < second->thread);
+        return SONDE_COMPARE(first->rank, second->rank);
+    return SONDE_COMPARE(first->thread, second->thread);
 }
 
 /* Affinities are nested or apart in practice, so each thread's own CPUs are the sets to try. */

@@ -28,8 +28,7 @@ static bool walk(struct sonde_run *run, struct sonde_path_position *at, const ch
     return at->own;
 }
 
-/* Only the innermost of a region's own frames matters, so each takes the place of the one before.
- */
+/* Only the innermost of a region's own frames matters, so each replaces the one before. */
 static void enter_own_frame(struct sonde_run *run, struct sonde_path_position *at,
                             struct sonde_node frame, enum sonde_frame_role role, uint64_t place)
 {
@@ -46,7 +45,7 @@ static void enter_own_frame(struct sonde_run *run, struct sonde_path_position *a
 
 /* Adds a node for each function at the address that is to be shown. */
 static struct sonde_path_position after_frame(struct sonde_run *run, struct sonde_path_position at,
-                                         uint32_t module, uint64_t address)
+                                              uint32_t module, uint64_t address)
 {
     const struct sonde_location *locations = NULL;
     size_t count = sonde_symbols_resolve(run->symbols, module, address, &locations);
@@ -67,7 +66,7 @@ static struct sonde_path_position after_frame(struct sonde_run *run, struct sond
                 run, (struct sonde_function){locations[i].function, SONDE_NODE_FRAME, 0, 0, false});
             node.inlined = inlined;
             at = (struct sonde_path_position){.node = sonde_node_id(run, node, place),
-                                         .walked = at.walked};
+                                              .walked = at.walked};
         }
         inlined |= at.hiding.role == SONDE_FRAME_SHOWN;
     }
@@ -75,7 +74,7 @@ static struct sonde_path_position after_frame(struct sonde_run *run, struct sond
 }
 
 static struct sonde_path_position after_region(struct sonde_run *run, struct sonde_path_position at,
-                                          struct sonde_node region)
+                                               struct sonde_node region)
 {
     region.parent = at.node;
     /* With _FORTIFY_SOURCE, the C library's headers put a function of the same name in between. */
@@ -92,8 +91,9 @@ static struct sonde_path_position after_region(struct sonde_run *run, struct son
     return next;
 }
 
-struct sonde_path_position sonde_position_after(struct sonde_run *run, struct sonde_path_position at,
-                                           const struct sonde_rec_node *entry, uint32_t ref)
+struct sonde_path_position sonde_position_after(struct sonde_run *run,
+                                                struct sonde_path_position at,
+                                                const struct sonde_rec_node *entry, uint32_t ref)
 {
     if (entry->kind == SONDE_NODE_FRAME)
         return after_frame(run, at, ref, entry->address);

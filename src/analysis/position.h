@@ -21,7 +21,8 @@ struct sonde_path_position {
 };
 
 /* Adds the nodes that the entry needs. `ref` is the entry's, in the run's terms. */
-struct sonde_path_position sonde_position_after(struct sonde_run *run, struct sonde_path_position at,
-                                           const struct sonde_rec_node *entry, uint32_t ref);
+struct sonde_path_position sonde_position_after(struct sonde_run *run,
+                                                struct sonde_path_position at,
+                                                const struct sonde_rec_node *entry, uint32_t ref);
 
 #endif

@@ -1,4 +1,4 @@
-/* The first reading of a run: what each record says about its process. */
+/* What a record says about its process. */
 #include "analysis/loader.h"
 
 #include "base/alloc.h"
@@ -153,40 +153,4 @@ void sonde_process_release(struct sonde_process *process)
 bool sonde_run_has(const struct sonde_run *run, unsigned type)
 {
     return run->loader->has_type[type];
-}
-
-/* The snapshots of a process come before its own record, the oldest first. */
-static int by_start(const void *left, const void *right)
-{
-    const struct sonde_rec_header *a = &(*(struct sonde_process *const *)left)->header;
-    const struct sonde_rec_header *b = &(*(struct sonde_process *const *)right)->header;
-    if (a->start_realtime_ns != b->start_realtime_ns)
-        return SONDE_COMPARE(a->start_realtime_ns, b->start_realtime_ns);
-    if (a->pid != b->pid)
-        return SONDE_COMPARE(a->pid, b->pid);
-    if ((a->state == SONDE_PROCESS_SNAPSHOT) != (b->state == SONDE_PROCESS_SNAPSHOT))
-        return a->state == SONDE_PROCESS_SNAPSHOT ? -1 : 1;
-    return SONDE_COMPARE(a->last_ticks, b->last_ticks);
-}
-
-bool sonde_load_processes(struct sonde_run *run, struct sonde_error *error)
-{
-    struct sonde_loader *loader = run->loader;
-    struct sonde_error failure;
-    if (!sonde_checkpoint_remains(run->directory, &failure))
-        sonde_run_warn(run, "this host holds later records, which were not saved: %s",
-                       failure.text);
-    if (!sonde_load_records(run, error))
-        return false;
-    if (!loader->process_count && run->warning_count)
-        return sonde_fail(error, "%s holds no usable record: %s", run->directory, run->warnings[0]);
-    if (!loader->process_count)
-        return sonde_fail(
-            error,
-            "%s holds no record: no process was measured. Launchers, shells, static "
-            "programs and system tools such as cp or sleep never are. If a launcher dropped "
-            "LD_PRELOAD, put 'sonde run' inside it",
-            run->directory);
-    qsort(loader->processes, loader->process_count, sizeof(void *), by_start);
-    return true;
 }

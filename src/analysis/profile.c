@@ -1,5 +1,6 @@
 #include "analysis/profile.h"
 
+#include "analysis/active_time.h"
 #include "analysis/loader.h"
 #include "base/alloc.h"
 
@@ -32,8 +33,8 @@ struct making {
     struct sonde_translation *translation;
     struct sonde_profile profile;
     struct account *accounts; /* one for each step */
-    uint32_t
-        *slots; /* 1 + a step's index, hashed by thread and node; four for each step that fits */
+    /* 1 + a step's index, hashed by thread and node. There are four for each step that fits. */
+    uint32_t *slots;
     unsigned slot_bits;
     struct thread *threads; /* thread N has step N */
     uint32_t thread_count;
@@ -114,7 +115,7 @@ static void add_to_step(struct making *making, uint32_t thread, uint32_t node,
 static void add_threads(struct making *making, const struct sonde_process *process)
 {
     const struct sonde_rec_header *header = &process->header;
-    uint64_t end = sonde_rec_active_ticks(header, process->end_ticks);
+    uint64_t end = sonde_active_end(process);
     for (uint32_t i = 0; i < process->thread_count; i++) {
         struct sonde_rec_life life = process->lives[i];
         /* The first thread was there while sonde started. */

@@ -1,6 +1,7 @@
 /* Translates the records of one rank into the run's terms. */
 #include "analysis/loader.h"
 
+#include "analysis/active_time.h"
 #include "base/alloc.h"
 
 #include <stdlib.h>
@@ -9,22 +10,18 @@ static void add_open_call(struct sonde_rank_data *data, const struct sonde_id_ma
                           const struct sonde_rec_thread *thread)
 {
     const struct sonde_process *process = map->process;
-    const struct sonde_rec_header *header = &process->header;
     /* A live thread can be inside a node that was added after the record was copied. */
     uint32_t node = thread->inside < map->node_count ? map->nodes[thread->inside] : 0;
     if (!sonde_node_is_region(data->run, node))
         return;
-    uint64_t begin = sonde_rec_active_ticks(header, thread->entered);
-    uint64_t end = sonde_rec_active_ticks(header, process->end_ticks);
-    if (begin < header->reset_at)
-        begin = header->reset_at;
+    uint64_t begin = sonde_rec_active_ticks(&process->header, thread->entered);
     data->open_calls =
         sonde_grow(data->open_calls, data->open_call_count, sizeof *data->open_calls);
     data->open_calls[data->open_call_count++] = (struct sonde_open_call){
         .node = node,
         .thread = process->first_thread + thread->id - 1,
         .time =
-            thread->entered && end > begin ? (double)(end - begin) * header->seconds_per_tick : 0};
+            thread->entered ? sonde_active_seconds(process, begin, sonde_active_end(process)) : 0};
 }
 
 static void add_tally(struct sonde_translation *translation, const struct sonde_id_map *map,

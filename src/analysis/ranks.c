@@ -1,7 +1,6 @@
 /* Decides which processes count, and which rank each of them is. */
 #include "analysis/loader.h"
 
-#include "analysis/checkpoints.h"
 #include "base/alloc.h"
 
 #include <stdlib.h>
@@ -119,6 +118,7 @@ static void place(struct assignment *assignment, struct sonde_process *process)
     set_latest(&assignment->latest, process);
     if (!rank)
         return;
+    assignment->run->sampled |= process->sample_rate != 0;
     process->rank = rank;
     process->next = rank->process;
     process->first_thread = rank->thread_count;
@@ -214,7 +214,6 @@ void sonde_assign_ranks(struct sonde_run *run)
     sonde_map_free(&assignment.ranks);
     sonde_map_free(&assignment.uses);
     number_ranks(run);
-    sonde_warn_of_checkpoints(run);
 }
 
 const struct sonde_rank *sonde_run_rank(const struct sonde_run *run, uint32_t number)

@@ -33,7 +33,7 @@ bool sonde_relay_receive(struct sonde_relay *relay, struct sonde_parcel *parcel,
                          struct sonde_error *error);
 
 /* Returns where the next number goes. One below UINT32_MAX takes one word. */
-static inline uint32_t *sonde_put_number(uint32_t *at, uint64_t number)
+static inline uint32_t *sonde_parcel_put(uint32_t *at, uint64_t number)
 {
     if (SONDE_LIKELY(number < UINT32_MAX)) {
         *at = (uint32_t)number;
@@ -44,7 +44,7 @@ static inline uint32_t *sonde_put_number(uint32_t *at, uint64_t number)
     return at + SONDE_NUMBER_WORDS;
 }
 
-static inline uint64_t sonde_take_number(const uint32_t **at)
+static inline uint64_t sonde_parcel_take(const uint32_t **at)
 {
     uint64_t number = *(*at)++;
     if (SONDE_UNLIKELY(number == UINT32_MAX)) {

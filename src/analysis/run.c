@@ -1,8 +1,8 @@
+/* Opens and closes a run. */
 #include "analysis/loader.h"
-#include "analysis/rank_list.h"
+
 #include "base/alloc.h"
 
-#include <inttypes.h>
 #include <malloc.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -38,67 +38,6 @@ static void warn_of_symbols(void *context, const char *message)
     loader->early_warnings[loader->early_warning_count++] = sonde_pool_text(&loader->pool, message);
 }
 
-/* Frees the list. */
-static void mark_incomplete(struct sonde_run *run, struct sonde_rank_list *ranks, const char *fate)
-{
-    if (ranks->count) {
-        char *phrase = sonde_rank_list_phrase(ranks);
-        sonde_run_warn(run, SONDE_INCOMPLETE "%s %s", phrase, fate);
-        run->complete = false;
-        free(phrase);
-    }
-    free(ranks->ranges);
-}
-
-static void judge_completeness(struct sonde_run *run)
-{
-    struct sonde_rank_list missing = {0};
-    struct sonde_rank_list died = {0};
-    struct sonde_rank_list running = {0};
-    uint32_t expected = 0;
-    for (size_t i = 0; i < run->rank_count; i++) {
-        const struct sonde_rank *rank = &run->ranks[i];
-        if (rank->number > expected)
-            sonde_rank_list_add(&missing, expected, rank->number - 1);
-        expected = rank->number + 1;
-        if (rank->state != SONDE_RANK_FINISHED)
-            sonde_rank_list_add(rank->state == SONDE_RANK_DIED ? &died : &running, rank->number,
-                                rank->number);
-    }
-    if (run->size > expected)
-        sonde_rank_list_add(&missing, expected, run->size - 1);
-    run->complete = !run->loader->damaged;
-    mark_incomplete(run, &died, "died");
-    mark_incomplete(run, &running, "had not ended yet");
-    mark_incomplete(run, &missing, "left no usable record");
-    if (missing.count && !run->loader->damaged)
-        sonde_run_warn(run, "a rank leaves no record if its host cannot see the run directory or "
-                            "sonde's install, if its program is static, or if it lost LD_PRELOAD "
-                            "on the way; for the last, put 'sonde run' inside the launcher, just "
-                            "before the program");
-}
-
-static void collect_notes(struct sonde_run *run)
-{
-    uint64_t lost = 0;
-    for (size_t i = 0; i < run->rank_count; i++) {
-        for (const struct sonde_process *p = run->ranks[i].process; p; p = p->next) {
-            lost += p->header.lost;
-            run->sampled |= p->sample_rate != 0;
-            if (p->header.flags & SONDE_PROCESS_PATHS_CUT)
-                sonde_run_warn(run, "the call tree reached its limit, so later paths start at "
-                                    "[cut]; no call was lost");
-            for (size_t n = 0; n < p->note_count; n++)
-                sonde_run_warn(run, "%s", p->notes[n]);
-        }
-    }
-    if (lost)
-        sonde_run_warn(run,
-                       "%" PRIu64 " calls or entries were dropped for want of memory or disk "
-                       "space, so some numbers are too low",
-                       lost);
-}
-
 static struct sonde_run *empty_run(const char *directory, size_t budget)
 {
     struct sonde_run *run = sonde_calloc(1, sizeof *run);
@@ -125,9 +64,10 @@ static bool load(struct sonde_run *run, struct sonde_error *error)
     if (!sonde_load_processes(run, error) || loader->sums.summing == SONDE_SUM_SPOILT)
         return false;
     sonde_assign_ranks(run);
-    judge_completeness(run);
+    sonde_warn_of_checkpoints(run);
+    sonde_judge_completeness(run);
     sonde_merge_comms(run);
-    collect_notes(run);
+    sonde_warn_of_losses(run);
     for (size_t i = 0; i < loader->early_warning_count; i++)
         sonde_run_warn(run, "%s", loader->early_warnings[i]);
     return sonde_sums_complete(run, error);

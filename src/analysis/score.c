@@ -173,7 +173,7 @@ static void add_tally(struct scoring *scoring, const struct sonde_tally *tally,
     }
 }
 
-static bool is_poll(const struct sonde_function *function)
+static bool is_traced_as_poll(const struct sonde_function *function)
 {
     static const char *const marks[] = {"MPI_Test",     "MPI_Iprobe",   "MPI_Improbe",
                                         "MPI_Parrived", "MPI_Win_test", "MPI_Request_get_status"};
@@ -191,7 +191,7 @@ static double traced_visits(const struct sonde_run *run, const struct sonde_step
 {
     double calls = (double)step->sum.calls;
     double successes = (double)sonde_map_get(completed, step->at.thread, step->at.node);
-    if (!is_poll(sonde_node_function(run, step->at.node)))
+    if (!is_traced_as_poll(sonde_node_function(run, step->at.node)))
         return calls;
     return fmin(calls, fmax(2 * successes, most_calls) + 1);
 }
@@ -203,7 +203,7 @@ static double *find_most_calls(const struct sonde_rank_data *data,
     double *most = sonde_calloc(data->rank->thread_count, sizeof *most);
     for (size_t i = 0; i < profile->count; i++) {
         const struct sonde_step *step = &profile->steps[i];
-        if (!is_poll(sonde_node_function(data->run, step->at.node)))
+        if (!is_traced_as_poll(sonde_node_function(data->run, step->at.node)))
             most[step->at.thread] = fmax(most[step->at.thread], (double)step->sum.calls);
     }
     return most;

@@ -1,9 +1,9 @@
 #include "analysis/symbol_dwarf.h"
 
+#include "analysis/store.h"
 #include "analysis/symbol_names.h"
 #include "analysis/symbol_ranges.h"
 #include "base/alloc.h"
-#include "base/map.h"
 
 #include <dwarf.h>
 #include <stdlib.h>
@@ -120,8 +120,7 @@ static const char *remember(struct sonde_symbol_dwarf *dwarf, const void *source
 {
     dwarf->texts = sonde_grow(dwarf->texts, dwarf->text_count, sizeof *dwarf->texts);
     dwarf->texts[dwarf->text_count++] = text;
-    if (!sonde_map_put(&dwarf->known, (uintptr_t)source, 0, dwarf->text_count))
-        sonde_out_of_memory();
+    sonde_map_set(&dwarf->known, (uintptr_t)source, 0, dwarf->text_count);
     return text;
 }
 

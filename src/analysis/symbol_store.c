@@ -1,5 +1,6 @@
 #include "analysis/symbol_store.h"
 
+#include "analysis/store.h"
 #include "base/alloc.h"
 
 #include <stdio.h>
@@ -52,8 +53,7 @@ uint32_t sonde_symbol_store_intern(struct sonde_symbol_store *store, const char 
             return (uint32_t)known;
     store->texts = sonde_grow(store->texts, store->text_count, sizeof *store->texts);
     store->texts[store->text_count++] = memcpy(allocate(store, size), text, size);
-    if (!sonde_map_put(&store->text_numbers, hash, collisions, store->text_count))
-        sonde_out_of_memory();
+    sonde_map_set(&store->text_numbers, hash, collisions, store->text_count);
     return (uint32_t)store->text_count;
 }
 
@@ -82,8 +82,7 @@ static struct sonde_symbol_entry *place_entry(struct sonde_symbol_store *store,
     if (!place) {
         store->entries = sonde_grow(store->entries, store->entry_count, sizeof *store->entries);
         place = &store->entries[store->entry_count++];
-        if (!sonde_map_put(&store->entry_numbers, entry.binary, entry.address, store->entry_count))
-            sonde_out_of_memory();
+        sonde_map_set(&store->entry_numbers, entry.binary, entry.address, store->entry_count);
     }
     *place = entry;
     place->locations = allocate(store, entry.count * sizeof *entry.locations);

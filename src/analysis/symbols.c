@@ -2,6 +2,7 @@
 
 #include "analysis/demangle.h"
 #include "analysis/frames.h"
+#include "analysis/store.h"
 #include "analysis/symbol_dwarf.h"
 #include "analysis/symbol_files.h"
 #include "analysis/symbol_start.h"
@@ -124,8 +125,7 @@ uint32_t sonde_symbols_module(struct sonde_symbols *symbols, const struct sonde_
     uint32_t number = (uint32_t)sonde_map_get(&symbols->numbers, key, 0);
     if (!number) {
         number = add_binary(symbols, module, module->path, key);
-        if (!sonde_map_put(&symbols->numbers, key, 0, number))
-            sonde_out_of_memory();
+        sonde_map_set(&symbols->numbers, key, 0, number);
     }
     return number;
 }

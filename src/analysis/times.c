@@ -1,23 +1,11 @@
 /* Divides each rank's time, as struct sonde_times describes. */
 #include "analysis/loader.h"
 
+#include "analysis/active_time.h"
 #include "base/alloc.h"
 
 #include <math.h>
 #include <stdlib.h>
-
-/* The seconds between two active times, less what a reset has discarded. */
-static double between(const struct sonde_rec_header *header, uint64_t begin, uint64_t end)
-{
-    if (begin < header->reset_at)
-        begin = header->reset_at;
-    return end > begin ? (double)(end - begin) * header->seconds_per_tick : 0;
-}
-
-static uint64_t active_end(const struct sonde_process *process)
-{
-    return sonde_rec_active_ticks(&process->header, process->end_ticks);
-}
 
 /* Without MPI, a rank may be several programs in a row, and lasts until the last one ends. */
 static double time_after_first_process(const struct sonde_rank *rank)
@@ -34,16 +22,16 @@ static void measure_span(const struct sonde_run *run, struct sonde_rank *rank)
 {
     const struct sonde_rec_header *header = &rank->process->header;
     struct sonde_times *times = &rank->times;
-    uint64_t end = active_end(rank->process);
-    times->wall = between(header, 0, end);
+    uint64_t end = sonde_active_end(rank->process);
+    times->wall = sonde_active_seconds(rank->process, 0, end);
     if (!run->uses_mpi) {
         times->wall += time_after_first_process(rank);
         times->span = times->wall;
     } else if (header->flags & SONDE_PROCESS_MPI_STARTED) {
         if (header->flags & SONDE_PROCESS_MPI_ENDED)
             end = header->span_end;
-        times->span = between(header, header->span_start, end);
-        times->wall = fmax(times->wall, between(header, 0, end));
+        times->span = sonde_active_seconds(rank->process, header->span_start, end);
+        times->wall = fmax(times->wall, sonde_active_seconds(rank->process, 0, end));
     }
     times->outside = times->wall - times->span;
 }

@@ -1,9 +1,9 @@
 #include "analysis/trace_index.h"
 
+#include "analysis/store.h"
 #include "analysis/tallies.h"
 #include "base/alloc.h"
 #include "base/file.h"
-#include "base/map.h"
 #include "record/reader.h"
 
 #include <errno.h>
@@ -15,12 +15,6 @@ struct opening {
     struct sonde_trace_files *trace;
     struct sonde_map streams; /* 1 + the index, by the record's id and its thread's */
 };
-
-static void put_number(struct sonde_map *map, uint64_t a, uint64_t b, size_t number)
-{
-    if (!sonde_map_put(map, a, b, number + 1))
-        sonde_out_of_memory();
-}
 
 static bool is_traced(const struct sonde_run *run)
 {
@@ -41,7 +35,7 @@ static void add_streams(struct opening *opening, const struct sonde_process *pro
             sonde_grow(trace->index->streams, number, sizeof *trace->index->streams);
         trace->streams[number] =
             (struct sonde_stream){.process = process, .thread = process->first_thread + thread};
-        put_number(&opening->streams, process->header.id, thread + 1, number);
+        sonde_map_set(&opening->streams, process->header.id, thread + 1, number + 1);
     }
 }
 

@@ -24,8 +24,7 @@ struct reader {
     size_t link_count;
 };
 
-/* The next entry of this type after `entry`, or the first if that is NULL. Each holds `size` bytes.
- */
+/* The next entry of this type after `entry`, or the first if that is NULL. It has `size` bytes. */
 static const void *next_entry(struct sonde_run *run, const struct sonde_process *process,
                               const struct sonde_rec_entry *entry, enum sonde_rec_type type,
                               size_t size)

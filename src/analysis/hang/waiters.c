@@ -2,6 +2,7 @@
  * no sense is passed over, and does not condemn its record. */
 #include "analysis/hang/hang.h"
 
+#include "analysis/measures.h"
 #include "base/alloc.h"
 #include "record/reader.h"
 
@@ -127,12 +128,6 @@ static bool is_polling(const struct reading *reading, const struct thread *threa
            sonde_node_is_region(reading->hang->run, node_of(reading, stall->node));
 }
 
-static bool is_poll(const struct sonde_function *function)
-{
-    return strstr(function->name, "MPI_Test") || strstr(function->name, "Iprobe") ||
-           strstr(function->name, "Improbe") || strstr(function->name, "Request_get_status");
-}
-
 static void read_call(const struct reading *reading, struct sonde_waiter *waiter,
                       const struct thread *thread)
 {
@@ -160,7 +155,7 @@ static struct sonde_waiter read_thread(const struct reading *reading, const stru
                                   .seen = sonde_process_realtime(reading->process, seen)};
     const struct sonde_function *function = sonde_node_function(run, waiter.node);
     bool in_mpi = sonde_kind_communicates(function->kind);
-    if (is_polling(reading, thread) && (!in_mpi || is_poll(function))) {
+    if (is_polling(reading, thread) && (!in_mpi || sonde_is_poll(function))) {
         waiter.doing = SONDE_STANCE_POLLS;
         waiter.node = node_of(reading, thread->stall->node);
         set_start(reading, &waiter, thread->stall->since);

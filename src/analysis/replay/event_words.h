@@ -28,7 +28,7 @@ static inline uint32_t *sonde_put_field(uint32_t *at, uint32_t *head, enum sonde
                                         uint64_t value)
 {
     *head |= value ? field : 0;
-    return value ? sonde_put_number(at, value) : at;
+    return value ? sonde_parcel_put(at, value) : at;
 }
 
 /* `ticks` are those of the event before. Returns where the next number goes. */
@@ -53,7 +53,7 @@ static inline uint32_t *sonde_put_event(uint32_t *first, uint64_t ticks,
 static inline uint64_t sonde_take_field(const uint32_t **at, uint32_t head,
                                         enum sonde_event_word field)
 {
-    return head & field ? sonde_take_number(at) : 0;
+    return head & field ? sonde_parcel_take(at) : 0;
 }
 
 /* Replaces the event before. Returns where the next number is. */

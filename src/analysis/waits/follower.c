@@ -18,13 +18,13 @@ static struct sonde_ledger *wake(struct sonde_follower *follower, const struct s
 
 static inline int64_t take_time(struct sonde_follower *follower, const uint32_t **at)
 {
-    return follower->time = (int64_t)((uint64_t)follower->time + sonde_take_number(at));
+    return follower->time = (int64_t)((uint64_t)follower->time + sonde_parcel_take(at));
 }
 
 static void set_span(struct sonde_ledger *ledger, const uint32_t **at)
 {
-    ledger->begin = (int64_t)sonde_take_number(at);
-    ledger->end = (int64_t)sonde_take_number(at);
+    ledger->begin = (int64_t)sonde_parcel_take(at);
+    ledger->end = (int64_t)sonde_parcel_take(at);
     ledger->ideal = (double)ledger->begin;
 }
 
@@ -54,8 +54,8 @@ static void take_mark(struct sonde_follower *follower, size_t number, bool ends_
  * when that call returns, or when the target's does, whichever is first. */
 static void move_mark(struct sonde_follower *follower, size_t number, const uint32_t **at)
 {
-    const struct sonde_ledger *ledger = &follower->books->ledgers[sonde_take_number(at)];
-    if (ledger->now == (int64_t)sonde_take_number(at) && follower->watch->alive) {
+    const struct sonde_ledger *ledger = &follower->books->ledgers[sonde_parcel_take(at)];
+    if (ledger->now == (int64_t)sonde_parcel_take(at) && follower->watch->alive) {
         sonde_mark_release(follower->books, follower->marks[number]);
         follower->marks[number] = sonde_mark_take(follower->books, ledger);
     }
@@ -167,7 +167,7 @@ static void follow_event(struct sonde_follower *follower, const struct sonde_lan
 
 static void take_event(struct sonde_follower *follower, const uint32_t **at, int64_t start)
 {
-    int64_t end = start + (int64_t)sonde_take_number(at);
+    int64_t end = start + (int64_t)sonde_parcel_take(at);
     struct sonde_event event = {0};
     *at = sonde_take_event(*at, &event);
     follow_event(follower, &follower->watch->lane, &event, start, end);
@@ -183,7 +183,7 @@ static void finish(struct sonde_follower *follower, int64_t time)
 
 static inline void follow_note(struct sonde_follower *follower, const uint32_t **at)
 {
-    uint64_t head = sonde_take_number(at);
+    uint64_t head = sonde_parcel_take(at);
     uint64_t value = head / SONDE_NOTE_KINDS;
     enum sonde_note kind = (enum sonde_note)(head % SONDE_NOTE_KINDS);
     switch (kind) {
@@ -219,13 +219,13 @@ static inline void follow_note(struct sonde_follower *follower, const uint32_t *
         follower->marks[value]->last_of_all = follower->marks[value];
         break;
     case SONDE_NOTE_ADD:
-        sum_up(follower->marks[value], follower->marks[sonde_take_number(at)]);
+        sum_up(follower->marks[value], follower->marks[sonde_parcel_take(at)]);
         break;
     case SONDE_NOTE_NEED:
-        need(follower, follower->marks[value], sonde_take_number(at));
+        need(follower, follower->marks[value], sonde_parcel_take(at));
         break;
     case SONDE_NOTE_MEET:
-        meet(follower, follower->marks[value], sonde_take_number(at));
+        meet(follower, follower->marks[value], sonde_parcel_take(at));
         break;
     }
 }

@@ -40,7 +40,7 @@ void sonde_scribe_flush(struct sonde_scribe *scribe);
 
 static inline void sonde_note_more(struct sonde_scribe *scribe, uint64_t number)
 {
-    scribe->at = sonde_put_number(scribe->at, number);
+    scribe->at = sonde_parcel_put(scribe->at, number);
 }
 
 static inline void sonde_note(struct sonde_scribe *scribe, enum sonde_note kind, uint32_t value)
