@@ -7,10 +7,9 @@
 #include "record/events.h"
 
 struct sonde_stream {
-    const struct sonde_process
-        *process;          /* its header has the clock, and it has the communicators */
-    uint32_t thread;       /* within the rank, from 0 */
-    const uint32_t *nodes; /* the run-wide id of each of the record's nodes, as in sonde_id_map */
+    const struct sonde_process *process; /* has the clock and the communicators */
+    uint32_t thread;                     /* within the rank, from 0 */
+    const uint32_t *nodes;               /* as in struct sonde_id_map */
     size_t node_count;
     uint64_t stored_bytes; /* for showing progress */
     uint64_t cut_ticks;    /* not 0 if it ends early: when, or for damage no later than that */
@@ -30,7 +29,7 @@ void sonde_trace_close(struct sonde_trace_files *trace);
 
 struct sonde_cursor;
 
-/* Any number may be open at once, on one stream too; they share a few descriptors. */
+/* Any number may be open at once, on one stream too; none keeps a descriptor. */
 struct sonde_cursor *sonde_cursor_open(struct sonde_trace_files *trace, size_t stream);
 
 /* False at the end, which damage brings forward. Every LEAVE has its ENTER, but a stream may end
@@ -38,6 +37,9 @@ struct sonde_cursor *sonde_cursor_open(struct sonde_trace_files *trace, size_t s
  * and is the record's own id, or 0 if unknown. Ranks and ids have not been checked, nor has the
  * `comm` of the events after TEAM_JOIN, which is no communicator. */
 bool sonde_cursor_next(struct sonde_cursor *cursor, struct sonde_event *event);
+
+/* Whether any cursor so far has ended early, at something that it could not read. */
+bool sonde_trace_met_damage(const struct sonde_trace_files *trace);
 
 /* How much of the stream's `stored_bytes` has been read. */
 uint64_t sonde_cursor_progress(const struct sonde_cursor *cursor);

@@ -51,6 +51,11 @@ uint64_t sonde_cursor_progress(const struct sonde_cursor *cursor)
     return cursor->progress;
 }
 
+bool sonde_trace_met_damage(const struct sonde_trace_files *trace)
+{
+    return trace->index->met_damage;
+}
+
 /* A running process's trace may be ahead of the definitions that were read. */
 static bool give_up(struct sonde_cursor *cursor)
 {
@@ -60,6 +65,7 @@ static bool give_up(struct sonde_cursor *cursor)
                        "%s/%s" SONDE_TRACE_SUFFIX " is damaged: the trace of rank %u ends early",
                        cursor->index->run->directory, process->host, process->rank->number);
     }
+    cursor->index->met_damage = true;
     cursor->ended = true;
     cursor->shape_end = cursor->coder.shape;
     return false;

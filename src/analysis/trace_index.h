@@ -27,6 +27,7 @@ struct sonde_trace_index {
     uint32_t **node_maps;
     size_t node_map_count;
     struct sonde_stored_chunk chunk; /* room for the cursors to read into */
+    bool met_damage;
 };
 
 #endif

@@ -51,6 +51,8 @@ static uint64_t time_of_need(const struct sonde_replay *replay, const struct sou
     return time > 0 ? (uint64_t)time : 0;
 }
 
+/* Damage ends the stream before its parcel. The leader then reads the rest, and warns if it meets
+ * the damage too: the fault may be this host's alone. */
 static bool send_batches(const struct sonde_replay *replay, struct source *sources,
                          struct sonde_heap *due, const char *topic, struct sonde_error *error)
 {
@@ -61,6 +63,8 @@ static bool send_batches(const struct sonde_replay *replay, struct source *sourc
     while (sent && due->count) {
         uint32_t party = sonde_heap_pop(due);
         put_batch(&parcel, party, &sources[party]);
+        if (sonde_trace_met_damage(&replay->trace))
+            break;
         if (sources[party].reader.event)
             sonde_heap_push(due, time_of_need(replay, &sources[party]), party);
         if (parcel.count >= SONDE_PARCEL_WORDS || !due->count) {

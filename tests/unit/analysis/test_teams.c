@@ -5,6 +5,7 @@
 #include "analysis/team_files.h"
 #include "support/random.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -19,7 +20,7 @@ enum {
 
 static const double STEP_MS = 0.001;
 
-static bool assistants_see_another_tree;
+static void (*disturb)(struct sonde_run *run, int member); /* an assistant's run; or NULL */
 
 static struct sonde_team *join(int member, int size)
 {
@@ -44,8 +45,8 @@ static pid_t start_assistant(int member, int size, rlim_t file_limit)
     struct sonde_team *team = join(member, size);
     struct sonde_run *run = sonde_run_open(script.files.path, &error);
     run->team = team;
-    if (assistants_see_another_tree)
-        run->nodes[1].function = run->nodes[2].function;
+    if (disturb)
+        disturb(run, member);
     if (file_limit)
         setrlimit(RLIMIT_FSIZE, &(struct rlimit){file_limit, file_limit});
     bool done = team && (sonde_waits_assist(run, &error) || team->deserted);
@@ -326,15 +327,65 @@ static void a_bookkeeper_that_fails_is_an_error(void **state)
     free(result);
 }
 
+/* Into the folder `copy`, with damage to the end of a trace. */
+static bool copy_file(void *copy, const char *name)
+{
+    static char bytes[1 << 22];
+    struct sonde_error error;
+    char from[PATH_MAX], to[PATH_MAX];
+    sonde_path(from, "%s/%s", script.files.path, name);
+    sonde_path(to, "%s/%s", (const char *)copy, name);
+    if (!sonde_path_has_suffix(name, SONDE_TRACE_SUFFIX))
+        return link(from, to) == 0 || errno == EPERM; /* a folder */
+    size_t size = (size_t)sonde_file_text(from, bytes, sizeof bytes);
+    bytes[size - 10] ^= 1;
+    return sonde_post_file(to, bytes, size, &error);
+}
+
+/* Member 2 of 3 supplies both ranks, and surveys neither. */
+static void damage_suppliers_trace(struct sonde_run *run, int member)
+{
+    static char copy[PATH_MAX];
+    if (member != 2)
+        return;
+    sonde_path(copy, "%s/copy", run->directory);
+    mkdir(copy, 0700);
+    sonde_directory_visit(run->directory, copy_file, copy);
+    run->directory = copy;
+}
+
+static void the_leader_reads_what_a_supplier_cannot(void **state)
+{
+    (void)state;
+    script_start(2);
+    script.rank = test_rank_begin(&script.files, 0, 2, "host", 0);
+    receive_from(1, 1, 1002);
+    end_rank(1003);
+    script.rank = test_rank_begin(&script.files, 1, 2, "host", 0);
+    ask_for_rank(LONG_STEPS, 1);
+    send_to(0, 1001, 1002);
+    end_rank(1003);
+    disturb = damage_suppliers_trace;
+    expect_same(3, (struct sonde_wait_query){.ranks = &all_ranks}, 0);
+    disturb = NULL;
+    assert_ms(waited(0, SONDE_LATE_SENDER, "MPI_Recv"), 1000);
+}
+
+static void change_tree(struct sonde_run *run, int member)
+{
+    (void)member;
+    run->nodes[1].function = run->nodes[2].function;
+}
+
 /* As in a running job, where a rank has meanwhile reached a path that another had before. */
 static void trees_of_one_size_must_also_agree(void **state)
 {
     (void)state;
     struct sonde_random random = sonde_random_seeded(14);
     write_random_run(&random, 2, false);
-    assistants_see_another_tree = true;
+    disturb = change_tree;
     char *result = find_in_team(2, (struct sonde_wait_query){.ranks = &all_ranks}, 0);
-    assistants_see_another_tree = false;
+    disturb = NULL;
     assert_non_null(strstr(result, "is not the same for all the processes that read it"));
     free(result);
 }
@@ -365,6 +416,7 @@ int main(void)
         cmocka_unit_test_teardown(the_leader_reads_what_comes_too_early_to_be_kept, script_remove),
         cmocka_unit_test_teardown(the_leader_reads_what_a_supplier_fails_to_send, script_remove),
         cmocka_unit_test_teardown(a_bookkeeper_that_fails_is_an_error, script_remove),
+        cmocka_unit_test_teardown(the_leader_reads_what_a_supplier_cannot, script_remove),
         cmocka_unit_test_teardown(trees_of_one_size_must_also_agree, script_remove),
         cmocka_unit_test_teardown(a_letter_that_does_not_fit_leaves_nothing, script_remove),
     };
