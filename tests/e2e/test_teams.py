@@ -88,6 +88,18 @@ def test_a_rank_that_died(sonde, openmpi, mpich):
     assert exported(sonde, run, launch=team(mpich, 2)) == exported(sonde, run)
 
 
+def test_a_damaged_trace_is_reported_whichever_member_reads_it(sonde, openmpi, mpich):
+    run = sonde.run(openmpi.launch(2, openmpi.build("timeline/wildcards.c")), "--trace")
+    (trace,) = run.directory.glob("*.trace")
+    head, *chunks = trace.read_bytes().split(b"SONDECHK")
+    spoilt = [chunk[:-1] + bytes([chunk[-1] ^ 1]) for chunk in chunks]
+    trace.write_bytes(b"SONDECHK".join([head, *spoilt]))
+    shared, lone = exported(sonde, run, launch=team(mpich, 2)), exported(sonde, run)
+    assert "rank 1 ends early" in shared[0]
+    assert sorted(shared[0].splitlines()) == sorted(lone[0].splitlines())
+    assert shared[1:] == lone[1:]
+
+
 def test_clocks_that_need_corrections(sonde, openmpi, mpich, hosts, build):  # noqa: F811
     """The second host's clock runs faster than alignment allows for."""
     skewed = (

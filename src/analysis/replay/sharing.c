@@ -2,6 +2,7 @@
 #include "analysis/replay/pass.h"
 
 #include "analysis/store.h"
+#include "analysis/warnings.h"
 #include "base/alloc.h"
 
 #include <stdlib.h>
@@ -92,8 +93,7 @@ static bool send_surveys(const struct sonde_replay *replay, size_t first_warning
         if (sonde_party_is_own(replay, party))
             put_survey(&replay->surveys[party], &letter);
     }
-    for (size_t i = first_warning; i < replay->run->warning_count; i++)
-        sonde_letter_put_text(&letter, replay->run->warnings[i]);
+    sonde_letter_put_warnings(&letter, replay->run, first_warning);
     return sonde_team_send(replay->team, 0, "surveys", &letter, error);
 }
 
@@ -111,8 +111,8 @@ static bool receive_surveys(struct sonde_replay *replay, uint32_t member, struct
         if (sonde_party_owner(replay, party) == member)
             take_survey(&replay->surveys[party], &letter);
     }
-    for (const char *text; received && *(text = sonde_letter_take_text(&letter));)
-        sonde_run_warn(replay->run, "%s", text);
+    if (received)
+        sonde_letter_take_warnings(&letter, replay->run);
     free(letter.words);
     return received;
 }

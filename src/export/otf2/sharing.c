@@ -3,6 +3,7 @@
  * those definitions in, and gives each such location a table from its numbers to the final ones. */
 #include "export/otf2/archive.h"
 
+#include "analysis/warnings.h"
 #include "base/alloc.h"
 
 #include <errno.h>
@@ -97,6 +98,7 @@ bool sonde_otf2_hand_in(struct sonde_otf2 *otf2, const char *directory)
             moved = move_events(directory, sonde_otf2_location_id(rank, thread), otf2->error);
         }
     }
+    sonde_letter_put_warnings(&letter, otf2->timeline.run, 0);
     remove_remains(directory);
     bool sent = moved && sonde_team_send(team, 0, "definitions", &letter, otf2->error);
     free(letter.words);
@@ -204,6 +206,8 @@ static void take_in(struct sonde_otf2 *otf2, uint32_t member, struct sonde_lette
             write_mappings(otf2->archive, sonde_otf2_location_id(rank, thread), &numbers);
         }
     }
+    if (!otf2->failed)
+        sonde_letter_take_warnings(letter, otf2->timeline.run);
     for (size_t type = 0; type < SONDE_COUNT_OF(numbers.maps); type++) {
         if (numbers.maps[type])
             OTF2_IdMap_Free(numbers.maps[type]);
