@@ -6,10 +6,9 @@
 #include "base/options.h"
 #include "record/filesystem.h"
 #include "record/job.h"
-#include "runtime/local.h"
 #include "runtime/store.h"
+#include "runtime/visit.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -90,9 +89,7 @@ __attribute__((destructor)) static void clear_lost_vote(void)
 {
     if (vote.caster != getpid())
         return;
-    int saved_errno = errno;
-    enum sonde_guard guard = sonde_guard_enter();
+    struct sonde_visit visit = sonde_visit_begin();
     sonde_vote_clear();
-    sonde_guard_set(guard);
-    errno = saved_errno;
+    sonde_visit_end(visit);
 }

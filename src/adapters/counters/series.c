@@ -36,12 +36,14 @@ void sonde_series_add(struct sonde_rec_series *series, size_t room, uint64_t *sp
     struct sonde_rec_point *end = series->points + series->count;
     if (series->count && point.ticks <= end[-1].ticks)
         return;
-    if (series->count >= 2 && end[-1].ticks - end[-2].ticks < *spacing) {
-        set_point(&end[-1], point);
-        return;
+    if (series->count >= 2) {
+        if (end[-1].ticks - end[-2].ticks < *spacing) {
+            set_point(&end[-1], point);
+            return;
+        }
+        if (series->count == room)
+            halve(series, spacing);
     }
-    if (series->count == room)
-        halve(series, spacing);
     set_point(&series->points[series->count], point);
     series->count++;
 }
