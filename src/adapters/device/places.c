@@ -10,7 +10,6 @@
 #include <string.h>
 
 enum {
-
     BUSY_SPANS = 1 << 16,
     CLOCK_LIFE_NS = 50 * 1000 * 1000 /* after which drift may outweigh a reading's precision */
 };

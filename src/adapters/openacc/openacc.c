@@ -63,7 +63,6 @@ static void queue(const acc_prof_info *profile, struct sonde_work work)
 
 static struct sonde_work kernel_of(const acc_launch_event_info *launch)
 {
-
     return (struct sonde_work){
         .type = SONDE_WORK_KERNEL,
         .region = sonde_device_named(launch->kernel_name),

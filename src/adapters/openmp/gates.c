@@ -11,7 +11,6 @@
 #include <string.h>
 
 enum {
-
     MAX_NAME = 64
 };
 

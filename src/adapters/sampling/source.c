@@ -20,7 +20,6 @@
 #include <unistd.h>
 
 enum {
-
     TIMER_MARK = 0x736f6e64,
 #ifdef __x86_64__
     FIRST_QUIET_KERNEL = 510,

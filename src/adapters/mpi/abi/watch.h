@@ -37,8 +37,8 @@ SONDE_HOT MPI_Status *sonde_watch_begin(struct sonde_watch *watch, int count,
         return sonde_watch_unusual(watch, count, status_count);
     watch->count = count;
     watch->own_before[0] = requests[0];
-    for (int i = 1; SONDE_UNLIKELY(i < count);
-         i++) /* volatile keeps this from becoming a call of memcpy */
+    /* volatile keeps this from becoming a call of memcpy. */
+    for (int i = 1; SONDE_UNLIKELY(i < count); i++)
         watch->own_before[i] = ((const volatile MPI_Request *)requests)[i];
     return watch->own_statuses;
 }
