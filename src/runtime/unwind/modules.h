@@ -44,4 +44,6 @@ uint64_t sonde_modules_epoch(void);
 /* Whether `address` is where the functions that makecontext starts return to. */
 bool sonde_modules_is_context_start(uintptr_t address);
 
+bool sonde_modules_is_libc_code(uintptr_t address);
+
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/pages.h"
 #include "runtime/unwind/expression.h"
+#include "runtime/unwind/modules.h"
 #include "runtime/unwind/recipe.h"
 
 #include <assert.h>
@@ -11,6 +12,7 @@
 enum {
     MAX_STEPS = 4 * SONDE_MAX_DEPTH, /* sonde's own frames are steps, but add no depth */
     MAX_GUESSED_FRAME_SIZE = 1 << 20,
+    MAX_START_FRAMES = 2, /* between the root and main */
 };
 
 struct sonde_unwinder {
@@ -207,12 +209,27 @@ static void run_walk(struct walk *walk, uintptr_t limit, struct sonde_stack *sta
     errno = saved_errno;
 }
 
+/* The C library starts a thread, or main, in frames that last as long as the stack does. Once a
+ * return address has led into them, their own need not be checked. */
+static void drop_start_witnesses(struct sonde_stack *stack)
+{
+    for (int i = 0; i < MAX_START_FRAMES && stack->witness_count > 1; i++) {
+        uintptr_t before_last = stack->witnesses[stack->witness_count - 2].value;
+        if (!sonde_modules_is_libc_code(sonde_arch_strip(before_last)))
+            return;
+        stack->witness_count--;
+    }
+}
+
 void sonde_unwind_call(struct sonde_unwinder *unwinder, struct sonde_frame from, uintptr_t limit,
                        struct sonde_stack *stack)
 {
     forget_registers(&unwinder->registers, (uintptr_t)from.record);
     struct walk walk = {.unwinder = unwinder, .pc = from.record[1], .sp = from.sp};
     run_walk(&walk, limit, stack);
+    bool on_own_stack = !unwinder->registers.memory.probed;
+    if (stack->end == SONDE_STACK_ROOT && on_own_stack && !walk.guessed)
+        drop_start_witnesses(stack);
 }
 
 void sonde_unwind_signal(struct sonde_unwinder *unwinder, const void *context, uintptr_t limit,

@@ -1,4 +1,5 @@
 /* Whatever the cache answers must be what a plain walk of the same stack gives. */
+#include "runtime/arch.h"
 #include "runtime/path_cache.h"
 #include "walks.h"
 
@@ -56,6 +57,24 @@ static void stays_right_when_it_overflows(void **state)
     check_chains(30, LINK_KINDS, 500);
 }
 
+NOINLINE static void walk_to_root(struct sonde_stack *stack)
+{
+    sonde_unwind_call(unwinder, THIS_CALL, UINTPTR_MAX, stack);
+    hold(stack);
+}
+
+static void checks_nothing_beyond_the_return_from_main(void **state)
+{
+    (void)state;
+    static struct sonde_stack stack;
+    walk_to_root(&stack);
+    assert_int_equal(stack.end, SONDE_STACK_ROOT);
+    for (size_t i = 0; i < stack.witness_count; i++) {
+        bool leads_to_libc = sonde_modules_is_libc_code(sonde_arch_strip(stack.witnesses[i].value));
+        assert_int_equal(leads_to_libc, i == stack.witness_count - 1);
+    }
+}
+
 int main(void)
 {
     sonde_modules_start();
@@ -65,6 +84,7 @@ int main(void)
         cmocka_unit_test(tells_apart_callers_that_share_a_key),
         cmocka_unit_test(follows_frames_of_varying_size),
         cmocka_unit_test(stays_right_when_it_overflows),
+        cmocka_unit_test(checks_nothing_beyond_the_return_from_main),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
