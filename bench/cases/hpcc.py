@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Iterator
 
 from bench.figures import Figure, interleave, ratios
+from bench.floor import under_floor
 from bench.workbench import Bench, Command, number_after
 
 EXAMPLE_INPUT = Path("/usr/share/doc/hpcc/examples/_hpccinf.txt")
@@ -29,10 +30,16 @@ def updates_per_second(bench: Bench, command: Command) -> float:
 def measure(bench: Bench) -> Iterator[Figure]:
     write_input(bench)
     command = bench.launch(2, "hpcc")
+    counted = bench.launch(2, *under_floor(bench, ["hpcc"]))
     variants = {
         "bare": lambda: updates_per_second(bench, command),
+        "bare again": lambda: updates_per_second(bench, command),
+        "counted": lambda: updates_per_second(bench, counted),
         "sonde": lambda: updates_per_second(bench, bench.measured(command)),
     }
-    samples = interleave(variants, bench.rounds(11))
+    samples = interleave(variants, bench.rounds(31))
     yield Figure("Bare", [rate / 1e6 for rate in samples["bare"]], "million updates/s")
-    yield Figure("Slowdown under sonde", ratios(samples["bare"], samples["sonde"]), "x", 1.3)
+    slowdowns = {name: ratios(samples["bare"], rates) for name, rates in samples.items()}
+    yield Figure("Bare against bare", slowdowns["bare again"], "x")
+    yield Figure("Slowdown by a wrapper that only counts", slowdowns["counted"], "x")
+    yield Figure("Slowdown under sonde", slowdowns["sonde"], "x", 1.3)

@@ -1,8 +1,10 @@
-/* The floor, the least that timing a call can cost: two reads of the cycle counter and one sum. */
+/* The floor, the least that timing a call can cost: two reads of the cycle counter and one sum.
+ * A poll is only counted, as most are by sonde. */
 #include <mpi.h>
 #include <stdint.h>
 
 _Thread_local uint64_t floor_ticks __attribute__((tls_model("initial-exec")));
+_Thread_local uint64_t floor_polls __attribute__((tls_model("initial-exec")));
 
 static inline uint64_t ticks(void)
 {
@@ -21,5 +23,12 @@ int MPI_Allreduce(const void *sendbuf, void *recvbuf, int count, MPI_Datatype da
     uint64_t start = ticks();
     int result = PMPI_Allreduce(sendbuf, recvbuf, count, datatype, op, comm);
     floor_ticks += ticks() - start;
+    return result;
+}
+
+int MPI_Testany(int count, MPI_Request requests[], int *index, int *flag, MPI_Status *status)
+{
+    int result = PMPI_Testany(count, requests, index, flag, status);
+    floor_polls++;
     return result;
 }
