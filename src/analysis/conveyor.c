@@ -11,7 +11,7 @@
 
 enum {
     MOST_THREADS = 16,
-    ITEMS_PER_THREAD = 16,
+    ITEMS_PER_THREAD = 4,
     ITEMS_WORTH_A_THREAD = 4,
     MOST_BYTES = 64 << 20,
     STACK_BYTES = 1 << 20 /* the default would count against a limit on address space */

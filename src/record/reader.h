@@ -51,6 +51,7 @@ static inline const struct sonde_rec_entry *sonde_record_next(const struct sonde
     const char *start = (const char *)record->header;
     const char *next =
         entry ? (const char *)entry + sonde_entry_size(entry) : start + record->header->header_size;
+    __builtin_prefetch(next + 1024); /* the processor's own guess stops at the end of a page */
     return next < start + record->header->size ? (const struct sonde_rec_entry *)next : NULL;
 }
 
