@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import os
 import re
-import shutil
 import subprocess
 import time
 from pathlib import Path
 from typing import Iterator, NamedTuple
 
-from bench.figures import Figure, ratios
+from bench.figures import Figure
 from bench.workbench import Bench, BenchError
 
 EVENTS_PER_STEP = 22  # Of events.c, on 2 ranks.
@@ -54,23 +53,29 @@ def share_of_busiest(bench: Bench, run: Path, processes: int) -> float:
     return part / whole
 
 
+def record(bench: Bench, program: Path, steps: int) -> Path:
+    run = bench.new_path()
+    bench.output(bench.measured(bench.launch(2, program, str(steps)), "--trace", run=run))
+    return run
+
+
 def measure(bench: Bench) -> Iterator[Figure]:
     program = bench.build("events.c")
-    least = 2_000 if bench.quick else 10_000_000
-    costs = []
-    for events in (least, 10 * least):
-        run, steps = bench.new_path(), events // EVENTS_PER_STEP
-        bench.output(bench.measured(bench.launch(2, program, str(steps)), "--trace", run=run))
-        cost, seconds, memory = zip(*(analyse(bench, run, steps) for _ in range(bench.rounds(3))))
-        costs.append(cost)
+    short = 2_000 if bench.quick else 10_000_000
+    steps = {events: events // EVENTS_PER_STEP for events in (short, 10 * short)}
+    runs = {events: record(bench, program, count) for events, count in steps.items()}
+    rounds = [
+        [analyse(bench, run, steps[events]) for events, run in runs.items()]
+        for _ in range(bench.rounds(5))
+    ]
+    for events, analyses in zip(runs, zip(*rounds)):
+        cost, seconds, memory = zip(*analyses)
         yield Figure(f"{events:,} events: time", seconds, "s")
         yield Figure(f"{events:,} events: rate", [1000 / ns for ns in cost], "million/s")
         yield Figure(f"{events:,} events: time per event", cost, "ns", 200)
         yield Figure(f"{events:,} events: peak memory", memory, "MiB", 512)
-        for size in TEAMS if events == least else ():
-            shares = [share_of_busiest(bench, run, size) for _ in range(bench.rounds(3))]
-            yield Figure(
-                f"{events:,} events: CPU of the busiest of {size}, over one's", shares, "x"
-            )
-        shutil.rmtree(run)
-    yield Figure("Time per event, long trace over short", ratios(costs[1], costs[0]), "x", 1.1)
+    growth = [second.ns_per_event / first.ns_per_event for first, second in rounds]
+    yield Figure("Time per event, long trace over short", growth, "x", 1.1)
+    for size in TEAMS:
+        shares = [share_of_busiest(bench, runs[short], size) for _ in range(bench.rounds(3))]
+        yield Figure(f"{short:,} events: CPU of the busiest of {size}, over one's", shares, "x")
