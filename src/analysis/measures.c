@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Seconds, rounded from docs/performance.md. */
+/* Seconds, on a quick processor. docs/findings.md states them. */
 static const double timed_call_cost = 50e-9, counted_call_cost = 15e-9;
 
 /* What is worked out once for each node, and not for each rank that has it. */
