@@ -10,10 +10,7 @@ from support.traffic import launch, matrix
 
 @pytest.fixture(scope="module", params=["MPIF_H", "USE_MPI", "USE_MPI_F08"])
 def fortran(sonde, mpi, request):
-    if "fortran" not in mpi.compilers:
-        pytest.skip(f"{mpi.name} has no Fortran bindings")
-    if (mpi.name, request.param) == ("intel", "USE_MPI_F08"):
-        pytest.skip("Intel MPI has no mpi_f08 module for gfortran")
+    mpi.skip_unless_fortran(f08=request.param == "USE_MPI_F08")
     flags = [f"-D{request.param}", "-fallow-argument-mismatch", "-ffree-line-length-none"]
     return sonde.run_unchanged(launch(mpi, 2, "bindings.F90", *flags))
 

@@ -150,6 +150,7 @@ def test_a_communicators_name_stays_text(hung):
 
 
 def test_fortran(sonde, mpi):
+    mpi.skip_unless_fortran(f08=True)
     with hanging(sonde, mpi.launch(2, mpi.build("hangs.f90", "-O0"))) as directory:
         watch_until(sonde, directory, having(["deadlock"] * 2))
     rows = sonde.open(directory).rows("hang")

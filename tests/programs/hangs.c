@@ -6,11 +6,10 @@
 #include <unistd.h>
 
 enum {
-    LARGE = 1 << 20, /* too much to be buffered */
     MANY = 40
 };
 
-static char data[LARGE], room[LARGE];
+static char data[sizeof(int)], room[sizeof(int)];
 static MPI_Comm pair, bridge;
 static int second, other;
 
@@ -31,7 +30,7 @@ static void waits(void)
     MPI_Isend(data, 1, MPI_CHAR, MPI_PROC_NULL, 0, pair, &requests[0]);
     for (int i = 1; i < MANY; i++)
         requests[i] = MPI_REQUEST_NULL;
-    MPI_Isend(data, LARGE, MPI_CHAR, other, 11, pair, &requests[1]);
+    MPI_Issend(data, 1, MPI_CHAR, other, 11, pair, &requests[1]);
     if (second)
         MPI_Waitall(MANY, requests, MPI_STATUSES_IGNORE);
     else

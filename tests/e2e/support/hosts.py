@@ -120,13 +120,15 @@ class Hosts:
         MPICH 4.0 then hangs in MPI_Finalize now and again, unless its ranks arrive together.
         """
         settings = {"UCX_TLS": "tcp,self", "UCX_NET_DEVICES": DEVICE}
-        places = ",".join(f"{address}:{(ranks + 1) // 2}" for address in ADDRESSES)
+        per_host = (ranks + 1) // 2
+        places = ",".join(f"{address}:{per_host}" for address in ADDRESSES)
         if mpi.family == "openmpi":
             settings.update(self._open_mpi_settings(ucx))
             options = ["-H", places]
         else:
             settings.update(HYDRA_IFACE=DEVICE, FI_TCP_IFACE=DEVICE)
             options = ["-launcher", "rsh", "-launcher-exec", self._agent, "-hosts", places]
+            options += ["-ppn", per_host]  # Intel MPI takes no count from -hosts.
         assignments = [f"{name}={value}" for name, value in settings.items()]
         launcher = mpi.launcher
         if mpi.name == "openmpi5":  # Its wrapper would leave for a network namespace of its own.

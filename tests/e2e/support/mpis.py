@@ -6,6 +6,8 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+import pytest
+
 from support import programs
 from support.processes import execute
 
@@ -28,6 +30,12 @@ class Mpi:
     def launch(self, ranks, *command):
         """The command line that starts `command` on `ranks` ranks."""
         return [*self.launcher, "-n", str(ranks), *map(str, command)]
+
+    def skip_unless_fortran(self, f08=False):
+        if "fortran" not in self.compilers:
+            pytest.skip(f"{self.name} has no Fortran bindings")
+        if f08 and self.name == "intel":
+            pytest.skip("Intel MPI has no mpi_f08 module for gfortran")
 
     def declares(self, function):
         return function in _declared(self.compilers["c"][0])
