@@ -40,10 +40,6 @@ def launch(hosts, mpi, tmp_path_factory):  # noqa: F811
         agent = next(word for word in words if word.endswith("/agent")).split("=")[-1]
         bare.write_text(f'#!/bin/sh\nexec env -i PATH="$PATH" HOME="$HOME" {agent} "$@"\n')
         bare.chmod(0o755)
-        if mpi.name == "intel":
-            at = words.index("env") + 1
-            words[at:at] = [f"I_MPI_HYDRA_IFACE={hosts.device}", "I_MPI_PERHOST=1"]
-            words.insert(at, "I_MPI_FABRICS=ofi")
         return [word.replace(agent, str(bare)) for word in words]
 
     return command_line

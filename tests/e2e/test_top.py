@@ -43,7 +43,8 @@ def hanging(sonde, command, *options):
     directory = sonde.new_folder() / "run.sonde"
     words = [sonde.path, "run", "-o", directory, *options, "--", *command]
     # Ranks that yield a busy core use too little of it to be sampled soon.
-    with started(words, env={"OMPI_MCA_mpi_yield_when_idle": 0}) as job:
+    spinning = {"OMPI_MCA_mpi_yield_when_idle": 0, "I_MPI_THREAD_YIELD": 0, "I_MPI_WAIT_MODE": 0}
+    with started(words, env=spinning) as job:
         assert job.stdout.readline() == "hanging\n"
         try:
             yield directory

@@ -127,6 +127,7 @@ class Hosts:
             options = ["-H", places]
         else:
             settings.update(HYDRA_IFACE=DEVICE, FI_TCP_IFACE=DEVICE)
+            settings.update(I_MPI_HYDRA_IFACE=DEVICE, I_MPI_FABRICS="ofi")
             options = ["-launcher", "rsh", "-launcher-exec", self._agent, "-hosts", places]
             options += ["-ppn", per_host]  # Intel MPI takes no count from -hosts.
         assignments = [f"{name}={value}" for name, value in settings.items()]
