@@ -5,10 +5,6 @@
 
 #include <math.h>
 
-enum {
-    FETCH_AHEAD = 12 /* steps; the sums of a large tree are not in the cache */
-};
-
 static void make_room(struct sonde_overview *overview, const struct sonde_run *run)
 {
     while (overview->node_count < run->node_count)
@@ -55,17 +51,6 @@ static void add_paths(struct sonde_overview *overview, const struct sonde_rank_d
     }
 }
 
-static void fetch_ahead(const struct sonde_overview *overview, const struct sonde_run *run,
-                        const struct sonde_step *step)
-{
-    const struct sonde_step *coming = step + FETCH_AHEAD;
-    __builtin_prefetch(&coming[FETCH_AHEAD].at); /* another core has written the steps */
-    __builtin_prefetch(&coming[FETCH_AHEAD].sum.self);
-    __builtin_prefetch(&overview->nodes[coming->at.node]);
-    __builtin_prefetch(&overview->nodes[coming->at.node].reached);
-    __builtin_prefetch(&run->nodes[coming->at.node].function);
-}
-
 void sonde_overview_add(struct sonde_overview *overview, const struct sonde_rank_data *data,
                         const struct sonde_profile *profile)
 {
@@ -74,8 +59,6 @@ void sonde_overview_add(struct sonde_overview *overview, const struct sonde_rank
     add_paths(overview, data);
     for (size_t i = 0; i < profile->count; i++) {
         const struct sonde_step *step = &profile->steps[i];
-        if (i + 2 * FETCH_AHEAD < profile->count)
-            fetch_ahead(overview, run, step);
         struct sonde_overview_node *node = &overview->nodes[step->at.node];
         node->reached = true;
         sonde_calls_add(&node->sum, &step->sum);
