@@ -26,9 +26,9 @@ int MPI_Allreduce(const void *sendbuf, void *recvbuf, int count, MPI_Datatype da
     return result;
 }
 
-int MPI_Testany(int count, MPI_Request requests[], int *index, int *flag, MPI_Status *status)
+int MPI_Testany(int count, MPI_Request requests[], int *indx, int *flag, MPI_Status *status)
 {
-    int result = PMPI_Testany(count, requests, index, flag, status);
+    int result = PMPI_Testany(count, requests, indx, flag, status);
     floor_polls++;
     return result;
 }
