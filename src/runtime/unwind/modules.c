@@ -35,7 +35,7 @@ struct mapping {
 
 static int (*ask_loader)(void *address, struct loader_answer *answer);
 static uintptr_t context_start;
-static struct mapping libc; /* only its image and its code */
+static struct dl_phdr_info libc;
 static atomic_uint_fast64_t epoch = 1;
 static atomic_uint unloading; /* calls of dlclose in progress */
 
@@ -210,10 +210,8 @@ static int survey_module(struct dl_phdr_info *image, size_t size, void *starting
     if (*(bool *)starting && !sonde_image_is_executable(image) &&
         sonde_image_extent(image, (uintptr_t)survey_module, PF_X))
         sonde_module_files_set_own(image);
-    if (*(bool *)starting && sonde_image_extent(image, context_start, PF_X)) {
-        libc.module.image = *image;
-        find_code(&libc);
-    }
+    if (*(bool *)starting && sonde_image_extent(image, context_start, PF_X))
+        libc = *image;
     sonde_unlock(&lock);
     return 0;
 }
@@ -252,7 +250,7 @@ bool sonde_modules_is_context_start(uintptr_t address)
 
 bool sonde_modules_is_libc_code(uintptr_t address)
 {
-    return address >= libc.code_start && address < libc.code_end;
+    return sonde_image_extent(&libc, address, PF_X);
 }
 
 static void start(void *lookup)
