@@ -5,15 +5,17 @@ from __future__ import annotations
 import random
 import statistics
 from dataclasses import dataclass
-from typing import Callable, Mapping, Sequence
+from typing import Callable, Mapping, Sequence, TypeVar
+
+T = TypeVar("T")
 
 
-def interleave(variants: Mapping[str, Callable[[], float]], rounds: int) -> dict[str, list[float]]:
+def interleave(variants: Mapping[str, Callable[[], T]], rounds: int) -> dict[str, list[T]]:
     """Measures each variant once per round, in a new order each time, after a round to warm up.
 
     A machine changes speed from moment to moment, so only values of one round are compared.
     """
-    samples: dict[str, list[float]] = {name: [] for name in variants}
+    samples: dict[str, list[T]] = {name: [] for name in variants}
     for _ in range(rounds + 1):
         for name in random.sample(list(variants), len(variants)):
             samples[name].append(variants[name]())

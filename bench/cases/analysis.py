@@ -6,10 +6,11 @@ import os
 import re
 import subprocess
 import time
+from functools import partial
 from pathlib import Path
 from typing import Iterator, NamedTuple
 
-from bench.figures import Figure
+from bench.figures import Figure, interleave
 from bench.workbench import Bench, BenchError
 
 EVENTS_PER_STEP = 22  # Of events.c, on 2 ranks.
@@ -64,17 +65,18 @@ def measure(bench: Bench) -> Iterator[Figure]:
     short = 2_000 if bench.quick else 10_000_000
     steps = {events: events // EVENTS_PER_STEP for events in (short, 10 * short)}
     runs = {events: record(bench, program, count) for events, count in steps.items()}
-    rounds = [
-        [analyse(bench, run, steps[events]) for events, run in runs.items()]
-        for _ in range(bench.rounds(5))
-    ]
-    for events, analyses in zip(runs, zip(*rounds)):
+    variants = {
+        f"{events:,} events": partial(analyse, bench, run, steps[events])
+        for events, run in runs.items()
+    }
+    samples = interleave(variants, bench.rounds(5))
+    for name, analyses in samples.items():
         cost, seconds, memory = zip(*analyses)
-        yield Figure(f"{events:,} events: time", seconds, "s")
-        yield Figure(f"{events:,} events: rate", [1000 / ns for ns in cost], "million/s")
-        yield Figure(f"{events:,} events: time per event", cost, "ns", 200)
-        yield Figure(f"{events:,} events: peak memory", memory, "MiB", 512)
-    growth = [second.ns_per_event / first.ns_per_event for first, second in rounds]
+        yield Figure(f"{name}: time", seconds, "s")
+        yield Figure(f"{name}: rate", [1000 / ns for ns in cost], "million/s")
+        yield Figure(f"{name}: time per event", cost, "ns", 200)
+        yield Figure(f"{name}: peak memory", memory, "MiB", 512)
+    growth = [long.ns_per_event / brief.ns_per_event for brief, long in zip(*samples.values())]
     yield Figure("Time per event, long trace over short", growth, "x", 1.1)
     for size in TEAMS:
         shares = [share_of_busiest(bench, runs[short], size) for _ in range(bench.rounds(3))]
